@@ -1,0 +1,1 @@
+"""Shipped topics, word lists and the demo forum's posts."""

@@ -1,0 +1,1 @@
+"""Item pipelines: they annotate each visit, and the last one stores it."""

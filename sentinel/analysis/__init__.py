@@ -1,0 +1,1 @@
+"""Terms, topics, meaning, text reuse and query translation."""

@@ -1,0 +1,66 @@
+"""The `sentinel` command. A subcommand's module is imported only when it runs."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from sentinel import __version__
+from sentinel.errors import SentinelError
+
+# Each name is a module of this package that holds a click command called `command`.
+COMMANDS = {
+    "demo": "Crawl a small bundled forum and print its findings.",
+    "inspect": "Show what Sentinel learns from a sample of a forum.",
+    "crawl": "Run a spider, as `scrapy crawl` does, from any folder.",
+    "site": "Add, list, pause or remove watched sites.",
+    "status": "Show each site's health, coverage and schedule.",
+    "alert": "Manage alert channels and their outbox.",
+    "topic": "Add, learn, evaluate or list topics.",
+    "score": "Score texts against topics.",
+    "rescore": "Apply changed topics to stored posts.",
+    "review": "List, confirm or reject findings and campaigns.",
+    "search": "Search stored posts, across languages.",
+    "dictionary": "Install the dictionaries for cross-lingual search.",
+    "serve": "Open the analysts' console.",
+    "work": "Register protected texts.",
+    "compare": "Measure how far one text copies another.",
+    "extract": "Extract posts and text from saved pages.",
+    "import": "Store and analyse rows of text as posts.",
+    "export": "Write posts, findings, pages or sites as JSON Lines or CSV.",
+    "evidence": "Write a case folder for findings.",
+    "prune": "Remove what is older than a retention period.",
+    "store": "Copy everything from one store to another.",
+    "metrics": "Print or serve Prometheus metrics.",
+    "doctor": "Check the store, browser, dictionaries and alert channels.",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SentinelError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group("sentinel", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """Monitor forums and sites.
+
+    SENTINEL_STORE names the store: a file path or a mongodb:// URI with a database name.
+    """

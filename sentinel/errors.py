@@ -1,0 +1,17 @@
+"""Failures that users can act on. Commands and crawls show their message without a traceback."""
+
+
+class SentinelError(Exception):
+    """Its message names the cause and, where there is one, the remedy."""
+
+
+class InputError(SentinelError):
+    """An argument or a file cannot be used."""
+
+
+class StoreError(SentinelError):
+    """The store cannot be opened, read or written."""
+
+
+class SiteError(SentinelError):
+    """A site cannot be crawled."""

@@ -1,0 +1,1 @@
+"""One parse of a page into posts, links and text."""

@@ -1,0 +1,1 @@
+"""What the Scrapy components of one running crawl share."""

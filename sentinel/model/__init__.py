@@ -1,0 +1,1 @@
+"""The records that Sentinel stores and the values that its layers exchange."""

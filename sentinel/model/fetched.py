@@ -1,0 +1,21 @@
+"""A response, as the layers that know nothing of Scrapy see it."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+
+@dataclass(slots=True, kw_only=True)
+class Fetched:
+    # After redirects.
+    url: str
+    status: int
+    headers: list[tuple[str, str]] = field(default_factory=list)
+    body: bytes = b""
+    # The decoded body; None when it is not text.
+    text: str | None = None
+    # The server's own clock, which relative dates count from.
+    date: datetime
+    fetched_at: datetime
+
+    def header(self, name: str) -> str | None:
+        return next((value for key, value in self.headers if key.lower() == name.lower()), None)

@@ -1,0 +1,79 @@
+"""Findings: the posts that a person should look at, and why."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from sentinel.model.record import Record
+
+Verdict = Literal["confirmed", "rejected"]
+
+
+@dataclass(slots=True)
+class TermHit:
+    """A topic's term as listed, and where the original text has it."""
+
+    term: str
+    start: int
+    end: int
+    weight: float
+
+
+@dataclass(slots=True, kw_only=True)
+class Fact:
+    """A number in a post, and the thing that it describes."""
+
+    kind: Literal["price", "quantity", "rate", "age"]
+    head: str | None
+    value: float
+    currency: str | None = None
+    unit: str | None = None
+    start: int
+    end: int
+
+
+@dataclass(slots=True)
+class Passage:
+    """A span of a protected work, and the span of a text that repeats it."""
+
+    seed_start: int
+    seed_end: int
+    start: int
+    end: int
+
+
+@dataclass(slots=True, kw_only=True)
+class Finding(Record):
+    """A post above a topic's threshold, or one that copies a protected work."""
+
+    collection = "findings"
+    indexes = (("post",), ("site", "found_at"), ("flagged", "verdict", "-score"))
+
+    site: str
+    post: str
+    url: str | None
+    kind: Literal["topic", "copy"] = "topic"
+    # The topic's name, or the copied work's.
+    topic: str
+    # From 0 to 1, comparable across topics.
+    score: float
+    # False when the semantic filter rejected the post; it stays reviewable.
+    flagged: bool = True
+    reason: str = ""
+    excerpt: str = ""
+    # The field of the post that the offsets below refer to.
+    part: Literal["text", "title", "signature", "hidden_text"] = "text"
+    terms: list[TermHit] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+    phrases: list[str] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
+    found_at: datetime
+    campaign: str | None = None
+    evidence: str | None = None
+    verdict: Verdict | None = None
+    note: str | None = None
+    reviewed_at: datetime | None = None
+
+
+def finding_id(post: str, kind: str, topic: str) -> str:
+    return f"{post}|{kind}:{topic}"

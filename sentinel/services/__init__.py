@@ -1,0 +1,1 @@
+"""Use cases shared by the spiders, pipelines, commands and console."""

@@ -1,0 +1,1 @@
+"""Link patterns, ID probing and scheduling: values and the time in, values out."""

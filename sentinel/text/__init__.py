@@ -1,0 +1,1 @@
+"""Normalising, language, segmentation and dates."""

@@ -1,0 +1,1 @@
+"""Spiders: stored tasks become requests."""
