@@ -13,6 +13,7 @@ class Fetched:
     body: bytes = b""
     # The decoded body; None when it is not text.
     text: str | None = None
+    encoding: str = "utf-8"
     # The server's own clock, which relative dates count from.
     date: datetime
     fetched_at: datetime

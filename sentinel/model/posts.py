@@ -69,7 +69,13 @@ class Link(Record):
     """A link in a post or in a page's main text."""
 
     collection = "links"
-    indexes = (("post",), ("source",), ("target",), ("site", "target_host"), ("target_host", "site"))
+    indexes = (
+        ("post",),
+        ("source",),
+        ("target",),
+        ("site", "target_host"),
+        ("target_host", "site"),
+    )
 
     site: str
     post: str

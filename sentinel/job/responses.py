@@ -1,0 +1,32 @@
+"""Scrapy's responses as plain values."""
+
+from contextlib import suppress
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+
+from scrapy.http import Response, TextResponse
+
+from sentinel.model.fetched import Fetched
+from sentinel.model.record import utc_now
+
+
+def to_fetched(response: Response) -> Fetched:
+    now = utc_now()
+    fetched = Fetched(
+        url=response.url,
+        status=response.status,
+        headers=[
+            (name.decode("latin-1"), value.decode("latin-1"))
+            for name, values in response.headers.items()
+            for value in values
+        ],
+        body=response.body,
+        text=response.text if isinstance(response, TextResponse) else None,
+        encoding=response.encoding if isinstance(response, TextResponse) else "utf-8",
+        date=now,
+        fetched_at=now,
+    )
+    with suppress(ValueError, OverflowError):
+        date = parsedate_to_datetime(fetched.header("Date") or "")
+        fetched.date = date if date.tzinfo else date.replace(tzinfo=UTC)
+    return fetched

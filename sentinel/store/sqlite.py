@@ -1,0 +1,159 @@
+"""The embedded store: one SQLite file, shared by any number of processes."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from sentinel.errors import StoreError
+from sentinel.model.record import Record
+from sentinel.store.base import R, Store, Where
+from sentinel.store.sqlite_table import Table
+
+BUSY_TIMEOUT_MS = 120_000
+
+
+class SqliteStore(Store):
+    def __init__(self, path: str) -> None:
+        self.path = Path(path).expanduser()
+        self._tables: dict[type[Record], Table[Any]] = {}
+        with self.errors():
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            # It may hold logins, so only its owner reads it.
+            if not self.path.exists():
+                self.path.touch(mode=0o600)
+            self.connection = apsw.Connection(str(self.path))
+            self.connection.set_busy_timeout(BUSY_TIMEOUT_MS)
+        self.run("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+
+    def put(self, records: Sequence[R], *, keep: Collection[str] = ()) -> None:
+        if records:
+            table = self.table(type(records[0]))
+            replaced = (name for name in table.columns if name != "id" and name not in keep)
+            changes = ", ".join(f'"{name}" = excluded."{name}"' for name in replaced)
+            self._insert(table, records, f"UPDATE SET {changes}")
+
+    def add(self, records: Sequence[R]) -> int:
+        return self._insert(self.table(type(records[0])), records, "NOTHING") if records else 0
+
+    def update(self, kind: type[Record], where: Where, changes: Mapping[str, Any]) -> int:
+        table = self.table(kind)
+        condition, values = table.condition(where)
+        assignments = ", ".join(f"{table.quote(name)} = ?" for name in changes)
+        new_values = [table.encode(name, value) for name, value in changes.items()]
+        self.run(f'UPDATE "{table.name}" SET {assignments} WHERE {condition}', new_values + values)
+        return self.connection.changes()
+
+    def delete(self, kind: type[Record], where: Where) -> int:
+        table = self.table(kind)
+        condition, values = table.condition(where)
+        self.run(f'DELETE FROM "{table.name}" WHERE {condition}', values)
+        return self.connection.changes()
+
+    def find(
+        self,
+        kind: type[R],
+        where: Where | None = None,
+        *,
+        order: Sequence[str] = (),
+        limit: int | None = None,
+        skip: int = 0,
+    ) -> list[R]:
+        table = self.table(kind)
+        names = list(table.columns)
+        rows = self._select(table, names, where, order, limit, skip)
+        return [kind(**dict(zip(names, row, strict=True))) for row in rows]
+
+    def values(
+        self,
+        kind: type[Record],
+        fields: Sequence[str],
+        where: Where | None = None,
+        *,
+        order: Sequence[str] = (),
+        limit: int | None = None,
+    ) -> list[tuple[Any, ...]]:
+        return list(map(tuple, self._select(self.table(kind), fields, where, order, limit, 0)))
+
+    def count(self, kind: type[Record], where: Where | None = None) -> int:
+        table = self.table(kind)
+        condition, values = table.condition(where)
+        clause = f"WHERE {condition}" if where else ""
+        return int(self.run(f'SELECT count(*) FROM "{table.name}" {clause}', values)[0][0])
+
+    def count_by(
+        self, kind: type[Record], field: str, where: Where | None = None
+    ) -> dict[Any, int]:
+        table = self.table(kind)
+        condition, values = table.condition(where)
+        query = f'SELECT {table.quote(field)}, count(*) FROM "{table.name}" WHERE {condition}'
+        rows = self.run(f"{query} GROUP BY 1", values)
+        return {table.decode([field], [value])[0]: count for value, count in rows}
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        if self.connection.in_transaction:
+            yield
+            return
+        # Taking the write lock first lets it wait its turn; an upgraded read lock cannot.
+        self.run("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.run("COMMIT")
+        except BaseException:
+            self._tables.clear()  # The rollback may undo their creation.
+            if self.connection.in_transaction:
+                self.run("ROLLBACK")
+            raise
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def table(self, kind: type[R]) -> Table[R]:
+        if kind not in self._tables:
+            table = Table(kind)
+            self.run(table.definition())
+            self._tables[kind] = table
+        return self._tables[kind]
+
+    def run(self, sql: str, values: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+        with self.errors():
+            return self.connection.execute(sql, values).fetchall()
+
+    @contextmanager
+    def errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (apsw.Error, OSError) as error:
+            raise StoreError(f"Cannot use the store {self.path}: {error}") from error
+
+    def _insert(self, table: Table[R], records: Sequence[R], on_conflict: str) -> int:
+        marks = ", ".join("?" * len(table.columns))
+        sql = (
+            f'INSERT INTO "{table.name}" ({table.listing(list(table.columns))}) VALUES ({marks}) '
+            f"ON CONFLICT (id) DO {on_conflict}"
+        )
+        with self.batch(), self.errors():
+            before = self.connection.total_changes()
+            self.connection.executemany(sql, map(table.row, records))
+            return self.connection.total_changes() - before
+
+    def _select(
+        self,
+        table: Table[R],
+        fields: Sequence[str],
+        where: Where | None,
+        order: Sequence[str],
+        limit: int | None,
+        skip: int,
+    ) -> Iterator[list[Any]]:
+        condition, values = table.condition(where)
+        ordering = f"ORDER BY {table.ordering(order)}" if order else ""
+        rows = self.run(
+            f'SELECT {table.listing(fields)} FROM "{table.name}" WHERE {condition} {ordering} '
+            "LIMIT ? OFFSET ?",
+            [*values, -1 if limit is None else limit, skip],
+        )
+        return (table.decode(fields, row) for row in rows)

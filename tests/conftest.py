@@ -1,0 +1,44 @@
+import os
+import uuid
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from sentinel.store import open_store
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def store_path(tmp_path, monkeypatch):
+    """Every test has an embedded store of its own, which commands find in the environment."""
+    path = tmp_path / "store.db"
+    monkeypatch.setenv("SENTINEL_STORE", str(path))
+    return path
+
+
+@pytest.fixture
+def mongo_uri():
+    """The address of an empty database on a real server."""
+    server = os.environ.get("SENTINEL_TEST_MONGO") or pytest.skip("no MongoDB server")
+    return f"{server}/test_{uuid.uuid4().hex}"
+
+
+@pytest.fixture
+def store(store_path):
+    with open_store(str(store_path)) as opened:
+        yield opened
+
+
+@pytest.fixture(params=["sqlite", "mongo"])
+def any_store(request, store_path, monkeypatch):
+    """Each kind of store in turn; commands use the same one."""
+    location = (
+        str(store_path) if request.param == "sqlite" else request.getfixturevalue("mongo_uri")
+    )
+    monkeypatch.setenv("SENTINEL_STORE", location)
+    with open_store(location) as opened:
+        yield opened
