@@ -1,5 +1,7 @@
 """Failures that users can act on. Commands and crawls show their message without a traceback."""
 
+from typing import Literal
+
 
 class SentinelError(Exception):
     """Its message names the cause and, where there is one, the remedy."""
@@ -15,3 +17,13 @@ class StoreError(SentinelError):
 
 class SiteError(SentinelError):
     """A site cannot be crawled."""
+
+
+class SiteTrouble(SiteError):
+    """Something keeps Sentinel from seeing a whole site; `health` names the kind."""
+
+    def __init__(
+        self, health: Literal["outage", "blocked", "login", "browser", "redesign"], message: str
+    ) -> None:
+        super().__init__(message)
+        self.health = health
