@@ -1,10 +1,14 @@
 import os
+import shutil
 import uuid
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from sentinel.store import open_store
+from tests.support.needs import needs
+from tests.support.server import Server
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -23,7 +27,7 @@ def store_path(tmp_path, monkeypatch):
 @pytest.fixture
 def mongo_uri():
     """The address of an empty database on a real server."""
-    server = os.environ.get("SENTINEL_TEST_MONGO") or pytest.skip("no MongoDB server")
+    server = needs(os.environ.get("SENTINEL_TEST_MONGO"), "no MongoDB server")
     return f"{server}/test_{uuid.uuid4().hex}"
 
 
@@ -42,3 +46,17 @@ def any_store(request, store_path, monkeypatch):
     monkeypatch.setenv("SENTINEL_STORE", location)
     with open_store(location) as opened:
         yield opened
+
+
+@pytest.fixture
+def serve():
+    """`serve(handler, host="127.0.0.1")` starts a Server that stops with the test."""
+    with ExitStack() as servers:
+        yield lambda *args, **kwargs: servers.enter_context(Server(*args, **kwargs))
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The path of the system's browser."""
+    names = ["chromium", "chromium-browser", "google-chrome"]
+    return needs(next(filter(None, map(shutil.which, names)), None), "Chromium is not installed")

@@ -1,0 +1,1 @@
+"""Real parts for tests: loopback servers, generated forums, processes and MongoDB."""
