@@ -1,0 +1,51 @@
+"""Rules: what a topic asks of a post beyond its terms."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+DAYS_IN = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
+
+# Rough on purpose: rules tell implausible prices from plausible ones, not 9 dollars from 10.
+PER_US_DOLLAR = {
+    "AED": 3.7, "AUD": 1.5, "BRL": 5.5, "CAD": 1.4, "CHF": 0.9, "CNY": 7, "EUR": 0.9, "GBP": 0.8,
+    "HKD": 7.8, "IDR": 16_000, "INR": 85, "JPY": 150, "KRW": 1400, "MOP": 8, "MXN": 19,
+    "MYR": 4.5, "NGN": 1500, "NZD": 1.7, "PHP": 57, "PLN": 4, "RUB": 90, "SEK": 10, "SGD": 1.3,
+    "THB": 34, "TWD": 32, "USD": 1, "VND": 25_000, "ZAR": 18,
+}  # fmt: skip
+
+
+@dataclass(slots=True, kw_only=True)
+class Rule:
+    """A `[[rules]]` entry of a topic file. It holds when all of its conditions do."""
+
+    name: str
+    # The post sells, recruits or solicits.
+    offer: bool = False
+    # The post asserts one of these terms of the topic.
+    terms: list[str] = field(default_factory=list)
+    # The post states a fact of this kind, which meets the conditions below.
+    fact: Literal["price", "quantity", "rate", "age"] | None = None
+    # One of these words stands in the fact's sentence.
+    heads: list[str] = field(default_factory=list)
+    below: float | None = None
+    above: float | None = None
+    # What the bounds count: a price's currency, a rate's period or a quantity's unit.
+    unit: str | None = None
+
+    def __post_init__(self) -> None:
+        if problem := self._problem():
+            raise ValueError(f"rule {self.name!r} {problem}")
+
+    def _problem(self) -> str | None:
+        bounded = self.below is not None or self.above is not None
+        if self.fact is None and (bounded or self.heads or self.unit):
+            return "needs `fact`: price, quantity, rate or age"
+        if not (self.offer or self.terms or self.fact):
+            return "has no condition: give `offer`, `terms` or `fact`"
+        if self.below is not None and self.above is not None and self.above >= self.below:
+            return "can never hold: `above` must be less than `below`"
+        if self.fact == "price" and (bounded or self.unit) and self.unit not in PER_US_DOLLAR:
+            return f"needs a currency as its `unit`: one of {', '.join(PER_US_DOLLAR)}"
+        if self.fact == "rate" and self.unit and self.unit not in DAYS_IN:
+            return f"needs a period as its `unit`: one of {', '.join(DAYS_IN)}"
+        return None
