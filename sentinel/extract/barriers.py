@@ -1,0 +1,129 @@
+"""Tells a login wall or a challenge, which stand in place of a page, from content."""
+
+import re
+from typing import Literal
+
+from selectolax.lexbor import LexborHTMLParser
+
+from sentinel.model.fetched import Fetched
+
+Barrier = Literal["challenge", "login"]
+
+# A barrier says little. Text is counted in bytes of UTF-8, which is fair to Chinese and Japanese.
+MOST_TEXT = 1500
+BARE_TEXT = 300
+BARE_LINKS = 10
+LARGEST_PAGE = 300_000
+
+# Marks of posts and listings. One clock may be the page's own "current time".
+CLOCK = re.compile(r":(?<=\d:)[0-5]\d[\s<\"]")
+CLOCKS_OF_CONTENT = 4
+POST = re.compile(r"<time[\s>]|id=[\"']?(?:p|pid|post|msg|comment|reply)[-_a-z]{0,9}\d")
+
+CHALLENGE_TITLE = re.compile(
+    r"(?:just a moment|attention required|one more step|checking your browser|security check"
+    r"|(?:human|bot|browser) verification|are you (?:a )?(?:human|robot)|captcha|ddos.guard"
+    r"|making sure you.re not a bot|安全验证|安全驗證|人机验证|人機驗證|访问验证)\W*"
+)
+CHALLENGE_WORDS = re.compile(
+    r"(?:verify|verifying|confirm|prove)(?: that)? you(?: are|.re) (?:a )?(?:human|not a)"
+    r"|checking (?:your browser|if the site connection)|javascript and cookies to continue"
+    r"|complete the (?:security check|captcha)|unusual traffic from"
+    r"|完成(?:安全|人机|人機)?[验驗][证證]|检查您的浏览器|ロボットではない|人間であることを確認"
+)
+CHALLENGE_WIDGET = (
+    '[class*="captcha" i], [id*="captcha" i], [src*="captcha" i], .cf-turnstile, #challenge-form'
+)
+
+LOG_IN = (
+    r"log[ _-]?(?:in|on)|sign[ _-]?in|登[录錄入陆]|ログイン|로그인|anmelden|einloggen"
+    r"|connexion|se connecter|iniciar sesi[oó]n|identificarse|entrar|accedi|inloggen|вход|войти"
+)
+LOGIN_NAME = re.compile(rf"(?:user |member |用[户戶]|[会會][员員])?(?:{LOG_IN})")
+LOGIN_DEMAND = re.compile(
+    r"(?:must|need to|have to|requires? you to|please) (?:be )?(?:registered and )?"
+    r"(?:log(?:ged)?|sign(?:ed)?)[ -]?in|not logged in|log ?in (?:is )?required"
+    r"|(?:log|sign) ?in to (?:view|see|read|continue|access)"
+    r"|only (?:registered )?members|members only"
+    r"|(?:[请請]|需要?)先?登[录錄入陆]|[未没沒]有?登[录錄入陆]|ログイン(?:が必要|してください)"
+    r"|(?:musst|müssen)[^.]{0,40}angemeldet|devez[^.]{0,30}connect|debes[^.]{0,30}sesión"
+    r"|должны[^.]{0,40}(?:войти|авториз)"
+)
+# "Log in to reply" stands under content, not in place of it.
+LESSER_DEMAND = re.compile(
+    r"[^.。]{0,30}(?:reply|post|comment|download|vote|回[帖复覆]|[发發][帖表]|[评評][论論]|下[载載]"
+    r"|返信|投稿|コメント)"
+)
+LOGOUT = re.compile(
+    r"(?:href|action)=[^<>]{0,200}?(?:log|sign)[_-]?(?:out|off)"
+    r"|>\s{0,40}(?:(?:log|sign) ?(?:out|off)|退出(?:登录)?|登出|注销|ログアウト|abmelden)\s{0,40}<",
+    re.IGNORECASE,
+)
+PASSWORD_FIELD = 'input[type="password" i]'
+FURNITURE = "header, nav, aside, footer, dialog, [hidden], #header, .header, #footer, #sidebar"
+NOT_PROSE = ["script", "style", "template", "select", "label", "button"]
+
+
+def barrier(fetched: Fetched) -> Barrier | None:
+    if fetched.header("cf-mitigated") == "challenge" or fetched.header("x-amzn-waf-action"):
+        return "challenge"
+    if fetched.status == 401:
+        return "login"
+    html = fetched.text
+    if not html or len(html) > LARGEST_PAGE or _shows_posts(html):
+        return None
+    if "html" not in (fetched.header("Content-Type") or "html").lower():
+        return None
+    return _judge(LexborHTMLParser(html), fetched)
+
+
+def is_login_address(url: str) -> bool:
+    return any(map(LOGIN_NAME.fullmatch, re.split(r"[/?&;=.]", url.lower().split("/", 3)[-1])))
+
+
+def offers_logout(html: str) -> bool:
+    """Whether the page is one that a site shows to a member who is logged in."""
+    return LOGOUT.search(html) is not None
+
+
+def _shows_posts(html: str) -> bool:
+    """Lets nearly all of a forum's pages pass without being parsed."""
+    clocks = zip(range(CLOCKS_OF_CONTENT), CLOCK.finditer(html), strict=False)
+    return len(list(clocks)) == CLOCKS_OF_CONTENT or POST.search(html) is not None
+
+
+def _judge(tree: LexborHTMLParser, fetched: Fetched) -> Barrier | None:
+    title = tree.css_first("title")
+    names = re.split(r"\s[-|–—•·:]+\s", " ".join(title.text().lower().split())) if title else []
+    has_widget = tree.css_first(CHALLENGE_WIDGET) is not None
+    links = len(tree.css("a[href]"))
+    tree.strip_tags(NOT_PROSE)
+    for node in reversed(tree.css(FURNITURE)):
+        node.decompose()
+    has_password = tree.css_first(PASSWORD_FIELD) is not None
+    words = _text(tree)
+    tree.strip_tags(["a"])
+    size = len(_text(tree).encode(errors="replace"))
+    if size > MOST_TEXT:
+        return None
+
+    bare = size < BARE_TEXT and links < BARE_LINKS
+    demands = any(
+        not LESSER_DEMAND.match(words, found.end()) for found in LOGIN_DEMAND.finditer(words)
+    )
+    if has_password:
+        named = any(map(LOGIN_NAME.fullmatch, names)) or is_login_address(fetched.url)
+        return "login" if demands or named or (bare and links < 4) else None
+    refused = fetched.status >= 400
+    signs = [
+        any(map(CHALLENGE_TITLE.fullmatch, names)),
+        CHALLENGE_WORDS.search(words) is not None,
+        has_widget,
+    ]
+    if sum(signs) >= (1 if refused and links < BARE_LINKS else 2) or (bare and any(signs[:2])):
+        return "challenge"
+    return "login" if demands and (refused or bare) else None
+
+
+def _text(tree: LexborHTMLParser) -> str:
+    return " ".join(tree.body.text(separator=" ").lower().split()) if tree.body else ""
