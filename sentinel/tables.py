@@ -104,17 +104,17 @@ def _open(path: str | Path) -> Iterator[TextIO]:
                 max_bytes=SAMPLE_BYTES,
                 include_encodings=ENCODINGS,
                 prefer_superset=False,
-                no_match_encoding="utf-8",
+                no_match_encoding=None,
                 compat_names=False,
             )["encoding"]
-            if encoding is None:
-                raise InputError(f"{name} is not a text file. Save it as CSV or as plain text.")
             # Only the start of the file was examined.
-            yield io.TextIOWrapper(source, "utf-8" if encoding == "ascii" else encoding)
+            yield io.TextIOWrapper(source, "utf-8" if encoding in ("ascii", None) else encoding)
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror or error}") from error
     except UnicodeError as error:
-        raise InputError(f"{name} is damaged or mixes encodings. Save it as UTF-8.") from error
+        raise InputError(
+            f"{name} is not text in one encoding. Save it as UTF-8, and a spreadsheet as CSV."
+        ) from error
 
 
 def _open_bytes(path: str | Path) -> io.BufferedReader:
