@@ -1,0 +1,183 @@
+"""Whether a candidate is a disguised phrase, or ordinary text that happens to resemble one."""
+
+import re
+from functools import lru_cache
+
+from sentinel.analysis.matching.candidate import Candidate, split_at_gaps
+from sentinel.analysis.matching.chinese import UNMISTAKABLE, Segmentation, is_pun
+from sentinel.text.english import SMALL_WORDS
+from sentinel.text.folding import is_han, is_syllable, letters, skeleton_offsets
+
+LONGEST_GAP = 8
+# From this many letters on, a Latin word is not also some other word by accident.
+LONG_WORD = 5
+CONTEXT = 12
+
+# The letters of scripts that put spaces between words.
+LETTER = r"[^\W\d_\u0e00-\u0eff\u1000-\u11ff\u2e80-\ua4cf\uac00-\ud7ff\U00020000-\U0003ffff]"
+# Digits may trail or lead a word, as in "casino888", but do not end one that goes on after them.
+JOINED_TO_PREVIOUS = re.compile(
+    rf"(?<={LETTER})\w(?<![\u2e80-\ud7ff])|(?<={LETTER}\d){LETTER}|(?<=\d)\d"
+)
+JOINED_TO_NEXT = re.compile(rf"(?<={LETTER})\d?{LETTER}|(?<=\d)\d")
+LATIN_CLAUSE_END = re.compile(r"[.,;:!?]['\")]?\s|\n\s*\n|。")
+CLAUSE_END = re.compile(r"[,;:!?。]|\.\s|\.\.\.|\n\s*\n")
+KATAKANA_BEFORE = re.compile("[ァ-ヺー]*$")
+KATAKANA_AFTER = re.compile("[ァ-ヺー]*")
+# No Japanese word starts with one of these.
+KANA_ENDINGS = tuple("ーンッァィゥェォャュョ")
+HIRAGANA = re.compile("[ぁ-ゖ]")
+JAPANESE = re.compile("[ぁ-ねは-ゖァ-ヺ]")
+
+
+def stands_apart(text: str, start: int, end: int) -> bool:
+    """Whether the span is no part of a longer word or number, in a script with spaces."""
+    return not (JOINED_TO_PREVIOUS.match(text, start) or JOINED_TO_NEXT.match(text, end))
+
+
+def is_spelling(candidate: Candidate, form: str) -> bool:
+    if candidate.text[candidate.start : candidate.end] == form and form.isascii():
+        return True
+    characters, own_gaps = _parts(form)
+    return (
+        _gaps_fit(candidate, characters, own_gaps)
+        and _letters_fit(candidate.characters, characters)
+        and (
+            form.isascii() or (_kana_fit(candidate, characters) and _han_fit(candidate, characters))
+        )
+    )
+
+
+@lru_cache(maxsize=10_000)
+def _parts(form: str) -> tuple[str, list[str]]:
+    return split_at_gaps(form, skeleton_offsets(form))
+
+
+def _gaps_fit(candidate: Candidate, characters: str, own_gaps: list[str]) -> bool:
+    gaps = candidate.gaps
+    if not any(gaps):
+        return True
+    if any(len(gap.strip()) > LONGEST_GAP for gap in gaps):
+        return False
+    is_latin = max(characters) < "\u2e80"
+    clause_end = LATIN_CLAUSE_END if is_latin else CLAUSE_END
+    added = [gap for gap, own in zip(gaps, own_gaps, strict=True) if gap and gap != own]
+    # Punctuation is a disguise only where it keeps coming, as in 代，开，发，票.
+    is_spelt_out = len(added) >= max(2, len(gaps) * 2 / 3) and len(added) > own_gaps.count(" ")
+    if not is_spelt_out and any(map(clause_end.search, added)):
+        return False
+    return not is_latin or _latin_gaps_fit(candidate, characters, own_gaps)
+
+
+def _latin_gaps_fit(candidate: Candidate, characters: str, own_gaps: list[str]) -> bool:
+    """Tell "c a s i n o" and "cas-ino" from "the hero in the film"."""
+    inside = [gap for gap, own in zip(candidate.gaps, own_gaps, strict=True) if gap and not own]
+    if not inside:
+        return True
+    marked = (
+        " " * bool(gap) + letter
+        for gap, letter in zip(["", *candidate.gaps], characters, strict=True)
+    )
+    pieces = "".join(marked).split()
+    if len(pieces) == len(characters) > 2:
+        return len(characters) >= LONG_WORD or not _spelling_goes_on(candidate, inside[0])
+    if len(inside) > 1 and len(characters) >= LONG_WORD:
+        return not SMALL_WORDS.issuperset(pieces)
+    if any(gap.isspace() or gap in "-'’/.," or " " in gap for gap in inside):
+        return len(characters) >= LONG_WORD and SMALL_WORDS.isdisjoint(pieces)
+    return len(characters) > 2
+
+
+def _spelling_goes_on(candidate: Candidate, gap: str) -> bool:
+    """Whether single letters lie on either side too, as around "b e t" in "a l p h a b e t"."""
+    before = candidate.text[max(0, candidate.start - CONTEXT) : candidate.start].split(gap)[-3:-1]
+    after = candidate.text[candidate.end : candidate.end + CONTEXT].split(gap)[1:3]
+    return any(
+        len(side) == 2 and all(len(piece) == 1 and piece.isalpha() for piece in side)
+        for side in (before, after)
+    )
+
+
+def _letters_fit(written: str, meant: str) -> bool:
+    """Whether the digits and foreign letters among `written` can stand for the letters meant."""
+    pairs = [pair for pair in zip(written, meant, strict=True) if not is_han(pair[1])]
+    changed = [(used, letter) for used, letter in pairs if used != letter]
+    if not changed:
+        return True
+    is_long = len(pairs) >= LONG_WORD
+    for used, letter in changed:
+        if letter.isdigit() and (used != "o" or meant.isdigit()):
+            return False
+        if {used, letter} == {"i", "l"} and len(pairs) <= LONG_WORD:
+            return False
+    digits = sum(used.isdigit() for used, _ in changed)
+    if digits:
+        return digits < len(pairs) if is_long else digits * 2 <= len(pairs) > 2
+    return is_long or len(changed) < len(pairs) or not _is_other_alphabet(written)
+
+
+def _is_other_alphabet(word: str) -> bool:
+    return all("\u0370" <= letter <= "\u052f" for letter in word)
+
+
+def _kana_fit(candidate: Candidate, characters: str) -> bool:
+    """カジノ is in オンラインカジノ, but ローン is not in ドローン: what is left must be a word."""
+    text, start, end = candidate.text, candidate.start, candidate.end
+    if characters != candidate.characters and letters(characters) == letters(candidate.characters):
+        # In hiragana, a short loanword is lost among the particles and endings.
+        in_other_kana = HIRAGANA.search(characters + candidate.characters)
+        around = HIRAGANA.findall(text[max(0, start - 1) : start] + text[end : end + 1])
+        if in_other_kana and len(characters) + (not around) < 4:
+            return False
+    rests = []
+    if "ァ" <= characters[0] <= "ー":
+        rests += KATAKANA_BEFORE.findall(text, max(0, start - CONTEXT), start)[:1]
+    if "ァ" <= characters[-1] <= "ー":
+        rests += KATAKANA_AFTER.findall(text, end, end + CONTEXT)[:1]
+        if rests[-1].startswith(KANA_ENDINGS):
+            return False
+    return all(len(rest) not in (1, 2) for rest in rests) or len(characters) >= LONG_WORD
+
+
+def _han_fit(candidate: Candidate, characters: str) -> bool:
+    pairs = [pair for pair in zip(candidate.characters, characters, strict=True) if is_han(pair[1])]
+    if not pairs:
+        return True
+    text, start, end = candidate.text, candidate.start, candidate.end
+    # Pinyin is taken at its word; only a different character can be innocent.
+    written = "".join(
+        used if is_han(used) and is_han(meant) else meant
+        for used, meant in zip(candidate.characters, characters, strict=True)
+    )
+    in_pinyin = sum(is_syllable(used) for used, _ in pairs)
+    if written == characters and not in_pinyin:
+        return _stands_despite_gaps(candidate)
+    if len(characters) == 1 or JAPANESE.search(text, max(0, start - CONTEXT), end + CONTEXT):
+        return False
+    if written != characters and not is_pun(written, characters):
+        return False
+    if len(characters) < UNMISTAKABLE and in_pinyin and written != characters:
+        return False
+    if len(characters) >= UNMISTAKABLE and sum(used != meant for used, meant in pairs) <= 2:
+        return True
+    if len(characters) > 2 and in_pinyin == len(characters):
+        return True
+    words = candidate.words
+    return stands_apart(text, start, end) and words.breaks_at(start) and words.breaks_at(end)
+
+
+def _stands_despite_gaps(candidate: Candidate) -> bool:
+    text, start, end = candidate.text, candidate.start, candidate.end
+    characters, gaps = candidate.characters, set(candidate.gaps) - {""}
+    if not all(map(is_han, characters)):
+        return True
+    if len(characters) >= UNMISTAKABLE:
+        return True
+    if not (candidate.words.breaks_at(start) and candidate.words.breaks_at(end)):
+        return len(characters) > 2 and not any(map(str.isspace, gaps))
+    # Where all of the text is spaced out, its words show only once the gaps are closed.
+    before, after = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
+    for gap in gaps:
+        before, after = before.replace(gap, ""), after.replace(gap, "")
+    closed = Segmentation(before + characters + after)
+    return closed.allows(len(before), len(before) + len(characters))

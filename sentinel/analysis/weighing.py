@@ -1,0 +1,81 @@
+"""A text's raw score for each of several topics, and the terms that make it up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sentinel.analysis.fragments import Fragments
+from sentinel.analysis.matching import Matcher
+from sentinel.model.findings import TermHit
+from sentinel.model.topics import Topic
+from sentinel.text.normalise import Normalised
+
+# A term counts once; further occurrences serve highlighting and the semantic filter.
+MAX_OCCURRENCES = 20
+
+
+@dataclass(slots=True)
+class Weighing:
+    topic: Topic
+    raw: float = 0.0
+    hits: list[TermHit] = field(default_factory=list)
+
+    @property
+    def score(self) -> float:
+        return self.topic.scale(self.raw)
+
+    @property
+    def passes(self) -> bool:
+        # Weights such as 0.1 and 0.7 add up to a hair less than they should.
+        return self.raw >= self.topic.threshold - 1e-9
+
+
+class Scales:
+    """Weighs a text for all of its topics in one pass."""
+
+    def __init__(self, topics: Sequence[Topic]) -> None:
+        self._topics = topics
+        # For each phrase, the topics that list it and the term that it counts as in each.
+        self._terms: dict[str, dict[int, str]] = {}
+        self._exceptions: dict[str, list[int]] = {}
+        for number, topic in enumerate(topics):
+            for term in topic.terms:
+                for phrase in (term, *topic.synonyms.get(term, ())):
+                    self._terms.setdefault(phrase, {}).setdefault(number, term)
+            for phrase in topic.exceptions:
+                self._exceptions.setdefault(phrase, []).append(number)
+        self._matcher = Matcher(self._terms.keys() | self._exceptions.keys())
+        self._fragments = {n: Fragments(t.fragments) for n, t in enumerate(topics) if t.fragments}
+
+    def weigh(self, original: str) -> list[Weighing]:
+        """A weighing for each topic that has anything to say about the text, in their order."""
+        text = Normalised(original)
+        weighings = self._weigh_terms(text)
+        for number, fragments in self._fragments.items():
+            weighing = weighings.setdefault(number, Weighing(self._topics[number]))
+            weighing.raw += fragments.score(text.text)
+        return [weighings[number] for number in sorted(weighings)]
+
+    def _weigh_terms(self, text: Normalised) -> dict[int, Weighing]:
+        matches = self._matcher.find(text.text)
+        excepted = {
+            (number, offset)
+            for phrase, start, end in matches
+            for number in self._exceptions.get(phrase, ())
+            for offset in range(start, end)
+        }
+        weighings: dict[int, Weighing] = {}
+        seen: dict[tuple[int, str], list[int]] = {}
+        for phrase, start, end in matches:
+            for number, term in self._terms.get(phrase, {}).items():
+                if excepted and (number, start) in excepted and (number, end - 1) in excepted:
+                    continue
+                if not (weighing := weighings.get(number)):
+                    weighing = weighings[number] = Weighing(self._topics[number])
+                weight = weighing.topic.terms[term]
+                starts = seen.setdefault((number, term), [])
+                if not starts:
+                    weighing.raw += weight
+                if len(starts) < MAX_OCCURRENCES and start not in starts:
+                    starts.append(start)
+                    weighing.hits.append(TermHit(term, *text.span(start, end), weight))
+        return weighings

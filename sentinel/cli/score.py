@@ -1,0 +1,25 @@
+"""`sentinel score`: what the topics make of rows of text."""
+
+import click
+from msgspec import to_builtins
+
+from sentinel.cli.output import print_rows, with_progress
+from sentinel.services.scoring import Scorer
+from sentinel.services.topics import load_topics
+from sentinel.store import open_store
+from sentinel.tables import read_rows
+
+
+@click.command("score")
+@click.argument("file")
+@click.option("--topic", "names", multiple=True, help="Use only this topic. May be repeated.")
+def command(file: str, names: tuple[str, ...]) -> None:
+    """Score the rows of FILE (JSON Lines or CSV with `text`; - is standard input).
+
+    Each row gets the verdict of the topic that fits it best. Nothing is stored.
+    """
+    with open_store() as store:
+        scorer = Scorer(load_topics(store, names))
+    rows = with_progress(read_rows(file, ["text"]), "Scoring")
+    results = (to_builtins(scorer.assess(row["text"])) for row in rows)
+    print_rows(results, ["language", "topic", "score", "flagged", "reason"])

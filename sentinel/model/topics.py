@@ -1,0 +1,131 @@
+"""Topics: what to look for, as a TOML file that people edit and as versions in the store."""
+
+import math
+import re
+import tomllib
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import msgspec
+import tomli_w
+
+from sentinel.errors import InputError
+from sentinel.model.record import Record
+from sentinel.model.rules import Rule
+
+NAME = re.compile(r"\w[\w.-]{0,63}")
+MAX_TERM_LENGTH = 200
+# MongoDB keeps a version in one document of at most 16 MB.
+MAX_FILE_BYTES = 12_000_000
+
+
+class Topic(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+    """A text's raw score is the sum of its distinct terms' weights, plus that of its fragments."""
+
+    name: str
+    description: str = ""
+    version: int = 1
+    threshold: float = 1.0
+    # Whether the semantic filter must find an offer in a text above the threshold.
+    meaning: bool = True
+    # Phrases within which no term counts.
+    exceptions: list[str] = []
+    terms: dict[str, float] = {}
+    # Other spellings of a term. A term and its synonyms count once.
+    synonyms: dict[str, list[str]] = {}
+    rules: list[Rule] = []
+    # Learnt runs of characters. They are matched literally, and count for less in a longer text.
+    fragments: dict[str, float] = {}
+
+    def scale(self, raw: float) -> float:
+        """A raw score on a scale from 0 to 1 that has the threshold at 0.5."""
+        if self.fragments:
+            return (1 + math.tanh((raw - self.threshold) / 2)) / 2
+        return raw / (raw + self.threshold) if raw > 0 else 0.0
+
+
+@dataclass(slots=True)
+class CurvePoint:
+    threshold: float
+    precision: float
+    recall: float
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.precision * self.recall / (self.precision + self.recall or 1)
+
+
+@dataclass(slots=True, kw_only=True)
+class TopicVersion(Record):
+    """A topic's file as it was saved. The highest version of a name is the one in use."""
+
+    collection = "topics"
+    indexes = (("name", "version"),)
+
+    name: str
+    version: int
+    saved_at: datetime
+    source: str
+    curve: list[CurvePoint] = field(default_factory=list)
+
+
+@dataclass(slots=True, kw_only=True)
+class Example(Record):
+    """A labelled text that a topic was learnt from, kept for its next learning."""
+
+    collection = "examples"
+    indexes = (("topic", "id"),)
+
+    topic: str
+    text: str
+    label: bool
+
+
+def parse_topic(source: str, name: str) -> Topic:
+    """Read a topic file. `name` replaces the name that the file gives."""
+    if len(source.encode(errors="replace")) > MAX_FILE_BYTES:
+        raise InputError(f"Topic {name} is larger than {MAX_FILE_BYTES // 10**6} MB.")
+    try:
+        topic = msgspec.convert({**tomllib.loads(source), "name": name}, Topic)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise InputError(f"Topic {name} cannot be read: {error}") from error
+    except RecursionError as error:
+        raise InputError(f"Topic {name} cannot be read: it is nested too deeply.") from error
+    if fault := _fault(topic):
+        raise InputError(f"Topic {name} cannot be used: {fault}.")
+    return topic
+
+
+def format_topic(topic: Topic) -> str:
+    """The topic's file, less its empty parts."""
+    return tomli_w.dumps(_stated(msgspec.to_builtins(topic)))
+
+
+def _stated(value: object) -> object:
+    """TOML has no null."""
+    if isinstance(value, dict):
+        return {key: _stated(item) for key, item in value.items() if item not in (None, [], {})}
+    return [_stated(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _fault(topic: Topic) -> str | None:
+    if not NAME.fullmatch(topic.name):
+        return "a name has up to 64 letters, digits, dots, hyphens and underscores"
+    if not topic.terms and not topic.fragments:
+        return "it has no terms"
+    if not math.isfinite(topic.threshold) or (topic.threshold <= 0 and not topic.fragments):
+        return "its threshold must be a number above 0"
+    for term, weight in (*topic.terms.items(), *topic.fragments.items()):
+        if not math.isfinite(weight):
+            return f"the weight of {term!r} is not a number"
+    if "" in topic.fragments:
+        return "one of its fragments is empty"
+    if unknown := topic.synonyms.keys() - topic.terms.keys():
+        return f"{min(unknown)!r} has synonyms but is not among its terms"
+    synonyms = (synonym for listed in topic.synonyms.values() for synonym in listed)
+    for phrase in (*topic.terms, *synonyms, *topic.exceptions):
+        if not phrase.strip():
+            return "one of its terms is empty"
+        if len(phrase) > MAX_TERM_LENGTH:
+            return f"{phrase[:40]!r}... is longer than {MAX_TERM_LENGTH} characters"
+    return None

@@ -1,0 +1,151 @@
+"""Scores posts and texts against topics. Nothing here uses the store."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from sentinel.analysis import meaning
+from sentinel.analysis.weighing import Scales, Weighing
+from sentinel.model.findings import Fact, Finding, TermHit, finding_id
+from sentinel.model.posts import Post
+from sentinel.model.record import utc_now
+from sentinel.model.topics import Topic
+from sentinel.text.language import detect_language
+
+PARTS = ("text", "title", "signature", "hidden_text")
+EXCERPT_LENGTH = 240
+EXCERPT_LEAD = 60
+
+
+@dataclass(slots=True, kw_only=True)
+class Assessment:
+    """What the topics make of a text, also when it is below every threshold."""
+
+    language: str | None
+    topic: str | None = None
+    score: float = 0.0
+    flagged: bool = False
+    reason: str = "no terms"
+    terms: list[TermHit] = field(default_factory=list)
+    facts: list[Fact]
+    phrases: list[str] = field(default_factory=list)
+
+
+class Scorer:
+    def __init__(self, topics: Sequence[Topic]) -> None:
+        self._topics = {topic.name: topic for topic in topics}
+        self._scales = Scales(topics)
+        # A thread's title and an author's signature come again with each post.
+        self._passing = lru_cache(maxsize=256)(self._weigh_passing)
+
+    def score(self, post: Post) -> list[Finding]:
+        """A finding for each topic whose threshold the post reaches, from its strongest part."""
+        strongest: dict[str, Finding] = {}
+        for finding in self._findings(post):
+            strongest.setdefault(finding.topic, finding)
+        return list(strongest.values())
+
+    def judge(self, post: Post, finding: Finding) -> None:
+        """Run the semantic filter. Where it clears the strongest part, it tries the others."""
+        topic = self._topics[finding.topic]
+        _judge(post, finding, topic)
+        if finding.flagged:
+            return
+        for other in self._findings(post):
+            if other.topic == finding.topic and other.part != finding.part:
+                _judge(post, other, topic)
+                if other.flagged:
+                    for name in Finding.__slots__:
+                        setattr(finding, name, getattr(other, name))
+                    return
+
+    def findings(self, post: Post) -> list[Finding]:
+        """The post's findings, scored and judged."""
+        findings = self.score(post)
+        for finding in findings:
+            self.judge(post, finding)
+        return findings
+
+    def assess(self, text: str) -> Assessment:
+        """The verdict of the topic that flags the text or, failing that, comes closest to it."""
+        language = detect_language(text)
+        weighings = self._scales.weigh(text)
+        if not weighings:
+            only = next(iter(self._topics)) if len(self._topics) == 1 else None
+            return Assessment(
+                language=language, topic=only, facts=meaning.read_facts(text, language)
+            )
+        weighings.sort(key=lambda weighing: -weighing.score)
+        first = _assess(text, language, weighings[0])
+        others = (_assess(text, language, other) for other in weighings[1:] if other.passes)
+        return first if first.flagged else next((one for one in others if one.flagged), first)
+
+    def _weigh_passing(self, text: str) -> list[Weighing]:
+        return [weighing for weighing in self._scales.weigh(text) if weighing.passes]
+
+    def _findings(self, post: Post) -> Iterator[Finding]:
+        """One for each topic and part of the post that passes, the strongest first."""
+        passing = [
+            (weighing, part, text)
+            for part in PARTS
+            if (text := getattr(post, part))
+            for weighing in self._passing(text)
+        ]
+        for weighing, part, text in sorted(passing, key=lambda entry: -entry[0].score):
+            yield Finding(
+                id=finding_id(post.id, "topic", weighing.topic.name),
+                site=post.site,
+                post=post.id,
+                url=post.url,
+                topic=weighing.topic.name,
+                score=round(weighing.score, 4),
+                reason=_standing(weighing),
+                excerpt=_excerpt(text, weighing.hits),
+                part=part,  # type: ignore[arg-type]
+                terms=list(weighing.hits),
+                found_at=utc_now(),
+            )
+
+
+def _judge(post: Post, finding: Finding, topic: Topic) -> None:
+    text = getattr(post, finding.part)
+    language = (finding.part == "text" and post.language) or detect_language(text)
+    _apply_meaning(finding, text, language, topic)
+
+
+def _assess(text: str, language: str | None, weighing: Weighing) -> Assessment:
+    assessment = Assessment(
+        language=language,
+        topic=weighing.topic.name,
+        score=round(weighing.score, 4),
+        flagged=weighing.passes,
+        reason=_standing(weighing),
+        terms=weighing.hits,
+        facts=[],
+    )
+    _apply_meaning(assessment, text, language, weighing.topic)
+    return assessment
+
+
+def _apply_meaning(
+    result: Finding | Assessment, text: str, language: str | None, topic: Topic
+) -> None:
+    if not (result.flagged and topic.meaning):
+        result.facts = meaning.read_facts(text, language)
+        return
+    judgement = meaning.judge(text, language, result.terms, topic.rules)
+    result.flagged, result.reason = judgement.flagged, judgement.reason
+    result.facts, result.phrases = judgement.facts, judgement.phrases
+
+
+def _standing(weighing: Weighing) -> str:
+    side = "reaches" if weighing.passes else "is below"
+    return f"weight {weighing.raw:.3g} {side} the threshold of {weighing.topic.threshold:.3g}"
+
+
+def _excerpt(text: str, hits: Sequence[TermHit]) -> str:
+    """The text around its weightiest term."""
+    centre = max(hits, key=lambda hit: hit.weight).start if hits else 0
+    start = max(0, min(centre - EXCERPT_LEAD, len(text) - EXCERPT_LENGTH))
+    end = start + EXCERPT_LENGTH
+    return "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))

@@ -1,0 +1,126 @@
+"""The topics in use: those that Sentinel ships, and versions saved in the store."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+from sentinel.errors import InputError
+from sentinel.model.record import utc_now
+from sentinel.model.topics import (
+    CurvePoint,
+    Example,
+    Topic,
+    TopicVersion,
+    format_topic,
+    parse_topic,
+)
+from sentinel.store import Store
+from sentinel.tables import Row, read_list, read_text
+
+
+@dataclass(slots=True)
+class Saved:
+    version: int
+    saved_at: datetime
+
+
+def load_topics(store: Store, names: Sequence[str] = ()) -> list[Topic]:
+    """The named topics, or all. A stored topic replaces the shipped one of its name."""
+    return [load_topic(store, name) for name in dict.fromkeys(names or topic_names(store))]
+
+
+def load_topic(store: Store, name: str) -> Topic:
+    if not (stored := _stored(store, name)):
+        return parse_topic(topic_source(store, name), name)
+    topic = parse_topic(stored.source, name)
+    topic.version = stored.version
+    return topic
+
+
+def topic_names(store: Store) -> list[str]:
+    return sorted(_shipped().keys() | store.count_by(TopicVersion, "name").keys())
+
+
+def topic_source(store: Store, name: str, version: int | None = None) -> str:
+    """The text of a topic's file, as it is now or as it was at a version."""
+    if stored := _stored(store, name, version):
+        return stored.source
+    if name not in topic_names(store):
+        raise InputError(f"There is no topic {name!r}. Known: {', '.join(topic_names(store))}.")
+    source = _shipped()[name].read_text("utf-8") if name in _shipped() else None
+    if source is None or version not in (None, parse_topic(source, name).version):
+        raise InputError(f"Topic {name} has no version {version}.")
+    return source
+
+
+def topic_versions(store: Store, name: str) -> list[Saved]:
+    """The stored versions, newest first; none for a shipped topic that nobody has changed."""
+    rows = store.values(TopicVersion, ["version", "saved_at"], {"name": name}, order=["-version"])
+    return [Saved(*row) for row in rows]
+
+
+def topic_curve(store: Store, name: str) -> list[CurvePoint]:
+    """The precision-recall curve of the version in use, if it has been learnt or evaluated."""
+    stored = _stored(store, name)
+    return stored.curve if stored else []
+
+
+def save_topic(store: Store, name: str, source: str, curve: Sequence[CurvePoint] = ()) -> Topic:
+    """Store a file's text, comments and all, as the topic's next version unless it is the same."""
+    topic = parse_topic(source, name)
+    while True:
+        current = load_topic(store, name) if name in topic_names(store) else None
+        if current and topic_source(store, name) == source:
+            return current
+        topic.version = current.version + 1 if current else topic.version
+        record = TopicVersion(
+            id=f"{name}|{topic.version}",
+            name=name,
+            version=topic.version,
+            saved_at=utc_now(),
+            source=source,
+            curve=list(curve),
+        )
+        # Someone else may have taken this version number meanwhile.
+        if store.add([record]):
+            return topic
+
+
+def add_topic(store: Store, name: str, path: str) -> Topic:
+    """Store a topic file, or a word list as a topic that flags any one of its terms."""
+    if Path(path).suffix.lower() == ".toml":
+        return save_topic(store, name, read_text(path))
+    terms = {
+        row["term"]: _weight(row) for row in read_list(path, ["term", "weight"]) if row["term"]
+    }
+    return save_topic(store, name, format_topic(Topic(name=name, terms=terms)))
+
+
+def remove_topic(store: Store, name: str) -> None:
+    """Forget a stored topic and its examples. A shipped topic returns to its shipped form."""
+    topic_source(store, name)
+    if not store.delete(TopicVersion, {"name": name}):
+        raise InputError(f"Topic {name} is shipped. Leave it out of a crawl with -a topics=...")
+    store.delete(Example, {"topic": name})
+
+
+def _weight(row: Row) -> float:
+    try:
+        return float((row["weight"] or "1").replace(",", "."))
+    except ValueError:
+        raise row.error(
+            f"the weight of {row['term']!r} is {row['weight']!r}, not a number"
+        ) from None
+
+
+def _stored(store: Store, name: str, version: int | None = None) -> TopicVersion | None:
+    where = {"name": name} if version is None else {"name": name, "version": version}
+    return next(iter(store.find(TopicVersion, where, order=["-version"], limit=1)), None)
+
+
+def _shipped() -> dict[str, Traversable]:
+    entries = (files("sentinel.data") / "topics").iterdir()
+    return {Path(entry.name).stem: entry for entry in entries if entry.name.endswith(".toml")}

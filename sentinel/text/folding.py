@@ -1,0 +1,115 @@
+"""Seeing through disguised spelling. Everything here takes normalised text."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from itertools import compress, count
+
+from sentinel.text import pinyin
+from sentinel.text.normalise import CharacterMap
+
+# Cyrillic and Greek letters that pass for Latin ones, as capitals or as they stand here.
+LOOK_ALIKES = dict(
+    zip(
+        "авекмнорстухѕіјһԁԛԝӏпгь" "αβεζηικμνορτυχωσ" "ıɑɡ",
+        "abekmhopctyxsijhdqwlnrb" "abeznikmvoptuxwc" "iag",
+        strict=True,
+    )
+)  # fmt: skip
+# Lone strokes are letters to Unicode, but people use them as punctuation.
+STROKES = "丶丨丿灬丷"
+LATIN_NAME = re.compile(
+    r"(?:LATIN|REGIONAL INDICATOR) .*\b(?:LETTER|CAPITAL) ([A-Z])(?: WITH .*)?$"
+)
+
+# "1" stands for both "i" and "l", so all three fold together.
+DIGITS_AS_LETTERS = dict(zip("01l345789", "oiieastbg", strict=True))
+KANJI_AS_KANA = dict(zip("力口卜工二夕八", "カロトエニタハ", strict=True))
+SYMBOLS_AS_DIGITS = str.maketrans("@$!|€", "45113")
+
+SYMBOL_IN_WORD = re.compile(
+    r"[@$!|€](?:(?<=[a-z0-9@$!|€].)(?=[@$!|€]?[0-9]?[a-z])|(?<=[@$])(?=[0-9]?[a-z])|(?<=[a-z$]\$))"
+)
+KANJI_BY_KANA = re.compile("[力口卜工二夕八](?:(?=[ァ-ー])|(?<=[ァ-ー].))")
+LATIN_WORD = re.compile("[a-zà-ǜ]{2,}")
+LONGEST_PINYIN = 40
+HAN = re.compile("[\u3400-\u9fff]")
+
+# A syllable of pinyin is written as one character of a syllabary that terms are unlikely to use,
+# followed by padding that keeps the offsets.
+FIRST_SYLLABLE = 0xA000
+PADDING = "\0"
+
+
+def letters(text: str) -> str:
+    """The text, character for character, with look-alikes and accents made plain letters."""
+    return text if text.isascii() else text.translate(_LETTERS)
+
+
+def skeleton(text: str) -> str:
+    """The text's letters and digits alone, with those that look or sound alike made the same."""
+    return text.translate(_SKELETON)
+
+
+def skeleton_offsets(text: str) -> list[int]:
+    """Where each character of the skeleton stands in the text."""
+    return list(compress(count(), text.translate(_KEPT).encode()))
+
+
+def readings(text: str) -> Iterator[str]:
+    """The text and, if it may hide letters or syllables, an equally long one that shows them."""
+    yield text
+    other = SYMBOL_IN_WORD.sub(lambda symbol: symbol[0].translate(SYMBOLS_AS_DIGITS), text)
+    if not text.isascii() and HAN.search(text):
+        other = KANJI_BY_KANA.sub(lambda kanji: KANJI_AS_KANA[kanji[0]], other)
+        other = LATIN_WORD.sub(_as_syllables, other)
+    if other != text:
+        yield other
+
+
+def syllable(spelt: str) -> str:
+    """The character that stands for a toneless syllable in skeletons and readings."""
+    return _syllable_characters()[spelt]
+
+
+def is_syllable(character: str) -> bool:
+    return "\ua000" <= character <= "\ua48c"
+
+
+def is_han(character: str) -> bool:
+    return "\u3400" <= character <= "\u9fff"
+
+
+def _as_syllables(word: re.Match[str]) -> str:
+    parts = pinyin.split_syllables(letters(word[0])) if len(word[0]) <= LONGEST_PINYIN else ()
+    return "".join(syllable(part).ljust(len(part), PADDING) for part in parts) or word[0]
+
+
+@cache
+def _syllable_characters() -> dict[str, str]:
+    numbered = enumerate(sorted(pinyin.syllables()), FIRST_SYLLABLE)
+    return {spelt: chr(code) for code, spelt in numbered}
+
+
+def _letter(character: str) -> str:
+    if character in STROKES:
+        return "*"
+    if "ぁ" <= character <= "ゖ":
+        return chr(ord(character) + ord("ァ") - ord("ぁ"))
+    if latin := LATIN_NAME.search(unicodedata.name(character, "")):
+        return latin[1].lower()
+    return LOOK_ALIKES.get(character, character)
+
+
+def _bone(character: str) -> str:
+    letter = letters(character)
+    if is_han(letter) and (sounds := pinyin.readings(letter)):
+        return _syllable_characters().get(pinyin.toneless(sounds[0]), letter)
+    is_kept = letter.isalnum() or unicodedata.category(letter) == "Mc"
+    return DIGITS_AS_LETTERS.get(letter, letter) if is_kept else ""
+
+
+_LETTERS = CharacterMap(_letter)
+_SKELETON = CharacterMap(_bone)
+_KEPT = CharacterMap(lambda character: "\1" if skeleton(character) else "\0")
