@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from sentinel.model.record import Record
+from sentinel.model.record import Record, digest
 
 Verdict = Literal["confirmed", "rejected"]
+# Without a verdict, a finding is open or, if the semantic filter rejected it, filtered.
+State = Literal["open", "filtered", "confirmed", "rejected"]
 
 
 @dataclass(slots=True)
@@ -47,7 +49,16 @@ class Finding(Record):
     """A post above a topic's threshold, or one that copies a protected work."""
 
     collection = "findings"
-    indexes = (("post",), ("site", "found_at"), ("flagged", "verdict", "-score"))
+    indexes = (
+        ("post",),
+        ("key",),
+        ("site", "found_at"),
+        ("campaign", "verdict", "-score", "flagged", "site", "topic"),
+        # The review queue is read from these alone.
+        ("verdict", "-score", "campaign", "flagged"),
+        ("verdict", "site", "-score", "campaign", "flagged", "topic"),
+        ("verdict", "topic", "-score", "campaign", "flagged", "site"),
+    )
 
     site: str
     post: str
@@ -68,12 +79,27 @@ class Finding(Record):
     phrases: list[str] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
     found_at: datetime
+    # The rest is filled in when the finding is recorded or reviewed.
+    # The ID that people type.
+    key: str = ""
+    # The revision of the post that matched; the offsets fit no other.
+    revision: int = 1
     campaign: str | None = None
+    # The response in which it was first found.
     evidence: str | None = None
     verdict: Verdict | None = None
     note: str | None = None
     reviewed_at: datetime | None = None
 
+    @property
+    def state(self) -> State:
+        return self.verdict or ("open" if self.flagged else "filtered")
+
 
 def finding_id(post: str, kind: str, topic: str) -> str:
     return f"{post}|{kind}:{topic}"
+
+
+def short_id(letter: Literal["f", "c"], source: str) -> str:
+    """A finding's key or a campaign's ID, as in `f-3a9c01d27e`."""
+    return f"{letter}-{digest(source)[:10]}"

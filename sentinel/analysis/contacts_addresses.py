@@ -1,0 +1,66 @@
+"""What a web or mail address says about who is behind it."""
+
+import re
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from sentinel.model.campaigns import Contact, ContactKind
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
+
+# Services where anyone may publish, by name without the suffix. Their domain says nothing of an
+# author, but one video, profile or short link may.
+PLATFORMS = frozenset(
+    """
+    163 alipay aliyundrive amazon ameblo apple baidu bilibili bit discord douban douyin dropbox
+    ebay facebook fc2 github gitlab goo google imgur instagram jd lanzou line linkedin livedoor
+    mediafire medium mega mercari microsoft nicovideo paypal pinterest qq quark rakuten reddit sina
+    sohu soundcloud spotify t taobao telegram tiktok tinyurl tmall twitch twitter vimeo vk weibo
+    whatsapp wikipedia x xiaohongshu yahoo youku youtu youtube zhihu
+    """.split()  # noqa: SIM905
+)
+PROFILES: list[tuple[ContactKind, re.Pattern[str]]] = [
+    ("telegram", re.compile(r"(?:t|telegram)\.me/(?:s/|joinchat/|\+)?(?!share\b)([\w-]{5,})")),
+    ("whatsapp", re.compile(r"(?:wa\.me/|api\.whatsapp\.com/send/?\?phone=)\+?([0-9]{7,15})")),
+    ("line", re.compile(r"line\.me/(?:r/)?ti/p/(?:[~@]|%40)?([\w.-]{4,})")),
+    ("qq", re.compile(r"wpa\.qq\.com/.{0,100}?uin=([0-9]{5,11})")),
+]
+HOST_AND_PATH = re.compile(r"([^/?#:]*)[^/?#]*([^#]{0,200})")
+
+
+def address_contact(address: str) -> Contact | None:
+    """For an address in lower case, without its scheme: a profile, a domain or a link."""
+    address = address.removeprefix("www.")
+    for kind, pattern in PROFILES:
+        if profile := pattern.match(address):
+            return Contact(kind, profile[1])
+    host, path = HOST_AND_PATH.findall(address)[0]
+    domain = registered_domain(host)
+    if domain is None:
+        return None
+    if domain.partition(".")[0] not in PLATFORMS:
+        return Contact("domain", domain)
+    path = path.rstrip("/.?")
+    return Contact("link", host + path) if path else None
+
+
+def mail_contact(user: str, host: str) -> Contact | None:
+    if host == "qq.com" and user.isdigit():
+        return Contact("qq", user)
+    return Contact("mail", f"{user}@{host}") if registered_domain(host) else None
+
+
+@lru_cache(maxsize=4096)
+def registered_domain(address: str) -> str | None:
+    """The part of a host that one owner holds: `example.co.uk`, or `name.blogspot.com`."""
+    parts = _public_suffixes()(address)
+    return parts.top_domain_under_public_suffix or parts.ipv4 or None
+
+
+@cache
+def _public_suffixes() -> "TLDExtract":
+    from tldextract import TLDExtract
+
+    # The list that comes with the library: nothing is downloaded or written.
+    return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)

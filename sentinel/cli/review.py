@@ -1,0 +1,154 @@
+"""`sentinel review`"""
+
+import sys
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, get_args
+
+import click
+
+from sentinel.cli.output import print_rows, print_table
+from sentinel.model.filters import Filters
+from sentinel.model.findings import Finding, State, Verdict
+from sentinel.services import review
+from sentinel.services.campaigns import count_mentions, mentions_of
+from sentinel.services.export import finding_rows
+from sentinel.services.findings import findings_of
+from sentinel.services.review import View
+from sentinel.services.selection import select_findings
+from sentinel.store import Store, Where, open_store
+
+Command = Callable[..., None]
+
+PAGE = 30
+FURTHEST_PAGE = 1_000_000
+
+ids_argument = click.argument("ids", metavar="ID...", nargs=-1, required=True)
+note_option = click.option("--note", help="A note to keep with the verdict.")
+page_option = click.option(
+    "--page", type=click.IntRange(1, FURTHEST_PAGE), default=1, help=f"Pages have {PAGE} rows."
+)
+
+
+def view_options(command: Command) -> Command:
+    """Add the options that select a part of the queue, passed on as `view`."""
+
+    @click.option("--state", type=click.Choice(get_args(State)), default="open", show_default=True)
+    @click.option("--site", metavar="SITE", help="Only findings on this site.")
+    @click.option("--topic", metavar="NAME", help="Only findings for this topic or work.")
+    @wraps(command)
+    def with_view(state: State, site: str | None, topic: str | None, **others: Any) -> None:
+        command(view=View(state=state, site=site, topic=topic), **others)
+
+    return with_view
+
+
+@click.group("review", invoke_without_command=True)
+@click.pass_context
+def command(context: click.Context) -> None:
+    """List, confirm or reject findings and campaigns. By itself, it lists the open ones.
+
+    An ID is a finding's (f-3a9c01d27e) or a campaign's (c-3a9c01d27e). Its start is enough.
+    """
+    if context.invoked_subcommand is None:
+        context.invoke(list_)
+
+
+@command.command("list")
+@view_options
+@page_option
+def list_(view: View, page: int) -> None:
+    """List the queue: a row for each campaign, with its best finding."""
+    with open_store() as store:
+        entries = review.queue(store, view, limit=PAGE, skip=(page - 1) * PAGE)
+    rows = [{"findings": one.size, "sites": one.sites, **_summary(one.best)} for one in entries]
+    print_rows(rows, ["campaign", "findings", "score", "topic", "sites", "excerpt"])
+    if not rows:
+        click.echo(f"No {view.state} findings here.", err=True)
+
+
+@command.command()
+@click.argument("typed", metavar="ID")
+@page_option
+def show(typed: str, page: int) -> None:
+    """Show a finding in full, or list a campaign's findings."""
+    with open_store() as store:
+        target = review.resolve(store, typed)
+        if campaign := target.get("campaign"):
+            members = review.members(store, campaign, limit=PAGE, skip=(page - 1) * PAGE)
+            print_rows(map(_summary, members), ["key", "state", "score", "topic", "url", "excerpt"])
+            return
+        rows = list(finding_rows(store, select_findings(store, Filters(), targets=[target])))
+    if not sys.stdout.isatty():
+        print_rows(rows, [])
+        return
+    for row in rows:
+        row["terms"] = list(dict.fromkeys(hit.term for hit in row["terms"]))
+        row["facts"] = [
+            f"{fact.head or fact.kind}: {fact.value:g} {fact.currency or fact.unit or ''}"
+            for fact in row["facts"]
+        ]
+        fields = [{"field": name, "value": value} for name, value in row.items() if value]
+        print_table(fields, ["field", "value"])
+
+
+@command.command()
+@click.argument("contact")
+@page_option
+def contact(contact: str, page: int) -> None:
+    """List the posts with findings that give a contact, such as qq:12345678."""
+    with open_store() as store:
+        mentions = mentions_of(store, contact, limit=PAGE, skip=(page - 1) * PAGE)
+        found = findings_of(store, [mention.post for mention in mentions])
+        click.echo(f"Posts with this contact: {count_mentions(store, contact)}", err=True)
+    print_rows(map(_summary, found), ["key", "campaign", "state", "url", "excerpt"])
+
+
+@command.command()
+@ids_argument
+@view_options
+@note_option
+def confirm(ids: Sequence[str], view: View, note: str | None) -> None:
+    """Confirm findings; of a campaign, those that `list` counts with the same options."""
+    _judge(ids, "confirmed", view, note)
+
+
+@command.command()
+@ids_argument
+@view_options
+@note_option
+def reject(ids: Sequence[str], view: View, note: str | None) -> None:
+    """Reject findings; of a campaign, those that `list` counts with the same options."""
+    _judge(ids, "rejected", view, note)
+
+
+@command.command()
+@click.argument("typed", metavar="ID")
+@click.argument("text")
+def note(typed: str, text: str) -> None:
+    """Note something on a finding or a campaign. An empty text removes notes."""
+    _apply([typed], "noted", lambda store, target: review.set_note(store, target, text))
+
+
+@command.command()
+@ids_argument
+def undo(ids: Sequence[str]) -> None:
+    """Take back a finding's verdict, or the latest verdict within a campaign."""
+    _apply(ids, "reopened", review.undo)
+
+
+def _judge(ids: Sequence[str], verdict: Verdict, view: View, note: str | None) -> None:
+    _apply(ids, verdict, lambda store, one: review.give_verdict(store, one, verdict, view, note))
+
+
+def _apply(ids: Sequence[str], outcome: str, change: Callable[[Store, Where], int]) -> None:
+    with open_store() as store:
+        # One mistyped ID changes nothing.
+        targets = {typed: review.resolve(store, typed) for typed in ids}
+        rows = [{"id": typed, outcome: change(store, target)} for typed, target in targets.items()]
+    print_rows(rows, ["id", outcome])
+
+
+def _summary(finding: Finding) -> dict[str, Any]:
+    names = ("campaign", "key", "state", "score", "topic", "url", "reason", "excerpt", "note")
+    return {name: getattr(finding, name) for name in names}
