@@ -1,0 +1,72 @@
+"""The word lists under data/meaning, each read on first use."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+
+@cache
+def word_lists(name: str) -> dict[str, Any]:
+    return tomllib.loads((files("sentinel.data") / "meaning" / f"{name}.toml").read_text("utf-8"))
+
+
+class Vocabulary:
+    """Words that stand beside numbers, each with its meaning. The longest word wins."""
+
+    def __init__(self, *tables: dict[str, str]) -> None:
+        """A table maps a meaning to its words, which are separated by commas."""
+        self.meanings = {
+            word.strip(): meaning
+            for table in tables
+            for meaning, words in table.items()
+            for word in words.lower().split(",")
+        }
+        self._from = _lengths_by(0, self.meanings)
+        self._until = _lengths_by(-1, self.meanings)
+        self.pattern = "|".join(
+            whole(re.escape(word), word) for word in sorted(self.meanings, key=len, reverse=True)
+        )
+
+    def after(self, text: str, at: int) -> tuple[str, int] | None:
+        """The meaning and end of the word that starts at `at`, or one space later."""
+        at += text.startswith(_SPACES, at)
+        for length in self._from.get(text[at : at + 1], ()):
+            meaning = self.meanings.get(text[at : at + length])
+            if meaning and at + length <= len(text) and not _inside_word(text, at + length):
+                return meaning, at + length
+        return None
+
+    def before(self, text: str, at: int) -> tuple[str, int] | None:
+        """The meaning and start of the word that ends at `at`, or one space earlier."""
+        at -= text.endswith(_SPACES, 0, at)
+        for length in self._until.get(text[at - 1 : at], ()):
+            meaning = self.meanings.get(text[at - length : at])
+            if meaning and length <= at and not _inside_word(text, at - length):
+                return meaning, at - length
+        return None
+
+
+_SPACES = (" ", "\u00a0", "\u202f", "\u3000")
+
+
+def whole(pattern: str, word: str) -> str:
+    """The pattern of `word`, kept from matching inside a longer Latin word."""
+    return "(?<![a-z])" * _is_latin(word[0]) + pattern + "(?![a-z])" * _is_latin(word[-1])
+
+
+def _lengths_by(position: int, words: Iterable[str]) -> dict[str, list[int]]:
+    lengths: dict[str, set[int]] = {}
+    for word in words:
+        lengths.setdefault(word[position], set()).add(len(word))
+    return {letter: sorted(found, reverse=True) for letter, found in lengths.items()}
+
+
+def _is_latin(letter: str) -> bool:
+    return "a" <= letter <= "z"
+
+
+def _inside_word(text: str, at: int) -> bool:
+    return 0 < at < len(text) and _is_latin(text[at - 1]) and _is_latin(text[at])

@@ -1,0 +1,157 @@
+"""Heads and modifiers: the noun groups of a sentence, and the concept phrases that they yield.
+
+All three languages put the head last in a noun group, so they differ only in how groups are found.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from sentinel.analysis.meaning.lexicon import word_lists
+from sentinel.model.findings import Fact
+
+# How far from a number its head may stand, in characters.
+_REACH = {"zh": 24, "ja": 24}
+_DEFAULT_REACH = 60
+# A longer run of nouns is a list of keywords, not a phrase.
+_MAX_WORDS = 5
+
+_ENGLISH_WORD = re.compile(
+    r"(?i:(?:US|U\.S\.|Hong Kong|Taiwan|Canadian|Australian) dollars?\b)"
+    r"|[$£€¥]?\w+(?:['’.,-]\w+)*%?|\S"
+)
+_JAPANESE_WORD = re.compile(
+    r"\d[\d,.]*[十百千万億]*[円枚本個歳%％]?|[A-Za-zＡ-Ｚａ-ｚ][A-Za-zＡ-Ｚａ-ｚ\d]*|[ァ-ヶー]+"
+    r"|[一-鿿々]+(?![一-鿿々])|."
+)
+# A lone kanji before these is the stem of a verb or an adjective: 売ります, 安い.
+_OKURIGANA = re.compile("[いうえきくけげしすせちっつびみむめらりるれわん]")
+_SURU = re.compile("し|す[るれ]|さ[れせ]|でき|いたし")
+
+
+class Word(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+Group = list[Word]
+
+
+def concept_phrases(text: str, language: str | None) -> list[str]:
+    """Each head, the head with more and more of its modifiers, and groups joined by "of"."""
+    phrases: list[str] = []
+    previous: Group = []
+    for group in _groups(text, language):
+        end = group[-1].end
+        if _is_number(group[-1]) and len(group) == 1 and group[0].text.isdecimal():
+            continue
+        phrases += [text[word.start : end] for word in reversed(group)]
+        if previous and text[previous[-1].end : group[0].start].lower() in _words().joiners:
+            phrases.append(text[previous[0].start : end])
+        previous = group
+    return list(dict.fromkeys(phrases))
+
+
+def head_of(fact: Fact, text: str, language: str | None) -> str | None:
+    """The noun that a fact describes."""
+    reach = _REACH.get(language or "", _DEFAULT_REACH)
+    before = text[max(0, fact.start - reach) : fact.start]
+    if fact.start > reach and reach == _DEFAULT_REACH:
+        before = before.partition(" ")[2]
+    after = text[fact.end : fact.end + reach]
+    # "40% weekly returns", "5 grams of cocaine" and "88元彩金" name the thing straight after.
+    following = next(_groups(after, language), None)
+    gap = after[: following[0].start].strip().lower() if following else None
+    if following and (gap == "" or gap in _words().links) and (head := _thing(following)):
+        return head
+    for group in reversed(list(_groups(before, language))):
+        if head := _thing(group):
+            return head
+    return _thing(following) if following else None
+
+
+def _thing(group: Group) -> str | None:
+    """The group's head, unless it only names a number, like "price" or "dollars"."""
+    things = (w for w in reversed(group) if not _is_number(w))
+    return next((w.text for w in things if w.text.lower() not in _words().measures), None)
+
+
+def _is_number(word: Word) -> bool:
+    return word.text.lstrip("$£€¥")[:1].isdecimal() or (
+        word.text[0] in "一二两兩三四五六七八九十百千" and word.text[-1] in "十百千万萬元块塊円"
+    )
+
+
+def _groups(text: str, language: str | None) -> Iterator[Group]:
+    nouns = {"zh": _chinese_nouns, "ja": _japanese_nouns}.get(language or "", _english_nouns)
+    group: Group = []
+    for word in nouns(text):
+        if group and (len(group) == _MAX_WORDS or text[group[-1].end : word.start].strip(" ")):
+            yield group
+            group = []
+        group.append(word)
+    if group:
+        yield group
+
+
+def _english_nouns(text: str) -> Iterator[Word]:
+    """Every word but function words and verbs; a verb is known by the words around it."""
+    words = _words()
+    previous, after_noun = "", False
+    for match in _ENGLISH_WORD.finditer(text):
+        word = match[0].lower().replace("’", "'")
+        participle = word.endswith("ed") and not word.endswith("eed")
+        is_verb = (
+            previous in words.before_verbs
+            or (word in words.verbs and previous not in words.articles)
+            or (participle and after_noun)
+            or (previous in words.auxiliaries and (participle or word.endswith("ing")))
+        )
+        after_noun = not (is_verb or word in words.function) and word[-1:].isalnum()
+        if after_noun or (word.endswith("%") and len(word) > 1):
+            yield Word(match[0], *match.span())
+        previous = word
+
+
+def _chinese_nouns(text: str) -> Iterator[Word]:
+    """Nouns by jieba's tags, which often take a noun in a terse advert for a verb."""
+    import rjieba
+
+    start = 0
+    for piece, tag in rjieba.tag(text):
+        word = Word(piece, start, start := start + len(piece))
+        nominal = tag[0] == "n" or tag == "eng" or (tag[0] in "vabjlx" and len(piece) > 1)
+        amount = piece in _words().measures or _is_number(word)
+        if (nominal and piece.isalnum() and piece not in _words().function) or amount:
+            yield word
+
+
+def _japanese_nouns(text: str) -> Iterator[Word]:
+    """Runs of kanji, katakana or Latin letters; particles and endings are in hiragana."""
+    for match in _JAPANESE_WORD.finditer(text):
+        word, (start, end) = match[0], match.span()
+        if not word[0].isalnum() or "ぁ" <= word[0] <= "ゖ" or word in _words().function:
+            continue
+        if not (_OKURIGANA if len(word) == 1 else _SURU).match(text, end):
+            yield Word(word, start, end)
+
+
+class _Words(NamedTuple):
+    articles: frozenset[str]
+    auxiliaries: frozenset[str]
+    before_verbs: frozenset[str]
+    function: frozenset[str]
+    verbs: frozenset[str]
+    measures: frozenset[str]
+    links: frozenset[str]
+    joiners: frozenset[str] = frozenset([" of ", " of the ", " of a ", "的", "の"])
+
+
+@cache
+def _words() -> _Words:
+    lists = {name: frozenset(words.split()) for name, words in word_lists("grammar").items()}
+    lists["function"] |= lists["articles"] | lists["auxiliaries"] | lists["before_verbs"]
+    lists["measures"] |= {"us dollars", "us dollar"}
+    return _Words(**lists)
