@@ -17,6 +17,8 @@ class Post(Record):
         ("site", "first_seen"),
         ("first_seen",),
         ("page",),
+        ("site", "missing_since"),
+        ("site", "content_hash"),
     )
 
     site: str
@@ -46,6 +48,10 @@ class Post(Record):
     deleted_at: datetime | None = None
     # How many records `revisions` holds for this post.
     changes: int = 0
+    # Set while the crawl checks whether a post that left its page is deleted.
+    missing_since: datetime | None = None
+    # The number of the lease under which it was last written.
+    fence: int = 0
 
 
 @dataclass(slots=True, kw_only=True)

@@ -1,18 +1,71 @@
 """Sites: what the operator asked for, what was learnt, and how the crawl fares."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Literal
+from datetime import datetime, timedelta
+from typing import Annotated, Literal
 
+from msgspec import Meta
+
+from sentinel.model.layout import Layout
 from sentinel.model.record import Record
 
-Strategy = Literal["ids", "links", "bfs"]
+SiteKind = Literal["forum", "site"]
 Health = Literal["new", "ok", "outage", "blocked", "login", "redesign", "browser", "stalled"]
+Positive = Annotated[int, Meta(gt=0, le=10**9)]
 
 
 @dataclass(slots=True, kw_only=True)
 class SiteOptions:
+    """Settings that stay with a site until they are given again."""
+
+    topics: list[str] = field(default_factory=list)
+    strategy: Literal["auto", "ids", "links", "bfs"] = "auto"
     render: Literal["auto", "always", "never"] = "auto"
+    max_age: timedelta | None = None
+    # Pages of one thread or listing.
+    max_pages: Positive = 2000
+    # The monitor's requests a day.
+    budget: Positive = 2000
+    # The monitor revisits every page within this time.
+    sweep: timedelta = timedelta(days=30)
+    timezone: str | None = None
+    pattern: str | None = None
+    post_selector: str | None = None
+    body_selector: str | None = None
+    author_selector: str | None = None
+    date_selector: str | None = None
+    signature_selector: str | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class IdCoverage:
+    """How far counting through thread IDs has come."""
+
+    highest: int = 0
+    found: int = 0
+    # Sorted, disjoint and inclusive.
+    ranges: list[tuple[int, int]] = field(default_factory=list)
+
+
+@dataclass(slots=True, kw_only=True)
+class Progress:
+    """The crawl's own notes. Losing the latest ones costs a few requests, and no data."""
+
+    ids: IdCoverage = field(default_factory=IdCoverage)
+    probed_at: datetime | None = None
+    # For each kind of address, how many pages in a row had nothing new.
+    barren: dict[str, int] = field(default_factory=dict)
+    # The time up to which the request budget is spent.
+    spent_until: datetime | None = None
+    # False once the server has called a changed page unmodified.
+    honest_validators: bool = True
+    # True once the forum has changed its addresses.
+    moved: bool = False
+    # The options that the layout was learnt under, and that the last whole pass obeyed.
+    learnt_with: str = ""
+    bounds: str = ""
+    # Seconds from a post to its fetch: a moving mean.
+    delay: float | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -20,14 +73,30 @@ class Site(Record):
     """Its `id` is its host and base path, as in `example.org/forum`."""
 
     collection = "sites"
+    indexes = (("watch", "next_visit"),)
 
     url: str
-    kind: Literal["forum", "site"]
+    kind: SiteKind
     options: SiteOptions = field(default_factory=SiteOptions)
+    # None for a site that is crawled only on demand.
+    watch: Literal["on", "paused"] | None = None
     # The hosts that the site's requests may go to, as in a URL: lower case, with any port.
     hosts: list[str] = field(default_factory=list)
     # True once the site has been found to need a browser.
     rendered: bool = False
+    layout: Layout | None = None
+    progress: Progress = field(default_factory=Progress)
     health: Health = "new"
+    health_detail: str | None = None
+    health_since: datetime | None = None
     added_at: datetime
+    # When the first crawl was complete.
+    crawled_at: datetime | None = None
     last_success: datetime | None = None
+    next_visit: datetime | None = None
+    # Totals of requests by outcome, and of changes by kind.
+    counts: dict[str, int] = field(default_factory=dict)
+    # The lease: who may crawl the site, until when, and how many have held it.
+    worker: str | None = None
+    leased_until: datetime | None = None
+    fence: int = 0

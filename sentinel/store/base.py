@@ -21,8 +21,12 @@ class Store(ABC):
     """
 
     @abstractmethod
-    def put(self, records: Sequence[R], *, keep: Collection[str] = ()) -> None:
-        """Upsert records of one kind. An existing record retains its fields named in `keep`."""
+    def put(
+        self, records: Sequence[R], *, keep: Collection[str] = (), fence: str | None = None
+    ) -> None:
+        """Upsert records of one kind. An existing record retains its fields named in `keep`,
+        and stays as it is if its field named by `fence` is higher than the new one.
+        """
 
     @abstractmethod
     def add(self, records: Sequence[R]) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import pymongo
 from pymongo.collection import Collection as MongoCollection
-from pymongo.errors import ConfigurationError, PyMongoError
+from pymongo.errors import BulkWriteError, ConfigurationError, PyMongoError
 
 from sentinel.errors import StoreError
 from sentinel.model.record import Record
@@ -18,6 +18,7 @@ Document = dict[str, Any]
 
 # Later operations wait for pymongo's 30 seconds, which outlasts a replica set's election.
 CONNECT_SECONDS = 10
+DUPLICATE_KEY = 11000
 
 
 class MongoStore(Store):
@@ -37,12 +38,14 @@ class MongoStore(Store):
         with self.errors(), pymongo.timeout(CONNECT_SECONDS):
             self.database.command("ping")
 
-    def put(self, records: Sequence[R], *, keep: Collection[str] = ()) -> None:
+    def put(
+        self, records: Sequence[R], *, keep: Collection[str] = (), fence: str | None = None
+    ) -> None:
         def change(document: Document) -> Document:
             kept = {name: document.pop(name) for name in keep}
             return {"$set": document, "$setOnInsert": kept}
 
-        self._upsert(records, change)
+        self._upsert(records, change, fence)
 
     def add(self, records: Sequence[R]) -> int:
         return self._upsert(records, lambda document: {"$setOnInsert": document})
@@ -117,15 +120,26 @@ class MongoStore(Store):
             self._indexed.add(kind)
         return collection
 
-    def _upsert(self, records: Sequence[R], change: Callable[[Document], Document]) -> int:
+    def _upsert(
+        self, records: Sequence[R], change: Callable[[Document], Document], fence: str | None = None
+    ) -> int:
         if not records:
             return 0
-        writes = [
-            pymongo.UpdateOne({"_id": document.pop("id")}, change(document), upsert=True)
-            for document in map(_encode, records)
-        ]
+        writes = []
+        for document in map(_encode, records):
+            guard = {fence: {"$lte": document[fence]}} if fence else {}
+            match = {"_id": document.pop("id"), **guard}
+            writes.append(pymongo.UpdateOne(match, change(document), upsert=True))
         with self.errors():
-            return self._writable(type(records[0])).bulk_write(writes).upserted_count
+            try:
+                collection = self._writable(type(records[0]))
+                return collection.bulk_write(writes, ordered=fence is None).upserted_count
+            except BulkWriteError as error:
+                # A fenced record does not match, so its upsert collides with it.
+                codes = {failed["code"] for failed in error.details["writeErrors"]}
+                if fence is None or codes != {DUPLICATE_KEY} or error.details["writeConcernErrors"]:
+                    raise
+                return int(error.details["nUpserted"])
 
     def _select(
         self,

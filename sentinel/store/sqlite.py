@@ -28,12 +28,15 @@ class SqliteStore(Store):
             self.connection.set_busy_timeout(BUSY_TIMEOUT_MS)
         self.run("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
 
-    def put(self, records: Sequence[R], *, keep: Collection[str] = ()) -> None:
+    def put(
+        self, records: Sequence[R], *, keep: Collection[str] = (), fence: str | None = None
+    ) -> None:
         if records:
             table = self.table(type(records[0]))
             replaced = (name for name in table.columns if name != "id" and name not in keep)
             changes = ", ".join(f'"{name}" = excluded."{name}"' for name in replaced)
-            self._insert(table, records, f"UPDATE SET {changes}")
+            guard = f'WHERE "{fence}" <= excluded."{fence}"' if fence else ""
+            self._insert(table, records, f"UPDATE SET {changes} {guard}")
 
     def add(self, records: Sequence[R]) -> int:
         return self._insert(self.table(type(records[0])), records, "NOTHING") if records else 0

@@ -98,6 +98,11 @@ def test_put_replaces_all_but_the_kept_fields(filled):
     }
 
 
+def test_put_never_replaces_a_record_with_a_higher_fence(filled):
+    filled.put([Sample(id=key, rank=2, group="late") for key in "abce"], fence="rank")
+    assert ids(filled.find(Sample, {"group": "late"}, order=["id"])) == "bce"
+
+
 def test_add_leaves_existing_records_alone(filled):
     assert filled.add([Sample(id="a"), Sample(id="e"), Sample(id="e", rank=1)]) == 1
     assert filled.values(Sample, ["rank"], {"id": {"$in": ["a", "e"]}}, order=["id"]) == [

@@ -1,0 +1,47 @@
+"""What Sentinel learns about a forum."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from sentinel.model.template import Template
+
+Strategy = Literal["ids", "links", "bfs"]
+
+
+@dataclass(slots=True, frozen=True)
+class Paging:
+    """How a thread's address names its later pages."""
+
+    # The text before the number, such as `page` or `start`.
+    marker: str
+    # 1 for page numbers; the posts on a page for offsets.
+    step: int
+
+    def __str__(self) -> str:
+        unit = "page number" if self.step == 1 else f"offset in steps of {self.step}"
+        return f"{unit} after {self.marker!r}"
+
+
+@dataclass(slots=True, kw_only=True)
+class Layout:
+    """Patterns are addresses with placeholders, such as `/topic/{id}-{slug}/`."""
+
+    strategy: Strategy
+    pattern: str | None = None
+    # A pattern that needs nothing but the ID, if the forum answers to one.
+    count_pattern: str | None = None
+    paging: Paging | None = None
+    listing_patterns: list[str] = field(default_factory=list)
+    template: Template | None = None
+    # How the forum answers for a thread that does not exist.
+    missing_status: int | None = None
+    missing_notice: str | None = None
+
+    def __str__(self) -> str:
+        if self.pattern is None:
+            return f"no thread pattern; strategy {self.strategy}"
+        paging = f", paged by {self.paging}" if self.paging else ""
+        listings = " and ".join(self.listing_patterns) or "the start page"
+        return (
+            f"threads at {self.pattern}{paging}; listings at {listings}; strategy {self.strategy}"
+        )

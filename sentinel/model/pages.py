@@ -1,0 +1,70 @@
+"""Pages. They are also the crawl's frontier: a page with a `priority` waits to be fetched."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from sentinel.model.record import Record
+
+PageKind = Literal["listing", "thread", "page", "feed"]
+Status = Literal["new", "present", "missing", "forbidden", "failed", "skipped"]
+
+
+@dataclass(slots=True)
+class Doubt:
+    """A post's edit or absence that one fetch has shown, and that another must confirm."""
+
+    evidence: list[str]
+    since: datetime
+
+
+@dataclass(slots=True, kw_only=True)
+class Page(Record):
+    collection = "pages"
+    indexes = (
+        ("site", "-priority"),
+        ("site", "queue", "next_visit"),
+        ("site", "series", "number"),
+        ("site", "kind", "status"),
+        ("site", "content_hash"),
+    )
+
+    site: str
+    url: str
+    kind: PageKind
+    # What this is one numbered page of: a thread's ID, or the address of a listing or page.
+    series: str
+    number: int = 1
+    # Links away from the start page.
+    depth: int = 0
+    status: Status = "new"
+    # Why the status is not "present".
+    detail: str | None = None
+    title: str | None = None
+    content_hash: str | None = None
+    # The highest is fetched first.
+    priority: int | None = None
+    queue: Literal["urgent", "sweep"] | None = None
+    next_visit: datetime | None = None
+    # The page's claim on the urgent queue's requests.
+    weight: float = 0.0
+    # The highest score among its findings.
+    sensitivity: float = 0.0
+    # Changes seen and days watched, both fading with time; their ratio is the change rate.
+    recent_changes: float = 0.0
+    recent_days: float = 0.0
+    visits: int = 0
+    fetched_at: datetime | None = None
+    changed_at: datetime | None = None
+    # How each listing or feed last described the page; a new description signals a change.
+    marks: dict[str, str] = field(default_factory=dict)
+    # True when another page can be trusted to signal this one's changes.
+    signalled: bool = False
+    validators: dict[str, str] = field(default_factory=dict)
+    doubts: dict[str, Doubt] = field(default_factory=dict)
+    # The number of the lease under which it was last written.
+    fence: int = 0
+
+
+def page_id(site: str, kind: PageKind, series: str, number: int = 1) -> str:
+    return f"{site}|{kind}|{series}|{number}"

@@ -1,0 +1,79 @@
+"""The item that a response becomes, and that the pipelines annotate."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from sentinel.errors import SiteTrouble
+from sentinel.model.fetched import Fetched
+from sentinel.model.findings import Finding
+from sentinel.model.pages import Doubt, Page, PageKind, Status
+from sentinel.model.posts import Post, Revision
+
+
+@dataclass(slots=True, frozen=True)
+class Anchor:
+    """A link as a page shows it."""
+
+    url: str
+    text: str
+    # Names the link's place in the markup; the titles of a listing's rows share one.
+    place: str = ""
+    rel: str = ""
+
+
+@dataclass(slots=True, kw_only=True)
+class Entry:
+    """A page that a listing, feed or ordinary page leads to."""
+
+    kind: PageKind
+    series: str
+    url: str
+    title: str | None = None
+    # A hash of the details that change when the page does; None if there are none.
+    mark: str | None = None
+    active_at: datetime | None = None
+    # True when `active_at` comes from words such as "3 hours ago".
+    relative: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class Changes:
+    """How a page's posts differ from the stored ones."""
+
+    new: list[Post] = field(default_factory=list)
+    # Edited, restored, moved to another page, or with another title or signature.
+    altered: list[Post] = field(default_factory=list)
+    revisions: list[Revision] = field(default_factory=list)
+    # The IDs of posts that two fetches in a row have not found on their page.
+    vanished: list[str] = field(default_factory=list)
+    doubts: dict[str, Doubt] = field(default_factory=dict)
+    # True when the page should be fetched again at once, to settle a doubt.
+    confirm: bool = False
+
+    @property
+    def posts(self) -> list[Post]:
+        return self.new + self.altered
+
+
+@dataclass(slots=True, kw_only=True)
+class Visit:
+    page: Page
+    url: str
+    at: datetime
+    status: Status
+    detail: str | None = None
+    # Set when the failure may be the whole site's.
+    trouble: SiteTrouble | None = None
+    fetched: Fetched | None = None
+    title: str | None = None
+    content_hash: str | None = None
+    posts: list[Post] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    next_url: str | None = None
+    # The hashes of an ordinary page's lines, by which endless spaces of pages are noticed.
+    lines: set[int] = field(default_factory=set)
+    changes: Changes = field(default_factory=Changes)
+    findings: list[Finding] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return f"<Visit {self.status} {self.url}: {len(self.posts)} posts>"

@@ -1,0 +1,109 @@
+"""The steps from read posts to stored ones. The pipelines run them singly, `Ingest` all at once."""
+
+from collections.abc import Iterable, Sequence
+from urllib.parse import urlsplit
+
+from sentinel.model.fetched import Fetched
+from sentinel.model.findings import Finding
+from sentinel.model.posts import Link, Post
+from sentinel.model.record import digest, utc_now
+from sentinel.model.visit import Changes
+from sentinel.services.changes import compare, content_hash
+from sentinel.services.copies import check_copies
+from sentinel.services.findings import record_findings
+from sentinel.services.scoring import Scorer
+from sentinel.services.search import index_posts
+from sentinel.services.topics import load_topics
+from sentinel.store import Store
+from sentinel.text.language import detect_language
+
+MAX_LINKS_PER_POST = 500
+
+
+def name_languages(posts: Iterable[Post]) -> None:
+    for post in posts:
+        post.language = detect_language(post.text or post.title or "")
+
+
+def score_posts(scorer: Scorer, posts: Iterable[Post]) -> list[Finding]:
+    return [finding for post in posts for finding in scorer.score(post)]
+
+
+def judge_findings(scorer: Scorer, posts: Iterable[Post], findings: Iterable[Finding]) -> None:
+    by_id = {post.id: post for post in posts}
+    for finding in findings:
+        scorer.judge(by_id[finding.post], finding)
+
+
+def store_changes(
+    store: Store,
+    changes: Changes,
+    findings: Sequence[Finding],
+    *,
+    topics: Sequence[str],
+    fetched: Fetched | None,
+    alert: bool,
+) -> None:
+    """Write the posts last: until then, a repeat after a crash finds the same changes."""
+    posts = changes.posts
+    if not posts:
+        return
+    for kind, names in (("topic", topics or None), ("copy", None)):
+        record_findings(
+            store,
+            posts,
+            [finding for finding in findings if finding.kind == kind],
+            kind=kind,  # type: ignore[arg-type]
+            topics=names,
+            fetched=fetched,
+            alert=alert,
+            new_posts=not changes.altered,
+        )
+    index_posts(store, posts)
+    if changes.altered:
+        store.delete(Link, {"post": {"$in": [post.id for post in changes.altered]}})
+    store.add([link for post in posts for link in _links(post)])
+    store.add(changes.revisions)
+    store.put(posts, fence="fence")
+
+
+class Ingest:
+    """Analyses and stores posts that come from outside the forum and site spiders."""
+
+    def __init__(self, store: Store, topics: Sequence[str] = (), *, alert: bool = True) -> None:
+        self.store = store
+        self.topics = topics
+        self.alert = alert
+        self.scorer = Scorer(load_topics(store, topics))
+
+    def save(self, posts: Sequence[Post], fetched: Fetched | None = None) -> list[Finding]:
+        """Store the posts that are new or changed, and return their findings."""
+        latest = {post.id: post for post in posts}
+        stored = self.store.get_many(Post, latest)
+        for post in latest.values():
+            post.content_hash = content_hash(post)
+        changes = compare(latest.values(), stored, utc_now())
+        name_languages(changes.posts)
+        findings = score_posts(self.scorer, changes.posts)
+        judge_findings(self.scorer, changes.posts, findings)
+        findings += check_copies(self.store, changes.posts)
+        with self.store.batch():
+            store_changes(
+                self.store, changes, findings, topics=self.topics, fetched=fetched, alert=self.alert
+            )
+        return findings
+
+
+def _links(post: Post) -> list[Link]:
+    source = (post.url or "").partition("#")[0]
+    return [
+        Link(
+            id=f"{post.id}|{digest(target)}",
+            site=post.site,
+            post=post.id,
+            source=source,
+            target=target,
+            target_host=urlsplit(target).netloc.lower(),
+        )
+        for target in post.links[:MAX_LINKS_PER_POST]
+    ]
