@@ -28,6 +28,8 @@ class Post(Record):
     # The ID that the forum or the imported file gives the post.
     source_id: str | None = None
     title: str | None = None
+    # True for all of a thread's posts but the first, whose author wrote the title.
+    reply: bool = False
     author: str | None = None
     posted_at: datetime | None = None
     text: str
