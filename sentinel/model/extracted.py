@@ -15,6 +15,8 @@ class ExtractedPost:
     text: str
     quotes: list[str] = field(default_factory=list)
     signature: str | None = None
+    # Text that styling hides. Some forums fill it with new noise on every request.
+    hidden_text: str | None = None
     links: list[str] = field(default_factory=list)
 
 

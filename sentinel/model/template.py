@@ -12,3 +12,15 @@ class Template:
     author: str | None = None
     date: str | None = None
     signature: str | None = None
+    # The element and the attribute that hold a post's ID; by default the post's own `id`.
+    id_holder: str | None = None
+    id_attribute: str = "id"
+    # How many sibling elements belong to the post too, as where its heading is a row of its own.
+    rows_before: int = 0
+    rows_after: int = 0
+    # For a first post that is marked up unlike its replies.
+    opening: "Template | None" = None
+    # Whether 01/02/2027 is in February.
+    day_first: bool | None = None
+    # The forum's time zone, in minutes east of UTC.
+    utc_offset: int | None = None

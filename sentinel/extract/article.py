@@ -1,0 +1,154 @@
+"""Reads the main content of an ordinary page."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, tzinfo
+
+from sentinel.extract.conventions import BLOCK_TAGS, HEADINGS, Role, hides
+from sentinel.extract.document import MAX_TITLE, Document
+from sentinel.extract.fields import MAX_NAME, read_author, read_date
+from sentinel.extract.outline import Block, text_size
+from sentinel.extract.prose import MAX_ASIDE, MAX_LINKS, one_line, plain_text
+from sentinel.extract.structured import meta, text_of, things
+from sentinel.model.extracted import Article
+from sentinel.text.dates import parse_date
+
+FURNITURE_TAGS = frozenset({"nav", "aside", "footer", "dialog", "label"})
+FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog"})
+UNWANTED = Role.FURNITURE | Role.COMMENTS | Role.CONTROL
+SENTENCE = 60
+MEDIA_RULE = re.compile(r"@media[^{}@]*+\{(?:[^{}@]*+\{[^{}]*+\})*+[^{}@]*+\}")
+MAX_STYLE = 50_000
+
+
+def extract_article(doc: Document, now: datetime, zone: tzinfo | None = None) -> Article:
+    if not doc.blocks:
+        return Article(title=doc.title, text="")
+    hidden = list(_hidden_blocks(doc))
+    root, left_out = _main_content(doc.blocks, hidden)
+    kept = list(_outside(doc.blocks[root.index : root.end], left_out))
+    links = [block for block in kept if block.link is block][:MAX_LINKS]
+    links += [link for block in hidden for link in _links_in(doc, block)][:MAX_LINKS]
+    hrefs = (doc.resolve(link.attributes["href"] or "") for link in links)
+    hidden_text = "\n".join(plain_text(block.node) for block in hidden)
+    author, posted_at = _byline(doc, now, zone or UTC)
+    body = doc.blocks[0]
+    return Article(
+        title=doc.title,
+        author=author,
+        posted_at=posted_at,
+        text=plain_text(root.node, skip={block.node.mem_id for block in left_out}),
+        hidden_text=hidden_text[:MAX_ASIDE] or None,
+        headings=_labels([block for block in kept if block.tag in HEADINGS][:MAX_LINKS]),
+        anchors=_labels(links),
+        links=list(dict.fromkeys(filter(None, hrefs))),
+        hub=round(body.link_size / body.size, 3) if body.size else 0.0,
+    )
+
+
+def _main_content(blocks: list[Block], hidden: list[Block]) -> tuple[Block, set[Block]]:
+    """The element with the most prose for the least clutter, and what to leave out of it."""
+    prose = _sum_up(blocks, [_prose(block) for block in blocks])
+    # A name such as "with-sidebar" on the box around most of the prose means nothing.
+    suspects = {*hidden, *filter(_is_furniture, blocks)}
+    left_out = {block for block in suspects if prose[block.index] <= 0.6 * prose[0]}
+    worth = [0.0] * len(blocks)
+    kept = list(_outside(blocks, left_out))
+    for block in kept:
+        if block.text:
+            worth[block.index] = _prose(block) or -text_size(block.text) * (
+                0.5 if block.link else 0.1
+            )
+    worth = _sum_up(blocks, worth)
+    best = max(worth)
+    if best <= 0:
+        return blocks[0], left_out
+    root = max((block for block in kept if worth[block.index] >= 0.9 * best), key=lambda b: b.depth)
+    while root.parent and root.tag == "p":
+        root = root.parent
+    left_out.update(block for block in blocks[root.index + 1 : root.end] if _is_link_list(block))
+    return root, left_out
+
+
+def _prose(block: Block) -> float:
+    """The length of a block's own text, if that is part of a sentence."""
+    if not block.text or block.link:
+        return 0
+    line = block if block.tag in BLOCK_TAGS else block.parent or block
+    return text_size(block.text) if line.size - line.link_size >= SENTENCE else 0
+
+
+def _sum_up(blocks: list[Block], values: list[float]) -> list[float]:
+    for block in reversed(blocks):
+        if block.parent:
+            values[block.parent.index] += values[block.index]
+    return values
+
+
+def _is_furniture(block: Block) -> bool:
+    if block.tag in FURNITURE_TAGS or block.attributes.get("role") in FURNITURE_ROLES:
+        return True
+    return bool(block.role & UNWANTED) and block.tag not in ("main", "article", "span")
+
+
+def _is_link_list(block: Block) -> bool:
+    return block.tag in ("div", "ul", "section", "header") and block.link_size > 0.8 * block.size
+
+
+def _outside(blocks: Sequence[Block], left_out: set[Block]) -> Iterator[Block]:
+    resume = 0
+    for block in blocks:
+        if block.index >= resume:
+            if block in left_out:
+                resume = block.end
+            else:
+                yield block
+
+
+def _hidden_blocks(doc: Document) -> Iterator[Block]:
+    """The outermost elements with text that their own style or a simple style rule hides."""
+    names = _hidden_names(doc)
+    resume = 0
+    for block in doc.blocks:
+        get = block.attributes.get
+        if block.index < resume or not block.size or not block.attributes:
+            continue
+        own = [f".{name}" for name in (get("class") or "").split()] if names else []
+        own.append(f"#{get('id')}")
+        is_ruled_out = any(name in names or block.tag + name in names for name in own)
+        if is_ruled_out or "hidden" in block.attributes or hides(get("style")):
+            resume = block.end
+            yield block
+
+
+def _hidden_names(doc: Document) -> set[str]:
+    """Selectors such as `.promo` and `div#links` that the page's <style> rules hide."""
+    sheets = (node.text() for node in doc.tree.css("style:not([media=print], noscript *)"))
+    return {
+        selector.strip()
+        for sheet in sheets
+        for rule in MEDIA_RULE.sub("", sheet[:MAX_STYLE]).split("}")
+        if hides(rule.rpartition("{")[2])
+        for selector in rule.rpartition("{")[0].rpartition("*/")[2].split(",")
+    }
+
+
+def _links_in(doc: Document, block: Block) -> list[Block]:
+    return [part for part in doc.blocks[block.index : block.end] if part.link is part]
+
+
+def _labels(blocks: list[Block]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (one_line(b.node)[:MAX_TITLE] for b in blocks))))
+
+
+def _byline(doc: Document, now: datetime, zone: tzinfo) -> tuple[str | None, datetime | None]:
+    declared = next((thing for thing in things(doc) if "datePublished" in thing), {})
+    author = text_of(declared, "author") or meta(doc, "author")
+    if not author and (node := doc.tree.css_first('[rel="author"], [itemprop="author"], .author')):
+        author = read_author(node)
+    published = text_of(declared, "datePublished") or meta(doc, "article:published_time")
+    posted_at = parse_date(published or "", now, zone)
+    if not posted_at and (node := doc.tree.css_first('[itemprop="datePublished"], time')):
+        written = read_date(node)
+        posted_at = written.moment(now, zone) if written else None
+    return author and author[:MAX_NAME], posted_at

@@ -1,0 +1,124 @@
+"""What a sample of pages shows before any template is known: prose, dates and names."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sentinel.extract.conventions import EDITED, NOT_POSTING_DATE, PROFILE_LINK, Role, roles
+from sentinel.extract.document import Document
+from sentinel.extract.fields import MAX_NAME, has_date_attribute
+from sentinel.extract.outline import Block, text_size
+from sentinel.text.dates import find_date
+
+MAX_DATE_LINE = 100
+# What a label, a name or a date takes from the prose of the elements around it.
+CHROME = 12
+INHERITED = Role.QUOTE | Role.SIGNATURE
+
+
+@dataclass(slots=True, eq=False)
+class Page:
+    doc: Document
+    # For each block: how much unique prose it holds, less its chrome.
+    prose: list[float] = field(default_factory=list)
+    # For each block: whether it is in a quote or a signature.
+    aside: list[int] = field(default_factory=list)
+    # The indexes, in order, of the blocks that look like a post's date or its author.
+    dates: list[int] = field(default_factory=list)
+    authors: list[int] = field(default_factory=list)
+    by_node: dict[int, Block] = field(default_factory=dict)
+
+    def select(self, selector: str) -> list[Block]:
+        found = (self.by_node.get(node.mem_id) for node in self.doc.tree.css(selector))
+        return list(dict.fromkeys(filter(None, found)))
+
+
+def any_between(marks: Sequence[int], start: int, end: int) -> bool:
+    at = bisect_left(marks, start)
+    return at < len(marks) and marks[at] < end
+
+
+def survey(docs: Sequence[Document]) -> list[Page]:
+    """Weigh each page's text. What recurs, on one page or across them, is the theme's."""
+    seen = Counter((block.tag, block.text) for doc in docs for block in doc.blocks if block.text)
+    return [_survey(doc, seen) for doc in docs]
+
+
+def _survey(doc: Document, seen: Counter[tuple[str, str]]) -> Page:
+    blocks = doc.blocks
+    page = Page(doc, [0.0] * len(blocks), [0] * len(blocks))
+    page.by_node = {block.node.mem_id: block for block in blocks}
+    for block in blocks:
+        aside = _aside(block) | (page.aside[block.parent.index] if block.parent else 0)
+        page.aside[block.index] = aside
+        if not aside and _is_date(block):
+            page.dates.append(block.index)
+            page.prose[block.index] = -CHROME
+        elif not aside and block.text and is_author(block):
+            page.authors.append(block.index)
+            page.prose[block.index] = -CHROME
+        elif block.text:
+            page.prose[block.index] = _weight(block, aside, seen[block.tag, block.text] > 1)
+    for block in reversed(blocks):
+        if block.parent:
+            page.prose[block.parent.index] += page.prose[block.index]
+    return page
+
+
+def _aside(block: Block) -> int:
+    # Some themes indent every post's body with a <blockquote>.
+    if block.tag == "blockquote" and block.role & Role.BODY and not _named_quote(block):
+        return 0
+    return block.role & INHERITED
+
+
+def _named_quote(block: Block) -> bool:
+    return roles(block.attributes) & Role.QUOTE != 0
+
+
+def _weight(block: Block, aside: int, recurs: bool) -> float:
+    size = text_size(block.text)
+    if aside & Role.SIGNATURE:
+        return -CHROME
+    if aside or block.link:
+        return -2 if recurs and not aside else size / 10
+    if recurs:
+        return size / 10 if size > 30 else -CHROME / 2
+    if block.role & (Role.TITLE | Role.NOTICE) or EDITED.match(block.text):
+        return 0
+    return size if any(map(str.isalpha, block.text)) else -1
+
+
+def _is_date(block: Block) -> bool:
+    if block.size > 2 * MAX_DATE_LINE:
+        return False
+    text = block.text
+    written = find_date(text) if 1 < len(text) < MAX_DATE_LINE else None
+    if written and len(text) - (written.end - written.start) > 40:
+        return False
+    if not (written or block.tag == "time" or has_date_attribute(block.attributes)):
+        return False
+    return not is_other_date(block)
+
+
+def is_other_date(block: Block) -> bool:
+    """Whether a date is labelled as that of an edit, or of a member's joining or last visit."""
+    around = block.parent if block.parent and block.parent.size < 50 else block
+    label = around.node.text(separator=" ", strip=True).strip()
+    written = find_date(label)
+    label = label[: written.start] if written else label
+    before = block.node.prev
+    if block.tag in ("dd", "td") and before is not None:
+        before = before.prev if before.is_text_node and before.prev else before
+        label += before.text()[:30] if before.tag in ("dt", "th") else ""
+    return bool(block.role & Role.NOTICE or NOT_POSTING_DATE.search(label) or EDITED.match(label))
+
+
+def is_author(block: Block) -> bool:
+    if block.size > MAX_NAME or block.text.startswith("@") or block.text.isdigit():
+        return False
+    if block.link and PROFILE_LINK.search((block.link.attributes["href"] or "")[-200:]):
+        return True
+    role = block.role | (block.parent.role if block.parent and block.parent.size <= MAX_NAME else 0)
+    return bool(role & Role.AUTHOR) and not block.role & Role.PROFILE_DETAIL

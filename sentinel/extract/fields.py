@@ -1,0 +1,88 @@
+"""Reads a post's author, date and ID from the elements that hold them."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from sentinel.extract.prose import one_line
+from sentinel.text.dates import WrittenDate, find_date
+
+MAX_NAME = 60
+MAX_ID = 100
+MACHINE_DATES = ("datetime", "data-time", "data-timestamp", "data-date", "data-datetime", "content")
+UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
+BEFORE_NAME = re.compile(
+    r"^(?:(?:(?:posted|written|started|submitted) )?by:? |(?:von|par|por) "
+    r"|(?:from|author|name|作者|投稿者|名前|发帖人) ?[:：] ?)",
+    re.IGNORECASE,
+)
+AFTER_NAME = re.compile(
+    r"(?: (?:on|at|am|le|el|says|said|wrote)|[发發]表[于於]|投稿日|[\s,:：|»·•(—–-]){1,6}$"
+)
+ONE_NUMBER = re.compile(r"\D*(\d+)\D*")
+LAST_NUMBER = re.compile(r"(?<!\d)(\d+)\D*$")
+ID_PREFIX = re.compile(r"^[A-Za-z]+[-_]")
+
+
+def read_author(node: LexborNode) -> str | None:
+    name = one_line(node) or node.attrs.get("content") or ""
+    if node.tag != "a" and len(name) < 3 * MAX_NAME:
+        bare = BEFORE_NAME.sub("", name)
+        if written := find_date(bare):
+            bare = bare[: written.start] or bare[written.end :]
+            bare = BEFORE_NAME.sub("", bare.lstrip(" ,|·•—–-"))
+        if written or bare != name or name.endswith(":"):
+            name = AFTER_NAME.sub("", bare)
+    return name if 0 < len(name) <= MAX_NAME else None
+
+
+def read_date(node: LexborNode) -> WrittenDate | None:
+    """The date that an element shows, made exact by its own or its children's attributes."""
+    text = one_line(node)
+    shown = find_date(text)
+    for part in islice(node.traverse(), 8):
+        for value in _date_attributes(part.attributes):
+            if not (stated := find_date(value)):
+                continue
+            label = one_line(part)
+            # A later date in the same element is that of an edit.
+            if shown and label and text.find(label) > shown.end:
+                return shown
+            if stated.clock is None and label:
+                return find_date(text.replace(label, f" {value} ", 1)) or stated
+            return stated
+    return shown
+
+
+def has_date_attribute(attributes: dict[str, str | None]) -> bool:
+    return any(map(find_date, _date_attributes(attributes)))
+
+
+def _date_attributes(attributes: dict[str, str | None]) -> Iterator[str]:
+    for name in MACHINE_DATES:
+        if value := attributes.get(name):
+            unix = UNIX_TIME.fullmatch(value)
+            yield datetime.fromtimestamp(int(unix[1]), UTC).isoformat() if unix else value
+    # A longer title is a sentence that happens to hold a date, such as a thread's subject.
+    title = attributes.get("title")
+    if title and len(title) < 60 and (written := find_date(title)):
+        if 2 * (written.end - written.start) > len(title):
+            yield title
+
+
+def read_id(node: LexborNode, attribute: str) -> tuple[str | None, str | None]:
+    """A post's ID without its prefix, and the fragment that leads to the post."""
+    value = node.attrs.get(attribute) or ""
+    anchor = value if attribute in ("id", "name") else None
+    if attribute == "href":
+        address, _, anchor = value[-MAX_ID:].partition("#")
+        number = LAST_NUMBER.search(address)
+        value = anchor or (number[1] if number else "")
+    if len(value) > MAX_ID or not any(map(str.isdigit, value)):
+        return None, None
+    number = ONE_NUMBER.fullmatch(value)
+    is_numbered = number and (value[-1].isdigit() or not value[number.end(1)].isalnum())
+    return number[1] if number and is_numbered else ID_PREFIX.sub("", value), anchor or None

@@ -1,0 +1,95 @@
+"""A page's elements in a flat list, with what each holds: the ground that learning works on."""
+
+import re
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborNode
+
+from sentinel.extract.conventions import HEADINGS, UNREAD_TAGS, Role, roles
+
+# Elements nested deeper count as plain parts of their ancestor, which bounds every climb.
+MAX_DEPTH = 120
+TAG_ROLES = {
+    "blockquote": Role.QUOTE,
+    "time": Role.DATE,
+    "nav": Role.FURNITURE,
+    **dict.fromkeys(HEADINGS, Role.TITLE),
+}
+CJK = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """An element. Its descendants are the blocks from `index + 1` up to `end`."""
+
+    node: LexborNode
+    tag: str
+    attributes: dict[str, str | None]
+    parent: "Block | None"
+    index: int
+    depth: int
+    # Its place among its parent's elements, from 1.
+    position: int
+    role: int
+    # The link that it is, or is in.
+    link: "Block | None" = None
+    end: int = 0
+    children: int = 0
+    # The text directly in it.
+    text: str = ""
+    # The length of all the text in it, and of the part that is in links.
+    size: int = 0
+    link_size: int = 0
+    selectors: list[str] = field(default_factory=list)
+
+    def holds(self, other: "Block") -> bool:
+        return self.index <= other.index < self.end
+
+
+def text_size(text: str) -> int:
+    """A length that is fair across scripts: a Chinese character says as much as two letters."""
+    return len(text) if text.isascii() or not CJK.search(text) else 2 * len(text)
+
+
+def outline(body: LexborNode) -> list[Block]:
+    """The blocks of a page's body, in document order."""
+    block = Block(body, "body", {}, None, 0, 0, 1, 0)
+    blocks = [block]
+    stack = [body.iter(include_text=True, skip_empty=True)]
+    while True:
+        for node in stack[-1]:
+            tag = node.tag
+            if tag == "-text":
+                block.text += node.text_content or ""
+            elif tag and tag != "-comment":
+                block.children += 1
+                if tag not in UNREAD_TAGS and tag != "br":
+                    block = _child(block, node, tag, len(blocks))
+                    blocks.append(block)
+                    if block.depth < MAX_DEPTH:
+                        stack.append(node.iter(include_text=True, skip_empty=True))
+                    else:
+                        block.text = node.text()
+                        stack.append(iter(()))
+                    break
+        else:
+            stack.pop()
+            block.end = len(blocks)
+            if block.text:
+                block.text = " ".join(block.text.split())
+                block.size += text_size(block.text)
+            if block.link:
+                block.link_size = block.size
+            if block.parent is None:
+                return blocks
+            block.parent.size += block.size
+            block.parent.link_size += block.link_size
+            block = block.parent
+
+
+def _child(parent: Block, node: LexborNode, tag: str, index: int) -> Block:
+    attributes = node.attributes
+    role = roles(attributes) | TAG_ROLES.get(tag, 0) if attributes else TAG_ROLES.get(tag, 0)
+    block = Block(node, tag, attributes, parent, index, parent.depth + 1, parent.children, role)
+    block.link = block if tag == "a" and "href" in attributes else parent.link
+    return block

@@ -1,0 +1,159 @@
+"""Chooses the selectors for the author, date, signature and ID within posts already found."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+
+from sentinel.extract.conventions import PROFILE_LINK, Role
+from sentinel.extract.evidence import MAX_DATE_LINE, any_between
+from sentinel.extract.fields import MAX_NAME, read_author, read_date, read_id
+from sentinel.extract.layout import Record
+from sentinel.extract.outline import Block
+from sentinel.extract.selectors import is_named, is_positional, selectors
+from sentinel.text.dates import WrittenDate
+
+MAX_RECORDS = 24
+MAX_BLOCKS = 400
+ID_ATTRIBUTES = ("id", "data-post-id", "data-comment-id", "data-id", "data-pid", "name", "href")
+
+Matches = list[tuple[Record, Block]]
+
+
+class Parts:
+    """For each selector, the first element with text that it matches in each post."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        self.records = records[:: len(records) // MAX_RECORDS + 1]
+        self.matches: dict[str, Matches] = defaultdict(list)
+        for record in self.records:
+            first: dict[str, Block] = {}
+            for block in _blocks(record):
+                if block.size or block.tag in ("time", "meta"):
+                    for selector in selectors(block):
+                        first.setdefault(selector, block)
+            for selector, block in first.items():
+                self.matches[selector].append((record, block))
+        self._author = cache(lambda block: read_author(block.node))
+        self._date = cache(lambda block: read_date(block.node))
+
+    def author(self) -> str | None:
+        return self._best(self._author_score)
+
+    def date(self) -> str | None:
+        return self._best(self._date_score)
+
+    def dates(self, selector: str | None) -> list[WrittenDate]:
+        matches = self.matches[selector] if selector else []
+        return [written for _, block in matches if (written := self._date(block))]
+
+    def _best(self, score: Callable[[Matches], float]) -> str | None:
+        scores = {
+            selector: score(matches) * _steadiness(selector)
+            for selector, matches in self.matches.items()
+            if 2 * len(matches) >= len(self.records)
+        }
+        best = max(scores, key=scores.__getitem__, default=None)
+        return best if best and scores[best] > 0.3 * len(self.records) else None
+
+    def _author_score(self, matches: Matches) -> float:
+        total, names = 0.0, []
+        for record, block in matches:
+            if block.size > 2 * MAX_NAME or not (name := self._author(block)):
+                continue
+            if sum(map(str.isalpha, name)) and not name.endswith((":", "：")):
+                names.append(name)
+                total += _name_likeness(record, block, name)
+        # A label is the same in every post, and a rank in many.
+        return total * (0.5 + 0.5 * (len(set(names)) / len(names)) ** 0.5) if names else 0
+
+    def _date_score(self, matches: Matches) -> float:
+        total, days = 0.0, []
+        for record, block in matches:
+            is_marked = any_between(record.page.dates, block.index, block.end)
+            if is_marked and block.size < 2 * MAX_DATE_LINE and (written := self._date(block)):
+                total += 1 + 0.5 * (written.clock is not None) + 0.1 * bool(block.role & Role.DATE)
+                total -= block.size / 2000 + 0.3 * record.body.holds(block)
+                if written.year and not written.ambiguous:
+                    days.append((record.page, (written.year, written.month, written.day)))
+        # Posts come in order of time; the days on which their authors joined do not.
+        steps = Counter(a < b for (p, a), (q, b) in pairwise(days) if p is q and a != b)
+        return total * (1 - min(steps[True], steps[False]) / len(matches))
+
+    def identity(self) -> tuple[str | None, str]:
+        """The element (None for the post itself) and attribute whose value tells posts apart."""
+        values: dict[tuple[str | None, str], dict[int, str | None]] = defaultdict(dict)
+        for number, record in enumerate(self.records):
+            for block in _blocks(record):
+                for attribute in _id_attributes(record, block):
+                    holders = [None] if block is record.post else _holders(block, attribute)
+                    for holder in holders:
+                        if number not in values[holder, attribute]:
+                            values[holder, attribute][number] = read_id(block.node, attribute)[0]
+
+        def merit(source: tuple[str | None, str]) -> tuple[int, bool, int]:
+            found = {(self.records[n].page, value) for n, value in values[source].items() if value}
+            # An ID that starts again on every page is only a position.
+            return len(found), source[1] != "href", len({value for _, value in found})
+
+        best = max(values, key=merit, default=None)
+        return best if best and merit(best)[0] >= 0.8 * len(self.records) else (None, "id")
+
+
+def signature_selector(records: Sequence[Record]) -> str | None:
+    votes = Counter(
+        selector
+        for record in records
+        for block in record.page.doc.blocks[record.body.end : record.end]
+        if block.role & Role.SIGNATURE and block.size
+        for selector in selectors(block)[:1]
+    )
+    return votes.most_common(1)[0][0] if votes else None
+
+
+def _blocks(record: Record) -> Iterator[Block]:
+    """A post's blocks, without quotes, signature and, if it has a heading, the body's insides."""
+    page, body = record.page, record.body
+    blocks = page.doc.blocks
+    has_heading = any_between(page.dates, record.start, body.index) or any_between(
+        page.dates, body.end, record.end
+    )
+    inner_end = body.index + 1 if has_heading else body.end
+    own = blocks[record.start : inner_end] + blocks[body.end : record.end]
+    return (block for block in own[:MAX_BLOCKS] if not page.aside[block.index])
+
+
+def _steadiness(selector: str) -> float:
+    return 0.95 if is_positional(selector) else 1 if is_named(selector) else 0.98
+
+
+def _name_likeness(record: Record, block: Block, name: str) -> float:
+    page = record.page
+    likeness = 0.6
+    if any_between(page.authors, block.index, block.end):
+        likeness += 0.6
+    link = block.link
+    if link and PROFILE_LINK.search(link.attributes["href"] or ""):
+        likeness += 0.4
+    if block.role & Role.AUTHOR:
+        likeness += 0.2
+    if block.role & (Role.PROFILE_DETAIL | Role.DATE) or block.holds(record.body):
+        likeness *= 0.4
+    # An avatar's initial, a subject line, a post's number, or a name run together with a rank.
+    if len(name) == 1 or name.count(" ") > 2 or name.startswith(("#", "Re:", "RE:")):
+        likeness *= 0.4
+    parts = sum(bool(part.text) for part in page.doc.blocks[block.index : block.end])
+    return likeness / max(1, parts) - min(0.2, (block.index - record.start) / 200)
+
+
+def _id_attributes(record: Record, block: Block) -> Iterator[str]:
+    for attribute in ID_ATTRIBUTES:
+        value = block.attributes.get(attribute)
+        if not value or (block is not record.post and block.role & Role.AUTHOR):
+            continue
+        if attribute != "href" or "#" in value or not PROFILE_LINK.search(value):
+            yield attribute
+
+
+def _holders(block: Block, attribute: str) -> list[str | None]:
+    return [f"{selector}[{attribute}]" for selector in selectors(block)[:3]]

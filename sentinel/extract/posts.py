@@ -1,0 +1,184 @@
+"""Reads the posts of a thread page."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from itertools import accumulate
+from typing import TypeVar
+
+from selectolax.lexbor import LexborNode, SelectolaxError
+
+from sentinel.errors import InputError
+from sentinel.extract.conventions import Role, roles
+from sentinel.extract.document import MAX_TITLE, Document
+from sentinel.extract.fields import MAX_NAME, read_author, read_date, read_id
+from sentinel.extract.learning import learn_template
+from sentinel.extract.prose import MAX_ASIDE, MAX_LINKS, Prose, one_line, plain_text, read_post_body
+from sentinel.extract.structured import is_a, meta, text_of, things
+from sentinel.model.extracted import ExtractedPost
+from sentinel.model.template import Template
+from sentinel.text.dates import parse_date
+
+T = TypeVar("T")
+
+# For a post that the template's selector misses, such as a guest's or a moderator's.
+USUAL_AUTHOR = '[class*="username" i], [itemprop="author"], [class*="author" i] :is(b, strong), h4'
+USUAL_DATE = "time"
+USUAL_SIGNATURE = '[class*="signature" i], .sig, .sign'
+DISCUSSION_TYPES = ("DiscussionForumPosting", "SocialMediaPosting", "Question")
+TITLE_SEPARATOR = re.compile(r" [-|–—•·»] | :: |_")
+
+
+def extract_posts(
+    doc: Document, now: datetime, zone: tzinfo | None = None, template: Template | None = None
+) -> list[ExtractedPost]:
+    """The posts of a page in order; none if it is no thread or does not fit the template.
+
+    Without a template, one is learnt from this page alone. `zone` overrides the template's.
+    """
+    template = template or learn_template([doc], now)
+    if template is None:
+        return declared_posts(doc, now, zone or UTC)
+    zone = zone or timezone(timedelta(minutes=template.utc_offset or 0))
+    reader = _PostReader(doc, now, zone, template.day_first)
+    try:
+        replies = list(reader.posts(template))
+        opening = next(reader.posts(template.opening), None) if template.opening else None
+    except SelectolaxError as error:
+        raise InputError(f"a selector of the template is not valid CSS: {template}") from error
+    posts = [opening, *replies] if opening else replies
+    uses = Counter(post.source_id for post in posts)
+    for post in posts:
+        if uses[post.source_id] > 1:
+            post.source_id = None
+    return posts
+
+
+def thread_title(doc: Document) -> str | None:
+    """The thread's subject, without the names of its board and forum."""
+    title = doc.title or ""
+    headings = (
+        text
+        for node in doc.tree.css("h1, h1 > *, h2, h3, [id*=subject], [class*=subject]")[:60]
+        if (text := one_line(node)) and text in title
+    )
+    parts = TITLE_SEPARATOR.split(title)
+    # A heading that repeats a later part of the title is more often the forum's name.
+    subject = max(headings, key=lambda text: (title.startswith(text), len(text)), default=None)
+    if subject is None or (
+        len(parts) > 1 and subject == parts[-1] and len(parts[0]) > len(subject)
+    ):
+        heading = doc.tree.css_first("h1") if len(parts) == 1 else None
+        subject = meta(doc, "og:title") or (one_line(heading) if heading else "") or parts[0]
+    return subject[:MAX_TITLE] or None
+
+
+def declared_posts(doc: Document, now: datetime, zone: tzinfo) -> list[ExtractedPost]:
+    """The posts in a page's JSON-LD, which is all that some script-built pages hold."""
+    declared = list(things(doc))
+    if not any(is_a(thing, *DISCUSSION_TYPES) for thing in declared):
+        return []
+    # A list of questions and answers without authors is a site's FAQ.
+    return [
+        ExtractedPost(
+            author=author[:MAX_NAME],
+            posted_at=parse_date(text_of(thing, "datePublished", "dateCreated") or "", now, zone),
+            text=plain_text(body),
+        )
+        for thing in declared
+        if is_a(thing, *DISCUSSION_TYPES, "Comment", "Answer")
+        and (author := text_of(thing, "author"))
+        and (text := text_of(thing, "text", "articleBody"))
+        and (body := Document(text, doc.url).tree.body)
+    ]
+
+
+class _PostReader:
+    def __init__(self, doc: Document, now: datetime, zone: tzinfo, day_first: bool | None) -> None:
+        self.doc = doc
+        self.now = now
+        self.zone = zone
+        self.day_first = day_first
+        self.bodies_read: set[int] = set()
+
+    def posts(self, template: Template) -> Iterator[ExtractedPost]:
+        nodes = self.doc.tree.css(template.post)
+        all_posts = {node.mem_id for node in nodes}
+        for node in nodes:
+            scope = _Scope(node, template, all_posts)
+            body = node.css_first(template.body)
+            if body is None or body.mem_id in self.bodies_read:
+                continue
+            if post := self._post(scope, body, template):
+                self.bodies_read.add(body.mem_id)
+                yield post
+
+    def _post(self, scope: "_Scope", body: LexborNode, template: Template) -> ExtractedPost | None:
+        written = scope.first(read_date, template.date, USUAL_DATE)
+        holder = scope.first(lambda node: node, template.id_holder) or scope.post
+        source_id, anchor = read_id(holder, template.id_attribute)
+        # Adverts and reply forms borrow the markup of posts, but have no date and no ID.
+        if template.date and not written and not source_id:
+            return None
+        author = scope.first(read_author, template.author, USUAL_AUTHOR)
+        signature = scope.first(plain_text, template.signature or USUAL_SIGNATURE)
+        prose = read_post_body(body, skip=scope.used)
+        links = filter(None, map(self.doc.resolve, prose.hrefs[:MAX_LINKS]))
+        return ExtractedPost(
+            source_id=source_id,
+            anchor=anchor,
+            author=author,
+            posted_at=written.moment(self.now, self.zone, self.day_first) if written else None,
+            text=prose.text,
+            quotes=_capped_quotes(prose),
+            signature=(signature or "\n".join(prose.signatures))[:MAX_ASIDE] or None,
+            hidden_text="\n".join(prose.hidden).strip()[:MAX_ASIDE] or None,
+            links=list(dict.fromkeys(links)),
+        )
+
+
+class _Scope:
+    """The elements of one post, without its quotes and the replies nested in it."""
+
+    def __init__(self, post: LexborNode, template: Template, all_posts: set[int]) -> None:
+        self.post = post
+        self.all_posts = all_posts
+        before = _siblings(post, "prev", template.rows_before)
+        self.rows = [*reversed(before), post, *_siblings(post, "next", template.rows_after)]
+        # What was read as author, date or signature is no part of the text.
+        self.used: set[int] = set()
+
+    def first(self, read: Callable[[LexborNode], T | None], *selectors: str | None) -> T | None:
+        for selector in filter(None, selectors):
+            for row in self.rows:
+                for node in row.css(selector)[:8]:
+                    if self._owns(row, node) and (value := read(node)):
+                        if value is not node:
+                            self.used.add(node.mem_id)
+                        return value
+        return None
+
+    def _owns(self, row: LexborNode, node: LexborNode) -> bool:
+        part: LexborNode | None = node
+        while part is not None and part.mem_id != row.mem_id:
+            if part.tag == "blockquote" or roles(part.attributes) & Role.QUOTE:
+                return False
+            if part.mem_id in self.all_posts and part.mem_id != node.mem_id:
+                return False
+            part = part.parent
+        return True
+
+
+def _siblings(node: LexborNode, direction: str, count: int) -> list[LexborNode]:
+    found: list[LexborNode] = []
+    while len(found) < count and (node := getattr(node, direction)) is not None:
+        if node.is_element_node:
+            found.append(node)
+    return found
+
+
+def _capped_quotes(prose: Prose) -> list[str]:
+    starts = accumulate(map(len, prose.quotes), initial=0)
+    pairs = zip(prose.quotes, starts, strict=False)
+    return [quote[: MAX_ASIDE - start] for quote, start in pairs if start < MAX_ASIDE]

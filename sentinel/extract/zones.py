@@ -1,0 +1,65 @@
+"""Reads from a forum's pages how it writes dates: its time zone and its order of day and month."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+
+from sentinel.extract.layout import Record
+from sentinel.extract.outline import Block
+from sentinel.text.dates import OFFSET, WrittenDate, find_date, read_offset
+
+STATED_ZONE = re.compile(rf"\b(?:GMT|UTC)\b ?(?:{OFFSET})?")
+CURRENT_TIME = re.compile(
+    r"current time|time now|it is (?:currently|now)|aktuelle zeit|es ist jetzt|nous sommes le"
+    r"|текущее время|[现現]在[时時][间間刻]|[当當]前[时時][间間]",
+    re.IGNORECASE,
+)
+MAX_LINE = 150
+HALF_HOUR = timedelta(minutes=30)
+# A page may be cached, or its server's clock a little off.
+CLOCK_ERROR = timedelta(minutes=10)
+
+
+def utc_offset(records: Sequence[Record], now: datetime, day_first: bool | None) -> int | None:
+    """Minutes east of UTC, if the pages state them or show a clock."""
+    shown, stated = Counter[timedelta](), Counter[timedelta]()
+    for block in _theme_lines(records):
+        if zone := STATED_ZONE.search(block.text):
+            stated[read_offset(zone)] += 1
+        if CURRENT_TIME.search(block.text):
+            line = block if find_date(block.text) else block.parent or block
+            shown.update(_clock_offset(line.node.text(), now, day_first))
+    # A clock allows for summer time, which a statement often leaves out.
+    offsets = shown or stated
+    return offsets.most_common(1)[0][0] // timedelta(minutes=1) if offsets else None
+
+
+def day_comes_first(dates: Sequence[WrittenDate], language: str) -> bool | None:
+    """The order that the dates prove or, failing that, the custom of the page's language."""
+    proven = Counter(written.day_first for written in dates if not written.ambiguous)
+    if proven[True] != proven[False]:
+        return proven[True] > proven[False]
+    has_no_custom = language in ("", "en", "en-us") or language.startswith(("zh", "ja", "ko"))
+    return None if has_no_custom else True
+
+
+def _theme_lines(records: Sequence[Record]) -> Iterator[Block]:
+    """The short texts above and below the posts, where no member can write."""
+    first = {record.page: record.start for record in reversed(records)}
+    for page, end in {record.page: record.end for record in records}.items():
+        for block in page.doc.blocks[: first[page]] + page.doc.blocks[end:]:
+            if 0 < len(block.text) < MAX_LINE and not block.link and block.tag not in ("h1", "h2"):
+                yield block
+
+
+def _clock_offset(line: str, now: datetime, day_first: bool | None) -> Iterator[timedelta]:
+    written = find_date(line)
+    if (
+        written
+        and written.clock is not None
+        and (shown := written.moment(now, day_first=day_first))
+    ):
+        offset = round((shown - now) / HALF_HOUR) * HALF_HOUR
+        if abs(shown - now - offset) <= CLOCK_ERROR and abs(offset) <= timedelta(hours=14):
+            yield offset
