@@ -92,34 +92,42 @@ def read_list(path: str | Path, columns: Sequence[str]) -> Iterator[Row]:
         yield _row(place, stripped, columns[:1], columns[1:])
 
 
+def decode(data: bytes, name: str) -> str:
+    """The text of a file that has already been read."""
+    with _decoded(io.BytesIO(data), name) as file:
+        return file.read()
+
+
 @contextmanager
 def _open(path: str | Path) -> Iterator[TextIO]:
-    import chardet
-
     name = _label(path)
     try:
-        with _open_bytes(path) as source:
-            encoding = chardet.detect(
-                source.peek(SAMPLE_BYTES),
-                max_bytes=SAMPLE_BYTES,
-                include_encodings=ENCODINGS,
-                prefer_superset=False,
-                no_match_encoding=None,
-                compat_names=False,
-            )["encoding"]
-            # Only the start of the file was examined.
-            yield io.TextIOWrapper(source, "utf-8" if encoding in ("ascii", None) else encoding)
+        with _decoded(sys.stdin.buffer if str(path) == "-" else io.FileIO(path), name) as file:
+            yield file
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror or error}") from error
-    except UnicodeError as error:
-        raise InputError(
-            f"{name} is not text in one encoding. Save it as UTF-8, and a spreadsheet as CSV."
-        ) from error
 
 
-def _open_bytes(path: str | Path) -> io.BufferedReader:
-    source: Any = sys.stdin.buffer if str(path) == "-" else io.FileIO(path)
-    return io.BufferedReader(source, SAMPLE_BYTES)
+@contextmanager
+def _decoded(source: Any, name: str) -> Iterator[TextIO]:
+    import chardet
+
+    with io.BufferedReader(source, SAMPLE_BYTES) as stream:
+        encoding = chardet.detect(
+            stream.peek(SAMPLE_BYTES),
+            max_bytes=SAMPLE_BYTES,
+            include_encodings=ENCODINGS,
+            prefer_superset=False,
+            no_match_encoding=None,
+            compat_names=False,
+        )["encoding"]
+        try:
+            # What follows a start in ASCII is most likely UTF-8.
+            yield io.TextIOWrapper(stream, "utf-8" if encoding in ("ascii", None) else encoding)
+        except UnicodeError as error:
+            raise InputError(
+                f"{name} is not text in one encoding. Save it as UTF-8, and a spreadsheet as CSV."
+            ) from error
 
 
 def _label(path: str | Path) -> str:

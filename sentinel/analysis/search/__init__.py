@@ -1,0 +1,1 @@
+"""Reading a query, ranking posts against it, and cutting snippets."""

@@ -1,0 +1,1 @@
+"""Dictionary translation between English, Chinese and Japanese."""

@@ -1,0 +1,125 @@
+"""Imports rows of text as posts."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from sentinel.errors import InputError
+from sentinel.model.posts import Post
+from sentinel.model.record import digest, utc_now
+from sentinel.services.ingest import Ingest
+from sentinel.services.sites import site_id
+from sentinel.store import Store
+from sentinel.tables import Row, read_rows
+from sentinel.text.dates import parse_date
+
+OPTIONAL = ("id", "url", "title", "author", "posted_at")
+# MongoDB keeps a post and its analysis within 16 MB.
+LONGEST_ROW = 1_000_000
+BATCH_POSTS = 1000
+BATCH_CHARACTERS = 2_000_000
+UNIX_TIME = re.compile(r"(\d{9,10})(?:\.\d+|\d{3})?")
+
+
+@dataclass(slots=True)
+class Summary:
+    rows: int = 0
+    new: int = 0
+    # Of the new and the changed posts.
+    findings: int = 0
+
+
+def read_posts(path: str, *, site: str | None, day_first: bool | None) -> Iterator[Post]:
+    """A post for each row with text. Its site is `site`, its address's, or the file's name."""
+    now = utc_now()
+    file_name = "import" if path == "-" else Path(path).stem
+    # Hashes only, so that a large dump needs little memory.
+    texts: dict[int, int] = {}
+    for row in read_rows(path, ["text"], OPTIONAL):
+        if sum(len(cell or "") for cell in row.values()) > LONGEST_ROW:
+            raise row.error(f"a post may have {LONGEST_ROW:,} characters")
+        if not row["text"].strip() and not row["title"]:
+            continue
+        host = _site_of(row)
+        post = _post(row, site or host or file_name, _posted_at(row, now, day_first), now)
+        if row["id"] and texts.setdefault(hash(post.id), hash(post.text)) != hash(post.text):
+            raise row.error(f"an earlier row with another text has the id {row['id']!r}")
+        yield post
+
+
+def import_posts(store: Store, posts: Iterable[Post], topics: Sequence[str] = ()) -> Summary:
+    ingest = Ingest(store, topics, alert=False)
+    summary = Summary()
+    try:
+        for batch in _batches(posts):
+            ids = {post.id for post in batch}
+            summary.new += len(ids) - store.count(Post, {"id": {"$in": list(ids)}})
+            summary.findings += len(ingest.save(batch))
+            summary.rows += len(batch)
+    except InputError as error:
+        if not summary.rows:
+            raise
+        raise InputError(
+            f"{error}\nThe first {summary.rows:,} posts are stored. Importing them again is harmless."
+        ) from error
+    return summary
+
+
+def _batches(posts: Iterable[Post]) -> Iterator[list[Post]]:
+    batch: list[Post] = []
+    characters = 0
+    for post in posts:
+        batch.append(post)
+        characters += len(post.text)
+        if len(batch) == BATCH_POSTS or characters >= BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def _post(row: Row, site: str, posted_at: datetime | None, now: datetime) -> Post:
+    content = [row["text"], row["title"] or "", row["author"] or "", str(posted_at)]
+    return Post(
+        id=f"{site}|import|{digest(row['url'] or '', *([row['id']] if row['id'] else content))}",
+        site=site,
+        url=row["url"],
+        source_id=row["id"],
+        title=row["title"],
+        author=row["author"],
+        posted_at=posted_at,
+        text=row["text"],
+        format="text",
+        first_seen=now,
+    )
+
+
+def _site_of(row: Row) -> str | None:
+    if not row["url"]:
+        return None
+    with suppress(ValueError, InputError):
+        address = urlsplit(row["url"])
+        if address.scheme in ("http", "https") and address.hostname:
+            return site_id(f"{address.scheme}://{address.netloc}/")
+    raise row.error(f"the url {row['url']!r} is not an http:// or https:// address")
+
+
+def _posted_at(row: Row, now: datetime, day_first: bool | None) -> datetime | None:
+    if not (written := row["posted_at"]):
+        return None
+    if unix := UNIX_TIME.fullmatch(written):
+        return datetime.fromtimestamp(int(unix[1]), UTC)
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(written)
+        return moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0).astimezone(UTC)
+    orders = (True, False) if day_first is None else (day_first,)
+    readings = {parse_date(written, now, day_first=order) for order in orders} - {None}
+    if len(readings) > 1:
+        raise row.error(f"posted_at {written!r} is ambiguous. Add --day-first or --month-first.")
+    if not readings:
+        raise row.error(f"posted_at {written!r} is not a date like 2026-01-31T08:00:00Z")
+    return readings.pop()

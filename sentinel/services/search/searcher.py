@@ -1,0 +1,202 @@
+"""Ranked search over stored posts and pages, across English, Chinese and Japanese."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from statistics import fmean
+from urllib.parse import urlsplit
+
+from sentinel.analysis.search.query import Reading, parse_query
+from sentinel.analysis.search.ranking import Match, Searched, best_match
+from sentinel.analysis.search.senses import translate_query
+from sentinel.analysis.search.snippets import snippet
+from sentinel.analysis.translation.translator import LANGUAGES, Translator
+from sentinel.model.filters import Filters
+from sentinel.model.posts import Post
+from sentinel.model.search import Hit, Results
+from sentinel.services.dictionaries import INSTALL_HINT, open_dictionary
+from sentinel.services.search.candidates import Candidates
+from sentinel.services.search.indexing import body, finding_topics, headlines
+from sentinel.store import Store
+from sentinel.store.search import text_index
+from sentinel.text.language import HAN, KANA
+from sentinel.text.searchable import Folded, fold
+from sentinel.text.similarity import near_duplicates, signature
+
+MOST_HITS = 500
+# Posts are read in rounds, until the rest cannot compete or a limit is reached.
+ROUND = 30
+MOST_READ = 300
+MOST_CHARACTERS = 500_000
+HOPELESS = 0.6
+KEPT_POSTS = 2000
+HUB = 0.5
+LONGEST_GLOSSED = 200
+# Country domains that are sold to all the world.
+GENERIC_DOMAINS = frozenset({"ai", "cc", "co", "eu", "fm", "gg", "io", "me", "to", "tv", "ws"})
+
+
+class Candidate:
+    """A post, with what is worked out about it when first needed."""
+
+    def __init__(self, post: Post) -> None:
+        self.post = post
+        self.body = body(post)
+        self.searched = Searched(fold(headlines(post)), fold(self.body), post.language)
+
+    @cached_property
+    def folded(self) -> Folded:
+        return Folded(self.body)
+
+    @cached_property
+    def signature(self) -> bytes:
+        return signature(self.post.text or self.searched.headlines)
+
+
+class Searcher:
+    """Answers any number of queries. Make a new one to see the posts stored since."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._index = text_index(store)
+        self._candidates = Candidates(self._index)
+        self._read: dict[int, Candidate] = {}
+        self._translator = lru_cache(None)(_translator)
+
+    def search(
+        self,
+        query: str,
+        filters: Filters | None = None,
+        *,
+        limit: int = 10,
+        reader: str | None = None,
+    ) -> Results:
+        """The best hits. Titles are glossed in the `reader`'s language, by default the query's."""
+        filters = filters or Filters()
+        results = Results(query=query, hits=[], translations=[], notes=[])
+        typed = parse_query(query)
+        if not typed.terms:
+            return results
+        readings = [typed, *self._translated(query, typed, filters, results)]
+        for reading in readings:
+            self._candidates.weigh(reading)
+        reader = reader or _language(query)
+        for candidate, match, duplicates in self._best(readings, filters, min(limit, MOST_HITS)):
+            post = candidate.post
+            results.hits.append(
+                Hit(
+                    post=post,
+                    score=round(match.score, 4),
+                    snippet=snippet(candidate.body, candidate.folded, match),
+                    gloss=self._gloss(post, reader),
+                    country=country(post.url),
+                    kind="hub" if post.hub >= HUB else "content",
+                    duplicates=duplicates,
+                )
+            )
+        return results
+
+    def _translated(
+        self, query: str, typed: Reading, filters: Filters, results: Results
+    ) -> Iterator[Reading]:
+        source = _language(query)
+        for target in LANGUAGES:
+            wanted = target != source and filters.language in (None, target)
+            if not wanted or not self._candidates.has_language(target):
+                continue
+            if (translator := self._translator(source, target)) is None:
+                results.notes = [INSTALL_HINT]
+                continue
+            reading, translations = translate_query(query, translator, self._candidates.sample)
+            if translations:
+                # A phrase holds word for word, except where it has been translated.
+                reading.language = target if typed.phrases else None
+                results.translations += translations
+                yield reading
+
+    def _best(
+        self, readings: list[Reading], filters: Filters, limit: int
+    ) -> list[tuple[Candidate, Match, list[str]]]:
+        prospects = self._candidates.prospects(readings, filters)[: MOST_READ + 2 * limit]
+        matches: list[tuple[Candidate, Match]] = []
+        characters, usual_length = 0, 0.0
+        for start in range(0, len(prospects), ROUND):
+            exhausted = characters > MOST_CHARACTERS and len(matches) >= limit
+            hopeless = prospects[start][1] < HOPELESS * prospects[0][1]
+            if exhausted or (hopeless and len(_fold(matches, limit)) == limit):
+                break
+            read = self._load([number for number, _ in prospects[start : start + ROUND]], filters)
+            lengths = [len(candidate.searched.body) for candidate in read]
+            characters += sum(lengths)
+            usual_length = usual_length or fmean(lengths or [0])
+            for candidate in read:
+                if match := best_match(candidate.searched, readings, usual_length):
+                    matches.append((candidate, match))
+        return _fold(matches, limit)
+
+    def _load(self, numbers: list[int], filters: Filters) -> list[Candidate]:
+        """The posts that still exist and pass the filters."""
+        if len(self._read) > KEPT_POSTS:
+            self._read.clear()
+        if unread := [number for number in numbers if number not in self._read]:
+            ids = self._index.posts(unread)
+            posts = self._store.get_many(Post, ids.values())
+            self._read |= {n: Candidate(posts[key]) for n, key in ids.items() if key in posts}
+        read = [c for c in map(self._read.get, numbers) if c and filters.admits(c.post)]
+        if filters.topic:
+            topics = finding_topics(self._store, (candidate.post.id for candidate in read))
+            return [candidate for candidate in read if filters.topic in topics[candidate.post.id]]
+        return read
+
+    def _gloss(self, post: Post, reader: str) -> str | None:
+        if not post.title or reader not in LANGUAGES or post.language not in LANGUAGES:
+            return None
+        # A title is often not in the language of the replies under it.
+        source = _language(post.title)
+        source = "ja" if (source, post.language) == ("zh", "ja") else source
+        translator = self._translator(source, reader) if source != reader else None
+        return translator.gloss(post.title[:LONGEST_GLOSSED]) if translator else None
+
+
+def country(url: str | None) -> str | None:
+    try:
+        domain = (urlsplit(url or "").hostname or "").rstrip(".").rpartition(".")[2]
+    except ValueError:
+        return None
+    if len(domain) != 2 or not domain.isalpha() or domain in GENERIC_DOMAINS:
+        return None
+    return "GB" if domain == "uk" else domain.upper()
+
+
+def _language(text: str) -> str:
+    """The dictionary to read a short text with. Its script decides, as no model could."""
+    return "ja" if KANA.search(text) else "zh" if HAN.search(text) else "en"
+
+
+def _translator(source: str, target: str) -> Translator | None:
+    dictionaries = {}
+    for language in sorted({source, target} - {"en"}):
+        if (dictionary := open_dictionary(language)) is None:
+            return None
+        dictionaries[language] = lru_cache(20_000)(dictionary)
+    return Translator(source, target, dictionaries)
+
+
+def _fold(
+    matches: list[tuple[Candidate, Match]], limit: int
+) -> list[tuple[Candidate, Match, list[str]]]:
+    """The best matches, each with the IDs of the lower ones that add nothing to it."""
+    kept: list[tuple[Candidate, Match, list[str]]] = []
+    for candidate, match in sorted(matches, key=lambda pair: -pair[1].score):
+        post = candidate.post
+        # Every reply carries its thread's title.
+        thread = post.thread_id if match.passage is None else None
+        for other, _, duplicates in kept:
+            same_thread = thread and (post.site, thread) == (other.post.site, other.post.thread_id)
+            if same_thread or near_duplicates(candidate.signature, other.signature):
+                duplicates.append(post.id)
+                break
+        else:
+            if len(kept) == limit:
+                break
+            kept.append((candidate, match, []))
+    return kept

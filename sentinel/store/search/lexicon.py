@@ -1,0 +1,47 @@
+"""A dictionary compiled to a file of its own, which opens without being read."""
+
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import apsw
+import msgspec
+
+from sentinel.model.search import Sense
+
+_decode = msgspec.msgpack.Decoder(list[Sense]).decode
+
+
+class Lexicon:
+    """Opens the file at `path`; where that is missing or damaged, `build` supplies its table."""
+
+    def __init__(self, path: Path, build: Callable[[], Mapping[str, list[Sense]]]) -> None:
+        try:
+            self._connection = apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)
+            self.senses("")
+        except apsw.Error:
+            self._fill(build())
+            # Without a folder to write in, the dictionary still serves this process.
+            with suppress(OSError, apsw.Error):
+                self._save(path)
+
+    def senses(self, key: str) -> list[Sense]:
+        rows = self._connection.execute("SELECT senses FROM words WHERE key = ?", [key]).fetchall()
+        return _decode(rows[0][0]) if rows else []
+
+    def _fill(self, table: Mapping[str, list[Sense]]) -> None:
+        self._connection = apsw.Connection(":memory:")
+        with self._connection as connection:
+            connection.execute("CREATE TABLE words (key TEXT PRIMARY KEY, senses) WITHOUT ROWID")
+            rows = ((key, msgspec.msgpack.encode(table[key])) for key in sorted(table))
+            connection.executemany("INSERT INTO words VALUES (?, ?)", rows)
+
+    def _save(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(f".{os.getpid()}.part")
+        try:
+            self._connection.execute("VACUUM INTO ?", [str(draft)])
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
