@@ -52,11 +52,60 @@ NAME_PATTERNS = [(role.value, re.compile(pattern)) for role, pattern in NAMES.it
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 UNREAD_TAGS = frozenset(
-    ["script", "style", "template", "svg", "iframe", "select", "textarea", "button", "canvas", "object", "audio", "video", "head", "-comment"]
+    [
+        "script",
+        "style",
+        "template",
+        "svg",
+        "iframe",
+        "select",
+        "textarea",
+        "button",
+        "canvas",
+        "object",
+        "audio",
+        "video",
+        "head",
+        "-comment",
+    ]
 )
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 BLOCK_TAGS = HEADINGS | frozenset(
-    ["address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main", "nav", "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul"]
+    [
+        "address",
+        "article",
+        "aside",
+        "blockquote",
+        "br",
+        "caption",
+        "center",
+        "dd",
+        "details",
+        "div",
+        "dl",
+        "dt",
+        "fieldset",
+        "figcaption",
+        "figure",
+        "footer",
+        "form",
+        "header",
+        "hr",
+        "legend",
+        "li",
+        "main",
+        "nav",
+        "ol",
+        "p",
+        "pre",
+        "section",
+        "summary",
+        "table",
+        "td",
+        "th",
+        "tr",
+        "ul",
+    ]
 )
 
 PROFILE_LINK = re.compile(
@@ -81,7 +130,7 @@ EDITED = re.compile(
     re.IGNORECASE,
 )
 NOT_POSTING_DATE = re.compile(
-    r"join|regist|since|last (?:seen|visit|activ|online|login|post|repl)|birth|\bseit\b|inscri"
+    r"join|regist|since|current|time now|last (?:seen|visit|activ|online|login|post|repl)|birth|\bseit\b|inscri"
     r"|iscritt|anmeld|регистрац|注册|註冊|登录|登錄|登録|加入|가입|最[后後]",
     re.IGNORECASE,
 )

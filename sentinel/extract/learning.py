@@ -79,7 +79,11 @@ def _replies_after(opening: Layout) -> Layout | None:
     if not _is_one_a_page(opening):
         return None
     candidates = {record.page: record.page.doc.blocks[record.end :] for record in opening.records}
-    return next(filter(_is_thread, layouts(candidates)), None)
+    ends = {record.page: record.end for record in opening.records}
+    for layout in filter(_is_thread, layouts(candidates)):
+        if all(record.start >= ends[record.page] for record in layout.records):
+            return layout
+    return None
 
 
 def _is_one_a_page(layout: Layout) -> bool:
@@ -91,10 +95,19 @@ def _is_thread(layout: Layout) -> bool:
     dated = sum(record.has(record.page.dates) for record in records) / len(records)
     signed = sum(record.has(record.page.authors) for record in records) / len(records)
     named = sum(_is_named_post(record) for record in records) / len(records)
+    if 2 * sum(map(_has_prose, records)) < len(records):
+        return False
     # Repetition is evidence too, so a lone post needs more of the other kinds.
-    if dated + signed + named < (2.5 if _is_one_a_page(layout) else 1 if dated > 0.7 else 1.7):
+    if _is_one_a_page(layout):
+        return dated > 0.5 and signed + named > 1.5 and not _is_listing(records)
+    if dated + signed + named < (1 if dated > 0.7 else 1.7):
         return False
     return not _is_listing(records)
+
+
+def _has_prose(record: Record) -> bool:
+    body = record.body
+    return record.page.prose[body.index] > 0 and body.link_size < 0.7 * body.size
 
 
 def _is_named_post(record: Record) -> bool:
@@ -111,20 +124,29 @@ def _is_listing(records: Sequence[Record]) -> bool:
 def _linked_title(record: Record) -> str | None:
     page = record.page
     for block in page.doc.blocks[record.start : record.body.end]:
-        if block.link is block and _is_title_link(page, block, record.body):
+        if block.link is block and _is_title_link(record, block):
             title = " ".join(block.node.text().split())
             if title[-MIN_TITLE:] not in (page.doc.title or ""):
                 return title
     return None
 
 
-def _is_title_link(page: Page, link: Block, body: Block) -> bool:
+def _is_title_link(record: Record, link: Block) -> bool:
+    page, body = record.page, record.body
     href = link.attributes["href"] or ""
-    if page.aside[link.index] or "#" in href or PROFILE_LINK.search(href):
+    if page.aside[link.index] or PROFILE_LINK.search(href) or _leads_to_own_post(record, href):
         return False
     if any_between(page.dates, link.index, link.end):
         return False
     if any_between(page.authors, link.index, link.end):
         return False
     is_heading = (link.role | (link.parent.role if link.parent else 0)) & Role.TITLE
-    return bool(link.size > 3 and is_heading) or (link.size >= MIN_TITLE and not body.holds(link))
+    is_in_prose = body.holds(link) and 3 * link.size < body.size
+    return bool(link.size > 3 and is_heading) or (link.size >= MIN_TITLE and not is_in_prose)
+
+
+def _leads_to_own_post(record: Record, href: str) -> bool:
+    _, mark, fragment = href.partition("#")
+    nearby = record.page.doc.blocks[max(0, record.start - 2) : record.body.index + 1]
+    names = (block.attributes.get(name) for block in nearby for name in ("id", "name"))
+    return bool(mark) and (not fragment or fragment in names)

@@ -15,7 +15,14 @@ from sentinel.extract.document import MAX_TITLE, Document
 from sentinel.extract.fields import MAX_NAME, read_author, read_date, read_id
 from sentinel.extract.learning import learn_template
 from sentinel.extract.prose import MAX_ASIDE, MAX_LINKS, Prose, one_line, plain_text, read_post_body
-from sentinel.extract.structured import is_a, meta, text_of, things
+from sentinel.extract.structured import (
+    DISCUSSIONS,
+    declares_discussion,
+    is_a,
+    meta,
+    text_of,
+    things,
+)
 from sentinel.model.extracted import ExtractedPost
 from sentinel.model.template import Template
 from sentinel.text.dates import parse_date
@@ -26,7 +33,6 @@ T = TypeVar("T")
 USUAL_AUTHOR = '[class*="username" i], [itemprop="author"], [class*="author" i] :is(b, strong), h4'
 USUAL_DATE = "time"
 USUAL_SIGNATURE = '[class*="signature" i], .sig, .sign'
-DISCUSSION_TYPES = ("DiscussionForumPosting", "SocialMediaPosting", "Question")
 TITLE_SEPARATOR = re.compile(r" [-|–—•·»] | :: |_")
 
 
@@ -76,8 +82,7 @@ def thread_title(doc: Document) -> str | None:
 
 def declared_posts(doc: Document, now: datetime, zone: tzinfo) -> list[ExtractedPost]:
     """The posts in a page's JSON-LD, which is all that some script-built pages hold."""
-    declared = list(things(doc))
-    if not any(is_a(thing, *DISCUSSION_TYPES) for thing in declared):
+    if not declares_discussion(doc):
         return []
     # A list of questions and answers without authors is a site's FAQ.
     return [
@@ -86,8 +91,8 @@ def declared_posts(doc: Document, now: datetime, zone: tzinfo) -> list[Extracted
             posted_at=parse_date(text_of(thing, "datePublished", "dateCreated") or "", now, zone),
             text=plain_text(body),
         )
-        for thing in declared
-        if is_a(thing, *DISCUSSION_TYPES, "Comment", "Answer")
+        for thing in things(doc)
+        if is_a(thing, *DISCUSSIONS, "Comment", "Answer")
         and (author := text_of(thing, "author"))
         and (text := text_of(thing, "text", "articleBody"))
         and (body := Document(text, doc.url).tree.body)

@@ -7,6 +7,8 @@ from typing import Any
 from sentinel.extract.document import Document
 
 MAX_THINGS = 5_000
+DISCUSSIONS = ("DiscussionForumPosting", "SocialMediaPosting", "Question")
+ARTICLES = ("Article", "BlogPosting", "NewsArticle", "TechArticle", "Product", "Recipe")
 
 Thing = dict[str, Any]
 
@@ -27,6 +29,18 @@ def things(doc: Document) -> Iterator[Thing]:
                 value = list(value.values())
             if isinstance(value, list):
                 pending += [part for part in reversed(value) if isinstance(part, dict | list)]
+
+
+def declares_discussion(doc: Document) -> bool:
+    return any(is_a(thing, *DISCUSSIONS) for thing in things(doc) if "author" in thing) or bool(
+        doc.tree.css_first('[itemtype$="/DiscussionForumPosting"], [itemtype$="/QAPage"]')
+    )
+
+
+def declares_article(doc: Document) -> bool:
+    return meta(doc, "og:type") in ("article", "product") or any(
+        is_a(thing, *ARTICLES) for thing in things(doc)
+    )
 
 
 def is_a(thing: Thing, *types: str) -> bool:

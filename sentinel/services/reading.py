@@ -1,0 +1,98 @@
+"""Reads a saved page of any kind: a thread, a listing of threads, or an ordinary page."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from sentinel.errors import InputError
+from sentinel.extract.article import extract_article
+from sentinel.extract.document import Document
+from sentinel.extract.posts import extract_posts, thread_title
+from sentinel.extract.structured import declares_article, declares_discussion
+from sentinel.model.extracted import ExtractedPost
+from sentinel.services.listings import ListedThread, listed_threads
+from sentinel.tables import read_rows, read_text
+from sentinel.text.language import detect_language
+
+TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+FORUM_ADDRESS = re.compile(r"forum|thread|topic|discuss|communit|question|\bbbs|board", re.I)
+
+
+@dataclass(slots=True, kw_only=True)
+class Reading:
+    url: str | None
+    kind: Literal["thread", "listing", "page", "refused"]
+    title: str | None = None
+    language: str | None = None
+    text: str = ""
+    hidden_text: str | None = None
+    posts: list[ExtractedPost] = field(default_factory=list)
+    threads: list[ListedThread] = field(default_factory=list)
+    error: str | None = None
+
+
+def read_file(path: str, url: str | None, now: datetime) -> Iterator[Reading]:
+    """Read one HTML page, or each row of a table. A row past a limit does not stop the rest."""
+    if not (Path(path).suffix.lower() in TABLE_SUFFIXES or (path == "-" and url is None)):
+        yield read_page(read_text(path), url, now)
+        return
+    for row in read_rows(path, ["html"], ["url"]):
+        try:
+            yield read_page(row["html"], row["url"] or url, now)
+        except InputError as error:
+            yield Reading(url=row["url"], kind="refused", error=f"{row.place}: {error}")
+
+
+def read_page(html: str, url: str | None, now: datetime) -> Reading:
+    doc = Document(html, url or "")
+    posts = extract_posts(doc, now)
+    if posts and _is_on_a_forum(doc):
+        return _thread(doc, url, posts)
+    article = extract_article(doc, now)
+    if posts and not _are_comments(posts, article.text, doc):
+        return _thread(doc, url, posts)
+    threads = [] if declares_article(doc) and article.hub < 0.4 else listed_threads(doc)
+    return Reading(
+        url=url,
+        kind="listing" if threads else "page",
+        title=article.title,
+        language=detect_language(article.text),
+        text=article.text,
+        hidden_text=article.hidden_text,
+        threads=threads,
+    )
+
+
+def _is_on_a_forum(doc: Document) -> bool:
+    return bool(FORUM_ADDRESS.search(doc.url)) or declares_discussion(doc)
+
+
+def _are_comments(posts: Sequence[ExtractedPost], main_text: str, doc: Document) -> bool:
+    """Whether the posts are only a blog's entry, or the comments or reviews under a page."""
+    if len(posts) == 1 or declares_article(doc):
+        return True
+    posted = {
+        line for post in posts for part in (post.text, *post.quotes) for line in part.split("\n")
+    }
+    other = sum(
+        len(line) for line in main_text.split("\n") if len(line) > 80 and line not in posted
+    )
+    return other > max(1000, len(main_text) / 2)
+
+
+def _thread(doc: Document, url: str | None, posts: list[ExtractedPost]) -> Reading:
+    return Reading(
+        url=url,
+        kind="thread",
+        title=thread_title(doc),
+        language=detect_language(" ".join(post.text for post in posts)),
+        text="\n\n".join(map(_as_read, posts)),
+        posts=posts,
+    )
+
+
+def _as_read(post: ExtractedPost) -> str:
+    return "\n".join(filter(None, [post.author, *post.quotes, post.text]))
