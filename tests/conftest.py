@@ -1,5 +1,6 @@
 import os
 import shutil
+import tempfile
 import uuid
 from contextlib import ExitStack
 
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from sentinel.store import open_store
+from tests.support.mongo import SharedMongo
 from tests.support.needs import needs
 from tests.support.server import Server
 
@@ -14,6 +16,17 @@ settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+def pytest_configure(config):
+    # Parallel workers inherit both folders from the process that starts them.
+    if not hasattr(config, "workerinput"):
+        folder = tempfile.TemporaryDirectory(prefix="sentinel-tests-", ignore_cleanup_errors=True)
+        config.add_cleanup(folder.cleanup)
+        # Dictionaries are compiled once for the run, and not into the user's own data folder.
+        os.environ["XDG_DATA_HOME"] = tempfile.mkdtemp(dir=folder.name)
+        os.environ["SENTINEL_TEST_MONGO_FOLDER"] = mongo = tempfile.mkdtemp(dir=folder.name)
+        config.add_cleanup(SharedMongo(mongo).stop)
 
 
 @pytest.fixture(autouse=True)
@@ -24,11 +37,22 @@ def store_path(tmp_path, monkeypatch):
     return path
 
 
+@pytest.fixture(scope="session")
+def mongo_server():
+    shared = SharedMongo(os.environ["SENTINEL_TEST_MONGO_FOLDER"])
+    return os.environ.get("SENTINEL_TEST_MONGO") or shared.uri()
+
+
 @pytest.fixture
-def mongo_uri():
+def mongo_uri(mongo_server):
     """The address of an empty database on a real server."""
-    server = needs(os.environ.get("SENTINEL_TEST_MONGO"), "no MongoDB server")
-    return f"{server}/test_{uuid.uuid4().hex}"
+    from pymongo import MongoClient
+
+    name = f"test_{uuid.uuid4().hex}"
+    yield f"{mongo_server}/{name}"
+    # A server holds a file open for each collection and index, and would run out of them.
+    with MongoClient(mongo_server) as client:
+        client.drop_database(name)
 
 
 @pytest.fixture

@@ -1,0 +1,60 @@
+"""Set Sentinel up in .venv, then run its demo or its tests. Needs only Python 3.11 or later.
+
+python3 scripts/run.py demo [--serve]
+python3 scripts/run.py test [pytest's arguments]
+python3 scripts/run.py lint
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+# What each task installs, and the commands that it runs. Further arguments go to the last.
+TASKS = {
+    "demo": (".", [["sentinel", "demo"]]),
+    "test": (".[dev]", [["pytest", "--numprocesses=auto", "-ra"]]),
+    "lint": (".[dev]", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]),
+}
+
+
+def run(*command):
+    status = subprocess.call([str(part) for part in command], cwd=ROOT)
+    if status:
+        sys.exit(status)
+
+
+def install(requirement):
+    """Install the pinned versions, unless this was done since they last changed."""
+    inputs = [(ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt")]
+    state = hashlib.sha256(b"".join([*inputs, requirement.encode(), bytes(ROOT)])).hexdigest()
+    stamp = VENV / "installed.txt"
+    if stamp.exists() and stamp.read_text() == state:
+        return
+    print(f"Installing Sentinel into {VENV}; this takes a minute or two.", file=sys.stderr)
+    run(sys.executable, "-m", "venv", VENV)
+    pip = [PROGRAMS / "python", "-m", "pip", "--disable-pip-version-check", "--quiet"]
+    run(*pip, "install", "--constraint", "constraints.txt", "--editable", requirement)
+    stamp.write_text(state)
+
+
+def main(task=None, *arguments):
+    if sys.version_info < (3, 11):  # noqa: UP036 (any Python may start this script)
+        sys.exit(f"Sentinel needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if task not in TASKS:
+        sys.exit(__doc__)
+    requirement, (*earlier, last) = TASKS[task]
+    install(requirement)
+    for name, *words in [*earlier, [*last, *arguments]]:
+        run(PROGRAMS / name, *words)
+
+
+if __name__ == "__main__":
+    try:
+        main(*sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)
