@@ -1,0 +1,49 @@
+"""`sentinel demo`: the whole way from a forum's address to findings, with nothing to set up."""
+
+import click
+
+from sentinel.cli.output import print_rows
+from sentinel.demo import crawled_forum
+from sentinel.model.findings import Finding
+from sentinel.model.posts import Post
+from sentinel.store import open_store
+
+COLUMNS = ["topic", "score", "flagged", "text", "reason"]
+
+
+@click.command("demo")
+@click.option("--serve", is_flag=True, help="Then open the analysts' console on the findings.")
+@click.option("--port", type=click.IntRange(1, 65535), default=8000, help="The console's port.")
+def command(serve: bool, port: int) -> None:
+    """Crawl a small bundled forum on loopback, and print its findings.
+
+    Your own store is not touched.
+    """
+    with crawled_forum() as location:
+        with open_store(location) as store:
+            findings = store.find(Finding, order=["-flagged", "-score", "id"])
+            posts = {post.id: post for post in store.find(Post)}
+        rows = [
+            {
+                "topic": finding.topic,
+                "score": finding.score,
+                "flagged": finding.flagged,
+                "text": posts[finding.post].text,
+                "reason": finding.reason,
+                "author": posts[finding.post].author,
+                "campaign": finding.campaign,
+            }
+            for finding in findings
+        ]
+        print_rows(rows, COLUMNS)
+        flagged = {finding.post for finding in findings if finding.flagged}
+        rejected = {finding.post for finding in findings} - flagged
+        click.echo(
+            f"Of {len(posts)} posts, {len(flagged)} were flagged. Another {len(rejected)} use a "
+            "topic's words, but the semantic filter rejected them.",
+            err=True,
+        )
+        if serve:
+            from sentinel import console
+
+            console.serve(location, "127.0.0.1", port)
