@@ -20,12 +20,14 @@ def check_copies(store: Store, posts: Sequence[Post]) -> list[Finding]:
     edition = store.get(Edition, "works") if posts else None
     if edition is None:
         return []
-    given = {post.id for post in posts}
+    given = {post.id: post for post in posts}
     matches = match_posts(store, posts, edition)
     current = set(map(match_id, matches))
     with store.batch():
         for copy in store.find(Copy, {"post": {"$in": list(given)}}):
-            note_sighting(store, copy, present=copy.id in current)
+            post = given[copy.post]
+            if post.deleted_at or not post.missing_since:
+                note_sighting(store, copy, present=copy.id in current and not post.deleted_at)
         keep_copies(store, matches)
         # The earlier parts of a split copy are known for what they are only now.
         earlier = [match for match in matches if match.post.id not in given]

@@ -1,0 +1,90 @@
+"""Confirms the pages that a search names, and rechecks the pages of known copies."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from urllib.parse import urlsplit
+
+from sentinel.analysis.reuse.alignment import align, coverage
+from sentinel.analysis.reuse.tokens import Tokens
+from sentinel.extract.article import extract_article
+from sentinel.extract.prose import plain_text
+from sentinel.model.fetched import Fetched
+from sentinel.model.posts import Post
+from sentinel.model.record import digest
+from sentinel.model.sites import Site
+from sentinel.model.works import Copy, Edition, Work
+from sentinel.services.copies import note_sighting
+from sentinel.services.ingest import Ingest
+from sentinel.services.web_pages import page_document, page_text
+from sentinel.services.works_matching import match_posts
+from sentinel.store import Store
+
+GONE = {404, 410, 451}
+# A known copy is still up while its page has this much of what was found.
+STILL_THERE = 0.5
+# The page around the main text must add this much to a copy to be stored with it.
+WORTH_THE_FURNITURE = 1.2
+
+
+def pages_to_recheck(store: Store, work: str) -> dict[str, Site | None]:
+    """The addresses of a work's known copies, with their sites where those have been crawled."""
+    places = store.values(Copy, ["page_url", "site"], {"work": work, "page_url": {"$ne": None}})
+    sites = store.get_many(Site, {site for _, site in places})
+    return {url: sites.get(site) for url, site in places}
+
+
+def read_page(fetched: Fetched) -> list[Post]:
+    """The page as a post: by its main text, and then by all of its text. Empty if it is gone."""
+    if fetched.status in GONE:
+        return []
+    site = urlsplit(fetched.url).netloc
+    post = Post(
+        id=f"{site}|found|{digest(fetched.url)}",
+        site=site,
+        url=fetched.url,
+        text=page_text(fetched),
+        format="text",
+        first_seen=fetched.fetched_at,
+    )
+    if (fetched.header("Content-Type") or "").lower().startswith("text/plain"):
+        return [post]
+    document = page_document(fetched)
+    post = replace(post, format="html", **asdict(extract_article(document, fetched.date)))
+    body = document.tree.body
+    return [post, replace(post, text=plain_text(body) if body else "")]
+
+
+def record_page(
+    store: Store, ingest: Ingest, url: str, fetched: Fetched, readings: Sequence[Post]
+) -> set[str]:
+    """Store the new copies on the page at `url`, update its known ones, and name their works."""
+    known = store.find(Copy, {"page_url": {"$in": [url, fetched.url]}})
+    post, works = _best_reading(store, readings)
+    # A copy that a crawl or a former address has brought in is not stored a second time.
+    if post and works - {copy.work for copy in known if copy.post != post.id}:
+        ingest.save([post], fetched)
+    for copy in store.get_many(Copy, (copy.id for copy in known)).values():
+        if copy.work in works or _remains(store, copy, readings):
+            works.add(copy.work)
+        note_sighting(store, copy, present=copy.work in works)
+    return works
+
+
+def _best_reading(store: Store, readings: Sequence[Post]) -> tuple[Post | None, set[str]]:
+    best, works, most = None, set(), 0.0
+    if edition := store.get(Edition, "works"):
+        for post in readings:
+            matches = match_posts(store, [post], edition)
+            copied = sum(match.comparison.coverage for match in matches)
+            if matches and copied >= most * WORTH_THE_FURNITURE:
+                best, works, most = post, {match.work for match in matches}, copied
+    return best, works
+
+
+def _remains(store: Store, copy: Copy, readings: Sequence[Post]) -> bool:
+    """One part of a split copy, or a rewording in a long page, is no copy by the page alone."""
+    work = store.get(Work, copy.work)
+    if work is None or not readings:
+        return False
+    seed = Tokens(work.text)
+    return coverage(seed, align(seed, Tokens(readings[-1].text))) > copy.coverage * STILL_THERE
