@@ -16,6 +16,7 @@ KEYCAP = "\u20e3"
 NUMERALS = "零〇一二三四五六七八九壹贰叁肆伍陆柒捌玖幺"
 TO_DIGITS = str.maketrans(NUMERALS, "001234567891234567891")
 SPELT_NUMBER = re.compile(rf"(?:[{NUMERALS}0-9][ -]?){{5,}}")
+DASH = re.compile("(?<=[0-9])[‐–—−ー](?=[0-9])")
 SPELT_DOT = re.compile(r" ?[(\[{【] ?(?:dot|\.|点|ドット) ?[)\]}】] ?")
 SPELT_AT = re.compile(r" ?[(\[{【] ?(?:at|@|艾特|アット) ?[)\]}】] ?")
 
@@ -23,12 +24,12 @@ SPELT_AT = re.compile(r" ?[(\[{【] ?(?:at|@|艾特|アット) ?[)\]}】] ?")
 SUFFIX = "(?:com|net|org|info|biz|cn|cc|jp|tw|hk|ru|uk|io|co|tv|xyz|top|vip|club|icu|bet|ly|gg)"
 LABEL = r"[a-z0-9][a-z0-9-]{0,62}"
 LOOSE_DOT = re.compile(
-    rf"(?<=[a-z0-9])(?: ?[点。] ?|ドット| dot | \. )(?={SUFFIX}(?![a-z0-9]))"
+    rf"(?<=[a-z0-9])(?: ?[点。] ?|ドット| dot | \. | \.(?=com)|\. (?=com))(?={SUFFIX}(?![a-z0-9]))"
     r"|(?<=www)(?: ?[点。] ?| dot | \. )"
 )
 # "At" is an ordinary word before a domain, except in "name at host dot com".
 LOOSE_AT = re.compile(
-    rf"(?<=[a-z0-9])(?: at (?={LABEL} dot )|(?: @ |[#★☆]|艾特)(?={LABEL}\.{SUFFIX}))"
+    rf"(?<=[a-z0-9])(?: at (?={LABEL} dot )|(?: @ |[#★☆]|艾特)(?={LABEL}[.点。]{SUFFIX}))"
 )
 
 MAIL = re.compile(
@@ -48,10 +49,10 @@ WALLET = re.compile(
     rf"(?:[13]{BASE58}{{25,34}}|T{BASE58}{{33}}|[48]{BASE58}{{94}}))(?![A-Za-z0-9])"
 )
 
-SIGNS = r"[^a-z0-9\n@+\u3040-\u30ff\u4e00-\u9fff。,;!?]{0,5}"
+SIGNS = r"[^a-z0-9\n@+\u3040-\u30ff\u4e00-\u9fff。,!?]{0,5}"
 FILLER = (
-    r"(?:号码|账号|同号|番号|号|群|客服|联系|咨询|是|为|は|まで"
-    r"|(?:id|no|number|me|us|at|on|is)(?![a-z]))"
+    r"(?:号码|账号|同号|番号|号|群|客服|联系|咨询|方式|方法|是|为|は|まで"
+    r"|(?:id|no|number|me|us|at|on|is|now|free|channel|group|contact)(?![a-z]))"
 )
 GAP = rf"{SIGNS}(?:{FILLER}{SIGNS}){{0,3}}"
 
@@ -59,13 +60,11 @@ GAP = rf"{SIGNS}(?:{FILLER}{SIGNS}){{0,3}}"
 def _number(shortest: int, longest: int) -> str:
     """Digits in one run, or else broken up by spaces and signs."""
     more = f"{{{shortest - 1},{longest - 1}}}"
-    return rf"\+?\(?(?:[0-9][0-9]{more}|[0-9](?:[ .()*_~·ー-]{{0,2}}[0-9]){more})(?![0-9])"
+    return rf"\+?\(?(?:[0-9][0-9]{more}|[0-9](?:[ .()*_~·-]{{0,2}}[0-9]){more})(?![0-9元円人万%])"
 
 
 def _cued(latin: str, other: str, value: str) -> re.Pattern[str]:
-    return re.compile(
-        rf"(?:(?<![a-z])(?:{latin})(?![a-z])|{other})(?P<gap>{GAP})(?P<value>{value})"
-    )
+    return re.compile(rf"(?:(?<![a-z])(?:{latin})(?![a-z])|{other}){GAP}(?P<value>{value})")
 
 
 HANDLE = r"@?[a-z][a-z0-9_-]{4,31}(?![a-z0-9_@-]|\.[a-z]|://)"
@@ -76,7 +75,7 @@ CUED: list[tuple[ContactKind, re.Pattern[str]]] = [
         "wechat",
         _cued(
             "we ?chat|weixin|[vw] ?x|v[信:]",
-            "[微薇威徽] ?[信芯心]|[加+][v微薇威]|ウィーチャット",
+            "[微薇威徽] ?[信芯心]|[加+](?:[微薇威]|v(?![a-z]))|ウィーチャット",
             f"{HANDLE}|{_number(6, 13)}",
         ),
     ),
@@ -86,19 +85,21 @@ CUED: list[tuple[ContactKind, re.Pattern[str]]] = [
     (
         "phone",
         _cued(
-            "tel|(?:tele)?phone|mobile|cell|call|te?xt|sms|ring",
-            "电话|手机|致电|热线|联系|连络先|携帯|[☎📞]",
+            "tel|(?:tele)?phone|mobile|cell|call|te?xt|sms|ring|hotline|contact",
+            "电 {0,3}话|手 {0,3}机|[致来请]电|热线|联系|连络先|携帯|[☎📞]",
             PHONE,
         ),
     ),
 ]
-# International numbers, and Chinese, Japanese and North American ones as they are written there.
+# International numbers, Chinese mobiles, numbers with a trunk 0, and North American ones.
 BARE_PHONE = re.compile(
     rf"(?<![a-z0-9.#=/_-])(?:(?=\+[1-9]){_number(10, 15)}"
     r"|1[3-9][0-9][ -]?[0-9]{4}[ -]?[0-9]{4}"
-    r"|0[5789]0-?[0-9]{4}-?[0-9]{4}"
+    r"|0[1-9][0-9]{0,2}-[0-9]{3,4}-?[0-9]{4}|0[1-9][0-9]{8,9}"
     r"|(?:\([2-9][0-9]{2}\) ?|[2-9][0-9]{2}-)[0-9]{3}-[0-9]{4})(?![a-z0-9]|[.-][0-9])"
 )
+ANNOUNCING = re.compile("[:号加]|id")
+NEXT_WORD = re.compile(r" (?!(?:or|and|for|qq|tel)\b)[a-z@]")
 DATE = re.compile(r"(?:19|20)[0-9]{2}[.-][0-9]{1,2}[.-][0-9]{1,2}")
 NOT_DIGITS = re.compile(r"[^0-9]")
 # China's and Japan's, whose numbers are mostly written without one.
@@ -139,6 +140,7 @@ def find_contacts(text: str, links: Iterable[str] = ()) -> list[Contact]:
 
 
 def _undisguised(text: str) -> str:
+    text = DASH.sub("-", text)
     text = SPELT_NUMBER.sub(lambda number: number[0].translate(TO_DIGITS), text)
     text = LOOSE_AT.sub("@", SPELT_AT.sub("@", SPELT_DOT.sub(".", text)))
     return LOOSE_DOT.sub(".", text)
@@ -148,11 +150,13 @@ def _read_cued(kind: ContactKind, match: re.Match[str]) -> Contact | None:
     value = match["value"]
     if value[0] != "@" and not value[0].isalpha():
         return None if DATE.match(value) else Contact(kind, _phone_number(value))
-    # In "Telegram channel" or "WeChat groups", the next word is no handle.
-    marked = not value.isalpha() and "-" not in value or any(map(str.isdigit, value))
-    if marked or ":" in match["gap"] or "id" in match["gap"] or not match[0].isascii():
-        return Contact(kind, value.lstrip("@"))
-    return None
+    if value.replace("-", "").isalpha():
+        # A plain word is a handle only where it is announced as one, and opens no sentence.
+        announced = ANNOUNCING.search(match.string, match.start(), match.start("value"))
+        added = match.string.endswith("加", 0, match.start())
+        if not (announced or added) or NEXT_WORD.match(match.string, match.end()):
+            return None
+    return Contact(kind, value.lstrip("@"))
 
 
 def _phone_number(written: str) -> str:

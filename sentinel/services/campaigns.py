@@ -89,9 +89,11 @@ def assign_campaigns(
     store.add([_mention(posts[key], one) for key, given in contacts.items() for one in given])
 
 
-def leave_campaigns(store: Store, post_ids: Collection[str], campaigns: Collection[str]) -> None:
-    """Forget the contacts of posts that have no findings any more, and campaigns left empty."""
+def forget_contacts(store: Store, post_ids: Collection[str]) -> None:
     store.delete(Mention, {"post": {"$in": list(post_ids)}})
+
+
+def dissolve_if_empty(store: Store, campaigns: Collection[str]) -> None:
     empty = [campaign for campaign in campaigns if not _size(store, campaign, up_to=1)]
     store.delete(Tie, {"campaign": {"$in": empty}})
 

@@ -108,7 +108,7 @@ class Case:
 
 
 def _write_files(store: Store, findings: Iterable[Row], folder: Path) -> Case:
-    source = files(__package__).joinpath("case_report.html").read_text("utf-8")
+    source = files("sentinel.services").joinpath("case_report.html").read_text("utf-8")
     template = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(
         source
     )

@@ -8,7 +8,7 @@ from sentinel.model.fetched import Fetched
 from sentinel.model.findings import Finding, short_id
 from sentinel.model.posts import Post
 from sentinel.services.alerts import queue_alerts
-from sentinel.services.campaigns import assign_campaigns, leave_campaigns
+from sentinel.services.campaigns import assign_campaigns, dissolve_if_empty, forget_contacts
 from sentinel.services.evidence import forget_evidence, keep_evidence
 from sentinel.services.search import index_posts
 from sentinel.store import Store
@@ -69,8 +69,9 @@ def remove_findings(store: Store, findings: Sequence[Finding]) -> None:
     posts = {found.post for found in findings}
     posts -= {found.post for found in findings_of(store, posts) if found.id not in ids}
     forget_evidence(store, posts)
+    forget_contacts(store, posts)
     store.delete(Finding, {"id": {"$in": list(ids)}})
-    leave_campaigns(store, posts, {found.campaign for found in findings if found.campaign})
+    dissolve_if_empty(store, {found.campaign for found in findings if found.campaign})
 
 
 def _save(

@@ -95,9 +95,11 @@ def give_verdict(
     store: Store, target: Where, verdict: Verdict, view: View, note: str | None = None
 ) -> int:
     """Judge one finding, or those of a campaign that are in the view. Says how many."""
-    changes = {"verdict": verdict, "reviewed_at": utc_now()}
     where = {**target, **view.where} if "campaign" in target else target
-    return store.update(Finding, where, changes | (_note_change(note) if note else {}))
+    with store.batch():
+        if note and note.strip():
+            set_note(store, where, note)
+        return store.update(Finding, where, {"verdict": verdict, "reviewed_at": utc_now()})
 
 
 def undo(store: Store, target: Where) -> int:
@@ -111,14 +113,10 @@ def undo(store: Store, target: Where) -> int:
 
 def set_note(store: Store, target: Where, note: str) -> int:
     """Replace a finding's note; in a campaign, give it to those with none. Empty removes it."""
-    where = {**target, "note": None} if "campaign" in target and note.strip() else target
-    return store.update(Finding, where, _note_change(note))
-
-
-def _note_change(note: str) -> dict[str, str | None]:
     if len(note) > LONGEST_NOTE:
         raise InputError(f"A note has at most {LONGEST_NOTE} characters")
-    return {"note": note.strip() or None}
+    where = {**target, "note": None} if "campaign" in target and note.strip() else target
+    return store.update(Finding, where, {"note": note.strip() or None})
 
 
 def _ranked_campaigns(store: Store, view: View, wanted: int) -> list[str]:
