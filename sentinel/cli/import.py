@@ -1,4 +1,4 @@
-"""`sentinel import`: brings in an existing dump of posts."""
+"""`sentinel import`: brings in an existing dump of posts."""  # noqa: N999
 
 from dataclasses import asdict
 

@@ -64,7 +64,7 @@ def import_posts(store: Store, posts: Iterable[Post], topics: Sequence[str] = ()
         if not summary.rows:
             raise
         raise InputError(
-            f"{error}\nThe first {summary.rows:,} posts are stored. Importing them again is harmless."
+            f"{error}\nThe first {summary.rows:,} posts are stored; importing again is harmless."
         ) from error
     return summary
 

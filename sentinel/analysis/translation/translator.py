@@ -18,9 +18,10 @@ UNIT = re.compile(rf"[{UNSPACED}]|[^ ]+")
 # Particles, pronouns and question words, whose definitions explain grammar.
 GRAMMAR = frozenset(
     """
-    的 地 得 了 着 过 是 在 有 和 与 及 或 被 把 对 为 于 从 以 之 其 所 这 那 个 些 也 都 就 而 吗 呢
-    吧 啊 谁 哪 何 几 中 会 要 将 由 到 向 他 她 它 我 你 什么 哪里 哪个 哪些 哪儿 多少 怎么 怎样 如何
-    为什么 为何 何时 什么时候 一个 这个 那个 这些 那些 他们 它们 我们 是否 可以
+    的 地 得 了 着 过 是 在 有 和 与 及 或 被 把 对 为 于 从 以 之 其 所 这 那 个 些 也 都 就 而
+    吗 呢 吧 啊 谁 哪 何 几 中 会 要 将 由 到 向 他 她 它 我 你 什么 哪里 哪个 哪些 哪儿 多少
+    怎么 怎样 如何 为什么 为何 何时 什么时候 一个 这个 那个 这些 那些
+    他们 它们 我们 是否 可以 第
     """.split()  # noqa: SIM905
 )
 KANA_ENDING = re.compile(
