@@ -15,7 +15,7 @@ class Role(IntEnum):
     AUTHOR = 4
     DATE = 8
     QUOTE = 16
-    ATTRIBUTION = 32
+    ATTACHMENT = 32
     SIGNATURE = 64
     NOTICE = 128
     CONTROL = 256
@@ -34,7 +34,6 @@ NAMES = {
     r"|(?:^|display |screen )name$",
     Role.DATE: r"date|time|posted|created|publish|\bago\b|\bage\b",
     Role.QUOTE: r"^(?!.*(?:select|multi|button|btn|\bjs\b|has |can )).*(?:quote|zitat)",
-    Role.ATTRIBUTION: r"quote.* ?(?:head|title|author|by\b)|attribution|citation|\btitle$|\bhead$",
     Role.SIGNATURE: r"^(?!has |with |no )(?:.* )?(?:\w*signature?|sig|sign(?! (?:in|up|out|on))|usersig)",
     Role.NOTICE: r"last ?edit|edited|modified|\bedit ?(?:note|notice|by|info|reason)|post ?edit$",
     Role.CONTROL: r"\bsr only|screen ?reader|visually ?hidden|expand(?: link)?$|tooltip$"
@@ -47,6 +46,7 @@ NAMES = {
     Role.PROFILE_DETAIL: r"join|regist|rank|count|\bstat|level|badge|location|group|role|avatar"
     r"|reputation|\bseen|activ|extra|banner|flair",
     Role.SPOILER: r"spoiler",
+    Role.ATTACHMENT: r"^(?!has |with |js ).*attach",
 }
 NAME_PATTERNS = [(role.value, re.compile(pattern)) for role, pattern in NAMES.items()]
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")

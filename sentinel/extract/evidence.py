@@ -14,7 +14,7 @@ from sentinel.text.dates import find_date
 MAX_DATE_LINE = 100
 # What a label, a name or a date takes from the prose of the elements around it.
 CHROME = 12
-INHERITED = Role.QUOTE | Role.SIGNATURE
+INHERITED = Role.QUOTE | Role.SIGNATURE | Role.ATTACHMENT
 
 
 @dataclass(slots=True, eq=False)
@@ -22,12 +22,31 @@ class Page:
     doc: Document
     # For each block: how much unique prose it holds, less its chrome.
     prose: list[float] = field(default_factory=list)
-    # For each block: whether it is in a quote or a signature.
+    # For each block: whether it is in a quote, a signature, an attachment or a known post.
     aside: list[int] = field(default_factory=list)
     # The indexes, in order, of the blocks that look like a post's date or its author.
     dates: list[int] = field(default_factory=list)
     authors: list[int] = field(default_factory=list)
     by_node: dict[int, Block] = field(default_factory=dict)
+
+    # The blocks of the posts found so far.
+    taken: list[range] = field(default_factory=list)
+
+    def take(self, start: int, end: int) -> None:
+        """Set a post aside, so that other kinds of post can be sought in the rest."""
+        self.taken.append(range(start, end))
+        self.aside[start:end] = [Role.POST] * (end - start)
+        for marks in (self.dates, self.authors):
+            del marks[bisect_left(marks, start) : bisect_left(marks, end)]
+
+    def free_blocks(self) -> list[Block]:
+        """The blocks that could be a body: not set aside, and not around a known post."""
+        starts = sorted(post.start for post in self.taken)
+        return [
+            block
+            for block, aside in zip(self.doc.blocks, self.aside, strict=True)
+            if not aside and not (starts and any_between(starts, block.index, block.end))
+        ]
 
     def select(self, selector: str) -> list[Block]:
         found = (self.by_node.get(node.mem_id) for node in self.doc.tree.css(selector))
@@ -70,6 +89,8 @@ def _aside(block: Block) -> int:
     # Some themes indent every post's body with a <blockquote>.
     if block.tag == "blockquote" and block.role & Role.BODY and not _named_quote(block):
         return 0
+    if block.text.startswith("_" * 10) and block.node.text().lstrip().startswith("_"):
+        return Role.SIGNATURE
     return block.role & INHERITED
 
 
@@ -81,6 +102,8 @@ def _weight(block: Block, aside: int, recurs: bool) -> float:
     size = text_size(block.text)
     if aside & Role.SIGNATURE:
         return -CHROME
+    if aside & Role.ATTACHMENT:
+        return -1
     if aside or block.link:
         return -2 if recurs and not aside else size / 10
     if recurs:

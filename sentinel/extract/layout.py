@@ -46,9 +46,12 @@ class Layout:
     post: str
     body: str
     records: list[Record]
-    score: float
     rows_before: int = 0
     rows_after: int = 0
+
+    @property
+    def is_one_a_page(self) -> bool:
+        return len(self.records) == len({record.page for record in self.records})
 
 
 def layouts(candidates: Found) -> Iterator[Layout]:
@@ -57,7 +60,7 @@ def layouts(candidates: Found) -> Iterator[Layout]:
     worth: dict[str, float] = defaultdict(float)
     for page, blocks in candidates.items():
         for block in blocks:
-            if page.prose[block.index] > 0 and _may_be_body(page, block):
+            if page.prose[block.index] > 0 and block.tag not in NOT_BODIES:
                 value = _worth(page, block)
                 for selector in selectors(block):
                     members = kinds[selector][page]
@@ -72,13 +75,8 @@ def layouts(candidates: Found) -> Iterator[Layout]:
             return
         if kinds[selector] not in tried:
             tried.append(kinds[selector])
-            bodies = {page: _bodies(page, selector, blocks) for page, blocks in candidates.items()}
-            if layout := _around(bodies, selector, scores[selector]):
+            if layout := layout_of(selector, candidates):
                 yield layout
-
-
-def _may_be_body(page: Page, block: Block) -> bool:
-    return block.tag not in NOT_BODIES and not page.aside[block.index]
 
 
 def _worth(page: Page, block: Block) -> float:
@@ -87,12 +85,22 @@ def _worth(page: Page, block: Block) -> float:
     for marks in (page.dates, page.authors):
         if any_between(marks, block.index, block.end):
             worth *= 0.55
-    if block.role & Role.BODY:
+    if _is_named_body(block):
         worth *= 1.3
     elif block.role & (Role.AUTHOR | Role.TITLE | Role.PROFILE_DETAIL | Role.FURNITURE):
         worth *= 0.5
     # Of boxes with the same text, the innermost is the least likely to gain a signature.
-    return worth * (0.85 if block.tag in ("p", "span", "li") else 1 + block.depth / 1000)
+    return worth * (0.8 if block.tag in ("p", "span", "li", "font") else 1 + block.depth / 1000)
+
+
+def _is_named_body(block: Block) -> bool:
+    """Whether it, or a box around it with the same text, is called a body."""
+    part: Block | None = block
+    while part and part.size == block.size:
+        if part.role & Role.BODY:
+            return True
+        part = part.parent
+    return False
 
 
 def _score(selector: str, kind: Found) -> float:
@@ -121,13 +129,14 @@ def _bodies(page: Page, selector: str, candidates: list[Block]) -> list[Block]:
     bodies: list[Block] = []
     for block in page.select(selector) if allowed else ():
         is_inner = bodies and bodies[-1].holds(block)
-        if block in allowed and not is_inner and not page.aside[block.index]:
+        if block in allowed and not is_inner:
             bodies.append(block)
     return bodies
 
 
-def _around(bodies: Found, body: str, score: float) -> Layout | None:
-    """Choose the selector for the posts that these bodies are in."""
+def layout_of(body: str, candidates: Found) -> Layout | None:
+    """Choose the selector for the posts around the candidates that `body` matches."""
+    bodies = {page: _bodies(page, body, blocks) for page, blocks in candidates.items()}
     votes: Counter[str] = Counter()
     for page, members in bodies.items():
         for previous, member in pairwise([None, *members]):
@@ -140,7 +149,7 @@ def _around(bodies: Found, body: str, score: float) -> Layout | None:
                 block = block.parent
             votes.update(offered)
     options = [
-        Layout(selector, body, records, score)
+        Layout(selector, body, records)
         for selector, count in votes.most_common(SHORTLIST // 2)
         if 2 * count >= max(votes.values()) and (records := _records(bodies, selector))
     ]
@@ -185,7 +194,7 @@ def _fitness(layout: Layout) -> tuple[float, ...]:
     records = layout.records
     completeness = sum(_completeness(record.page, record.post) for record in records)
     post = records[0].post
-    is_repeated = len(records) > len({record.page for record in records})
+    is_repeated = not layout.is_one_a_page
     is_numbered = any(map(str.isdigit, post.attributes.get("id") or ""))
     # A lone post has no neighbour to show where it ends, so it stays narrow.
     width = -post.depth if is_repeated else post.depth

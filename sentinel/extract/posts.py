@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from itertools import accumulate
 from typing import TypeVar
@@ -29,6 +29,7 @@ from sentinel.text.dates import parse_date
 
 T = TypeVar("T")
 
+MAX_POSTS = 5_000
 # For a post that the template's selector misses, such as a guest's or a moderator's.
 USUAL_AUTHOR = '[class*="username" i], [itemprop="author"], [class*="author" i] :is(b, strong), h4'
 USUAL_DATE = "time"
@@ -49,11 +50,9 @@ def extract_posts(
     zone = zone or timezone(timedelta(minutes=template.utc_offset or 0))
     reader = _PostReader(doc, now, zone, template.day_first)
     try:
-        replies = list(reader.posts(template))
-        opening = next(reader.posts(template.opening), None) if template.opening else None
+        posts = list(reader.posts([template, *template.variants]))
     except SelectolaxError as error:
         raise InputError(f"a selector of the template is not valid CSS: {template}") from error
-    posts = [opening, *replies] if opening else replies
     uses = Counter(post.source_id for post in posts)
     for post in posts:
         if uses[post.source_id] > 1:
@@ -105,19 +104,21 @@ class _PostReader:
         self.now = now
         self.zone = zone
         self.day_first = day_first
-        self.bodies_read: set[int] = set()
 
-    def posts(self, template: Template) -> Iterator[ExtractedPost]:
-        nodes = self.doc.tree.css(template.post)
-        all_posts = {node.mem_id for node in nodes}
-        for node in nodes:
-            scope = _Scope(node, template, all_posts)
-            body = node.css_first(template.body)
-            if body is None or body.mem_id in self.bodies_read:
-                continue
-            if post := self._post(scope, body, template):
-                self.bodies_read.add(body.mem_id)
-                yield post
+    def posts(self, templates: Sequence[Template]) -> Iterator[ExtractedPost]:
+        tree = self.doc.tree
+        # Each body belongs to the first template, and the innermost post, that claims it.
+        claims: dict[int, tuple[LexborNode, LexborNode, Template]] = {}
+        for template in templates:
+            for node in reversed(tree.css(template.post)[:MAX_POSTS]):
+                if body := node.css_first(template.body):
+                    claims.setdefault(body.mem_id, (node, body, template))
+        all_posts = {node.mem_id for node, _, _ in claims.values()}
+        for found in tree.css(", ".join(template.body for template in templates)):
+            if claim := claims.pop(found.mem_id, None):
+                node, body, template = claim
+                if post := self._post(_Scope(node, template, all_posts), body, template):
+                    yield post
 
     def _post(self, scope: "_Scope", body: LexborNode, template: Template) -> ExtractedPost | None:
         written = scope.first(read_date, template.date, USUAL_DATE)

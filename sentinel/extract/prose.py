@@ -17,7 +17,7 @@ MAX_LABEL = 160
 # Deeper quotes are read as plain text of the quote around them.
 MAX_QUOTE_DEPTH = 8
 SIGNATURE_RULE = re.compile(r"_{10,}|-- ?")
-LEFT_OUT = Role.NOTICE | Role.CONTROL
+LEFT_OUT = Role.NOTICE | Role.CONTROL | Role.ATTACHMENT
 
 
 @dataclass(slots=True)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
-from sentinel.extract.layout import Record
+from sentinel.extract.evidence import Page
 from sentinel.extract.outline import Block
 from sentinel.text.dates import OFFSET, WrittenDate, find_date, read_offset
 
@@ -21,10 +21,10 @@ HALF_HOUR = timedelta(minutes=30)
 CLOCK_ERROR = timedelta(minutes=10)
 
 
-def utc_offset(records: Sequence[Record], now: datetime, day_first: bool | None) -> int | None:
+def utc_offset(pages: Sequence[Page], now: datetime, day_first: bool | None) -> int | None:
     """Minutes east of UTC, if the pages state them or show a clock."""
     shown, stated = Counter[timedelta](), Counter[timedelta]()
-    for block in _theme_lines(records):
+    for block in _theme_lines(pages):
         if zone := STATED_ZONE.search(block.text):
             stated[read_offset(zone)] += 1
         if CURRENT_TIME.search(block.text):
@@ -44,12 +44,12 @@ def day_comes_first(dates: Sequence[WrittenDate], language: str) -> bool | None:
     return None if has_no_custom else True
 
 
-def _theme_lines(records: Sequence[Record]) -> Iterator[Block]:
-    """The short texts above and below the posts, where no member can write."""
-    first = {record.page: record.start for record in reversed(records)}
-    for page, end in {record.page: record.end for record in records}.items():
-        for block in page.doc.blocks[: first[page]] + page.doc.blocks[end:]:
-            if 0 < len(block.text) < MAX_LINE and not block.link and block.tag not in ("h1", "h2"):
+def _theme_lines(pages: Sequence[Page]) -> Iterator[Block]:
+    """The short texts outside the posts and their titles, where no member can write."""
+    for page in pages:
+        for block, aside in zip(page.doc.blocks, page.aside, strict=True):
+            is_theme = not (aside or block.link or block.tag in ("h1", "h2"))
+            if is_theme and 0 < len(block.text) < MAX_LINE:
                 yield block
 
 

@@ -1,6 +1,6 @@
 """Where a forum's theme puts the parts of a post."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(slots=True, kw_only=True)
@@ -18,8 +18,8 @@ class Template:
     # How many sibling elements belong to the post too, as where its heading is a row of its own.
     rows_before: int = 0
     rows_after: int = 0
-    # For a first post that is marked up unlike its replies.
-    opening: "Template | None" = None
+    # For posts that are marked up otherwise, as a first post often is.
+    variants: "list[Template]" = field(default_factory=list)
     # Whether 01/02/2027 is in February.
     day_first: bool | None = None
     # The forum's time zone, in minutes east of UTC.

@@ -10,13 +10,16 @@ from typing import Literal
 from sentinel.errors import InputError
 from sentinel.extract.article import extract_article
 from sentinel.extract.document import Document
+from sentinel.extract.evidence import survey
 from sentinel.extract.posts import extract_posts, thread_title
-from sentinel.extract.structured import declares_article, declares_discussion
+from sentinel.extract.structured import declares_article, declares_discussion, meta
 from sentinel.model.extracted import ExtractedPost
 from sentinel.services.listings import ListedThread, listed_threads
 from sentinel.tables import read_rows, read_text
 from sentinel.text.language import detect_language
 
+SHORT_TEXT = 200
+FEWEST_DATES = 5
 TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
 FORUM_ADDRESS = re.compile(r"forum|thread|topic|discuss|communit|question|\bbbs|board", re.I)
 
@@ -48,19 +51,25 @@ def read_file(path: str, url: str | None, now: datetime) -> Iterator[Reading]:
 
 def read_page(html: str, url: str | None, now: datetime) -> Reading:
     doc = Document(html, url or "")
-    posts = extract_posts(doc, now)
+    posts = [post for post in extract_posts(doc, now) if post.text or post.quotes]
     if posts and _is_on_a_forum(doc):
         return _thread(doc, url, posts)
     article = extract_article(doc, now)
     if posts and not _are_comments(posts, article.text, doc):
         return _thread(doc, url, posts)
-    threads = [] if declares_article(doc) and article.hub < 0.4 else listed_threads(doc)
+    threads = listed_threads(doc) if _is_on_a_forum(doc) or _is_dated_list(doc) else []
+    # A page that scripts build may hold no text but its description.
+    text = (
+        article.text
+        if len(article.text) > SHORT_TEXT
+        else max(article.text, meta(doc, "description") or "", key=len)
+    )
     return Reading(
         url=url,
         kind="listing" if threads else "page",
         title=article.title,
-        language=detect_language(article.text),
-        text=article.text,
+        language=detect_language(text),
+        text=text,
         hidden_text=article.hidden_text,
         threads=threads,
     )
@@ -68,6 +77,10 @@ def read_page(html: str, url: str | None, now: datetime) -> Reading:
 
 def _is_on_a_forum(doc: Document) -> bool:
     return bool(FORUM_ADDRESS.search(doc.url)) or declares_discussion(doc)
+
+
+def _is_dated_list(doc: Document) -> bool:
+    return not declares_article(doc) and len(survey([doc])[0].dates) >= FEWEST_DATES
 
 
 def _are_comments(posts: Sequence[ExtractedPost], main_text: str, doc: Document) -> bool:

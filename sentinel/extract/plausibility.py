@@ -1,0 +1,96 @@
+"""Tells posts from what resembles them: rows of a listing, search results, a page's heading."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from sentinel.extract.conventions import PROFILE_LINK, Role
+from sentinel.extract.evidence import any_between
+from sentinel.extract.fields import read_date
+from sentinel.extract.layout import Layout, Record
+from sentinel.extract.outline import Block
+from sentinel.extract.prose import one_line
+
+MIN_TITLE = 12
+SAMPLE = 60
+# Prose of this length is a post, whatever the name of its element.
+LONG_PROSE = 200
+
+
+def is_thread(layout: Layout) -> bool:
+    records = layout.records[:SAMPLE]
+
+    def share(test: Callable[[Record], bool]) -> float:
+        return sum(map(test, records)) / len(records)
+
+    dated = share(lambda record: record.has(record.page.dates))
+    signed = share(lambda record: record.has(record.page.authors))
+    named = share(_is_named_post)
+    if share(_has_prose) < 0.5:
+        return False
+    # Repetition is evidence too, so a lone post needs more of the other kinds.
+    if layout.is_one_a_page:
+        is_marked = dated > 0.5 and signed + named > 1.5
+    else:
+        is_marked = dated + signed + named >= (1 if dated > 0.7 else 1.7)
+    return is_marked and not _is_listing(records, layout.is_one_a_page)
+
+
+def repeats_heading(record: Record, first_post: Record) -> bool:
+    """Whether a record is only the line "started by X on D" above the real first post."""
+    if record.page.prose[record.body.index] > LONG_PROSE:
+        return False
+    return not record.body.role & Role.BODY or bool(_dates(record) & _dates(first_post))
+
+
+def _dates(record: Record) -> set[object]:
+    blocks = record.page.doc.blocks[record.start : record.end]
+    return {read_date(block.node) for block in blocks if block.role & Role.DATE} - {None}
+
+
+def _has_prose(record: Record) -> bool:
+    body = record.body
+    return record.page.prose[body.index] > 0 and body.link_size < 0.7 * body.size
+
+
+def _is_named_post(record: Record) -> bool:
+    is_long = record.page.prose[record.body.index] > LONG_PROSE
+    return is_long or bool((record.body.role | record.post.role) & (Role.POST | Role.BODY))
+
+
+def _is_listing(records: Sequence[Record], is_lone: bool) -> bool:
+    """Whether most records are teasers, each under a title of its own that leads elsewhere."""
+    titles = Counter(
+        (record.page, title) for record in records if (title := _linked_title(record, is_lone))
+    )
+    return 2 * sum(count == 1 for count in titles.values()) > len(records)
+
+
+def _linked_title(record: Record, is_lone: bool) -> str | None:
+    page, body = record.page, record.body
+    if record.post.role & Role.COMMENTS:
+        return None
+    for link in page.doc.blocks[record.start : body.end]:
+        if link.link is not link or not _leads_elsewhere(record, link):
+            continue
+        is_heading = (link.role | (link.parent.role if link.parent else 0)) & Role.TITLE
+        is_in_prose = body.holds(link) and 3 * link.size < body.size
+        if not is_in_prose and (
+            link.size > 3 if is_heading else link.size >= MIN_TITLE and not is_lone
+        ):
+            title = one_line(link.node)
+            if title.removeprefix("Re: ")[: 2 * MIN_TITLE] not in (page.doc.title or ""):
+                return title
+    return None
+
+
+def _leads_elsewhere(record: Record, link: Block) -> bool:
+    page = record.page
+    href = link.attributes["href"] or ""
+    if page.aside[link.index] or PROFILE_LINK.search(href):
+        return False
+    if any(any_between(marks, link.index, link.end) for marks in (page.dates, page.authors)):
+        return False
+    _, mark, fragment = href.partition("#")
+    nearby = page.doc.blocks[max(0, record.start - 2) : record.body.index + 1][:SAMPLE]
+    own_names = (block.attributes.get(name) for block in nearby for name in ("id", "name"))
+    return not mark or (bool(fragment) and fragment not in own_names)
