@@ -61,14 +61,17 @@ def record(store: Store, posts: Sequence[Post], scores: Sequence[float]) -> list
 
 
 def fill(store: Store, size: int) -> float:
-    """A tenth of the posts match: a fifth of those are one top-scoring advert, and a third share
-    2,000 contacts. Returns the time spent on recording the findings."""
+    """A tenth of the posts match: a fifth of those are one advert that leads the queue, with scores that
+    all differ, and a third share 2,000 contacts. Returns the time spent on recording the findings."""
     rng = random.Random(1)
 
     def advert() -> tuple[str, float]:
         draw = rng.random()
         if draw < 0.2:
-            return "cheap discs of every kind, shipped today, ask for our full price list", 1.0
+            return (
+                "cheap discs of every kind, shipped today, ask for our full price list",
+                1 - draw / 100,
+            )
         contact = f" QQ {10**7 + rng.randrange(2000)}" if draw < 0.53 else ""
         return rng.randbytes(60).hex(" ", 3) + contact, rng.random()
 

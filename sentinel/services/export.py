@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from io import TextIOWrapper
-from itertools import islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
@@ -16,6 +16,7 @@ import msgspec
 from sentinel.errors import InputError
 from sentinel.model.filters import Filters
 from sentinel.model.findings import State
+from sentinel.model.pages import Page
 from sentinel.model.sites import Site
 from sentinel.services.campaigns import recorded_contacts
 from sentinel.services.selection import BATCH, Match, select_findings, select_posts
@@ -29,8 +30,10 @@ FIELDS = {
     "findings": "id key campaign state kind topic score flagged reason excerpt terms facts "
     "contacts site post url title author posted_at language text deleted_at found_at evidence "
     "verdict note reviewed_at",
-    "pages": "id site url",
-    "sites": "id url kind health added_at last_success",
+    "pages": "id site url kind series number depth status detail title visits fetched_at "
+    "changed_at queue next_visit",
+    "sites": "id url kind watch rendered health health_detail added_at crawled_at last_success "
+    "next_visit",
 }
 FROM_POST = ("title", "author", "posted_at", "language", "text", "deleted_at")
 
@@ -95,7 +98,12 @@ def drafted(path: Path) -> Iterator[Path]:
 def _by_site(store: Store, kind: str, filters: Filters) -> Iterator[Any]:
     if filters != Filters(site=filters.site):
         raise InputError(f"The only filter for {kind} is the site")
-    return iter(store.find(Site, {"id": filters.site} if filters.site else None, order=["id"]))
+    if kind == "sites":
+        return iter(store.find(Site, {"id": filters.site} if filters.site else None, order=["id"]))
+    # Pages' IDs lead with their site, so those of one site stand together.
+    start = f"{filters.site}|" if filters.site else ""
+    pages = chain.from_iterable(store.scan(Page, after=start))
+    return takewhile(lambda page: page.id.startswith(start), pages)
 
 
 def _cell(value: Any) -> Any:

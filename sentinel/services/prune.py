@@ -7,6 +7,7 @@ from datetime import datetime
 from sentinel.model.alerts import Message
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Link, Post, Revision
+from sentinel.model.works import Copy
 from sentinel.services.findings import findings_of, remove_findings
 from sentinel.services.search import unindex_posts
 from sentinel.services.selection import scan_by
@@ -44,7 +45,7 @@ def prune(
 
 def _remove(store: Store, post_ids: Sequence[str], findings: Sequence[Finding]) -> None:
     remove_findings(store, findings)
-    for kind in (Revision, Link):
+    for kind in (Revision, Link, Copy):
         store.delete(kind, {"post": {"$in": post_ids}})
     unindex_posts(store, post_ids)
     # Last, so that a run that was interrupted finds the rest again.

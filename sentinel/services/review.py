@@ -15,6 +15,7 @@ IN_STATE: dict[State, Where] = {
     "rejected": {"verdict": "rejected"},
 }
 RANK = ["-score", "campaign"]
+STRIDE = 500
 SHORT_ID = re.compile(r"([fc])-?([0-9a-f]{4,10})")
 LONGEST_NOTE = 10_000
 
@@ -29,8 +30,17 @@ class View:
 
     @property
     def where(self) -> Where:
+        return {**IN_STATE[self.state], **self._narrowing}
+
+    def within(self, campaign: str) -> Where:
+        # Given a plain equality, SQLite would read the site's or topic's index, not the campaign's.
+        narrowing = {name: {"$in": [value]} for name, value in self._narrowing.items()}
+        return {"campaign": campaign, **IN_STATE[self.state], **narrowing}
+
+    @property
+    def _narrowing(self) -> dict[str, str]:
         given = {"site": self.site, "topic": self.topic}
-        return {**IN_STATE[self.state], **{name: value for name, value in given.items() if value}}
+        return {name: value for name, value in given.items() if value}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,10 +57,10 @@ def queue(store: Store, view: View, *, limit: int = 50, skip: int = 0) -> list[E
     """A page of campaigns, ranked by the score of their best finding."""
     entries = []
     for campaign in _ranked_campaigns(store, view, skip + limit)[skip:]:
-        by_site = store.count_by(Finding, "site", {"campaign": campaign, **view.where})
+        sites = [site for (site,) in store.values(Finding, ["site"], view.within(campaign))]
         # Somebody may have reviewed it meanwhile, which leaves no best finding.
         entries += [
-            Entry(campaign=campaign, best=best, size=sum(by_site.values()), sites=sorted(by_site))
+            Entry(campaign=campaign, best=best, size=len(sites), sites=sorted(set(sites)))
             for best in members(store, campaign, view, limit=1)
         ]
     return entries
@@ -64,7 +74,7 @@ def members(
     store: Store, campaign: str, view: View | None = None, *, limit: int = 50, skip: int = 0
 ) -> list[Finding]:
     """A page of a campaign's findings, best first; without a view, those with no verdict lead."""
-    where = {"campaign": campaign, **(view.where if view else {})}
+    where = view.within(campaign) if view else {"campaign": campaign}
     order = ["-score"] if view else ["verdict", "-score"]
     return store.find(Finding, where, order=order, limit=limit, skip=skip)
 
@@ -95,7 +105,7 @@ def give_verdict(
     store: Store, target: Where, verdict: Verdict, view: View, note: str | None = None
 ) -> int:
     """Judge one finding, or those of a campaign that are in the view. Says how many."""
-    where = {**target, **view.where} if "campaign" in target else target
+    where = view.within(target["campaign"]) if "campaign" in target else target
     with store.batch():
         if note and note.strip():
             set_note(store, where, note)
@@ -120,11 +130,17 @@ def set_note(store: Store, target: Where, note: str) -> int:
 
 
 def _ranked_campaigns(store: Store, view: View, wanted: int) -> list[str]:
-    """Read down the index of findings by score, further each time, until enough have appeared."""
-    depth = wanted * 4
-    while True:
-        rows = store.values(Finding, ["campaign"], view.where, order=RANK, limit=depth)
-        campaigns = [campaign for (campaign,) in dict.fromkeys(rows)]
-        if len(campaigns) >= wanted or len(rows) < depth:
-            return campaigns[:wanted]
-        depth *= 8
+    """Read down the index by score, leaping over a campaign's copies that score the same."""
+    ranked: dict[str, None] = {}
+    position: Where = {}
+    while len(ranked) < wanted:
+        where = {**view.where, **position}
+        rows = store.values(Finding, ["score", "campaign"], where, order=RANK, limit=STRIDE)
+        if rows:
+            ranked |= dict.fromkeys(campaign for _, campaign in rows)
+            position = {"score": rows[-1][0], "campaign": {"$gt": rows[-1][1]}}
+        elif "campaign" in position:
+            position = {"score": {"$lt": position["score"]}}
+        else:
+            break
+    return list(ranked)[:wanted]

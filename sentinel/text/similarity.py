@@ -12,8 +12,8 @@ BANDS = 10
 BAND_BYTES = 6
 NEAR_DUPLICATE = 0.55
 LONGEST_TEXT = 10_000
-# Eight bytes of UTF-8 are a word or two in any script: 8 Latin letters, or nearly 3 Chinese.
-SHINGLE_BYTES = 8
+# In UTF-8, this is about a word in any script: 5 Latin letters, or 2 Chinese characters.
+SHINGLE_BYTES = 5
 
 NOT_LETTERS = re.compile(r"[\W_]+")
 # Signatures are stored, so these must never change.
@@ -23,9 +23,11 @@ MULTIPLIERS = np.frombuffer(shake_128(b"minhash").digest(8 * HASHES), "<u8") | n
 def signature(text: str) -> bytes:
     """128 bytes that stand for the text, whatever its case, script, spacing and punctuation."""
     plain = normalise(text[:LONGEST_TEXT])
-    data = (NOT_LETTERS.sub("", plain) or plain).encode(errors="replace").ljust(SHINGLE_BYTES)
-    shingles = np.ndarray(len(data) - SHINGLE_BYTES + 1, "<u8", data, strides=(1,))
-    mixed = shingles ^ (shingles >> np.uint64(29))
+    data = (NOT_LETTERS.sub("", plain) or plain).encode(errors="replace")
+    # Overlapping 8-byte integers, each cut down to its first bytes.
+    windows = np.ndarray(max(len(data) - SHINGLE_BYTES + 1, 1), "<u8", data + bytes(8), strides=1)
+    shingles = windows & np.uint64(256**SHINGLE_BYTES - 1)
+    mixed = shingles ^ (shingles << np.uint64(23))
     smallest = np.multiply.outer(mixed, MULTIPLIERS).min(axis=0)
     return bytes((smallest >> np.uint64(32)).astype("<u2").tobytes())
 

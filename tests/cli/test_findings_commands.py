@@ -10,6 +10,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from sentinel.cli import main
 from sentinel.model.evidence import Evidence
+from sentinel.model.pages import Page, page_id
 from sentinel.model.posts import Post, Revision
 from sentinel.model.sites import Site
 from tests.support.findings import NOW, flag, make_post, make_response
@@ -103,6 +104,14 @@ def test_sites_take_no_filter_of_posts(store):
     store.put([Site(id="a.example", url="http://a.example/", kind="forum", added_at=NOW)])
     assert [row["id"] for row in rows("export", "sites")] == ["a.example"]
     assert "only filter" in invoke("export", "sites", "--author", "x", status=1).stderr
+
+
+def test_pages_are_exported_by_site(store):
+    sites = ["a.example", "a.example/forum", "b.example"]
+    page = {"url": "http://a.example/", "kind": "page", "series": "s"}
+    store.put([Page(id=page_id(site, "page", "s"), site=site, **page) for site in sites])
+    assert sorted(row["site"] for row in rows("export", "pages")) == sites
+    assert [row["site"] for row in rows("export", "pages", "--site", "a.example")] == ["a.example"]
 
 
 def test_csv_is_safe_for_spreadsheets(store):

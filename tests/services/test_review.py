@@ -14,7 +14,8 @@ def page(store, view=None, **paging):
     return [(entry.best.score, entry.size) for entry in queue(store, view or View(), **paging)]
 
 
-def test_the_queue_ranks_groups_filters_and_pages(any_store):
+def test_the_queue_ranks_groups_filters_and_pages(any_store, monkeypatch):
+    monkeypatch.setattr("sentinel.services.review.STRIDE", 3)
     flag(any_store, *copies(10), score=0.9)
     flag(any_store, *copies(1, "b.example"), score=0.5)
     flag(any_store, make_post(1), score=0.7, topic="fraud")
@@ -25,6 +26,30 @@ def test_the_queue_ranks_groups_filters_and_pages(any_store):
     assert page(any_store, View(topic="fraud")) == [(0.7, 1)]
     assert page(any_store, View(state="filtered")) == [(0.95, 1)]
     assert queue(any_store, View())[0].sites == ["b.example", "forum.example"]
+
+
+def test_pages_miss_no_campaign_when_scores_are_equal(store, monkeypatch):
+    monkeypatch.setattr("sentinel.services.review.STRIDE", 3)
+    findings = flag(store, *copies(7), *map(make_post, range(9)))
+    pages = [queue(store, View(), limit=4, skip=skip) for skip in (0, 4, 8)]
+    listed = [entry.campaign for entries in pages for entry in entries]
+    assert listed == sorted({finding.campaign for finding in findings})
+
+
+@pytest.mark.parametrize("narrowing", [{}, {"site": "forum.example"}, {"topic": "piracy"}])
+def test_a_page_costs_the_same_however_long_the_queue(store, monkeypatch, narrowing):
+    monkeypatch.setattr("sentinel.services.review.STRIDE", 10)
+
+    def steps():
+        taken = []
+        store.connection.set_progress_handler(lambda: taken.append(1), 10)
+        assert len(queue(store, View(**narrowing), limit=5)) == 5
+        return len(taken)
+
+    flag(store, *map(make_post, range(20)))
+    short = steps()
+    flag(store, *map(make_post, range(20, 400)))
+    assert steps() < 1.2 * short
 
 
 def test_a_campaign_verdict_and_its_undo_spare_earlier_verdicts(any_store):
