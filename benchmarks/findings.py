@@ -12,6 +12,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -61,8 +62,11 @@ def record(store: Store, posts: Sequence[Post], scores: Sequence[float]) -> list
 
 
 def fill(store: Store, size: int) -> float:
-    """A tenth of the posts match: a fifth of those are one advert that leads the queue, with scores that
-    all differ, and a third share 2,000 contacts. Returns the time spent on recording the findings."""
+    """Store posts, a tenth of them with a finding, and return the time spent on recording those.
+
+    A fifth of the findings are one advert that leads the queue, with scores that all differ,
+    which is the worst case for paging. A third share 2,000 contacts.
+    """
     rng = random.Random(1)
 
     def advert() -> tuple[str, float]:
@@ -80,7 +84,7 @@ def fill(store: Store, size: int) -> float:
         texts, scores = zip(*(advert() for _ in range(BATCH // 10)), strict=True)
         posts = [make_post(start + n, text) for n, text in enumerate(texts)]
         store.put(posts + [make_post(start + n, "ordinary") for n in range(len(texts), BATCH)])
-        spent += cpu_ms(lambda: record(store, posts, scores))  # noqa: B023
+        spent += cpu_ms(partial(record, store, posts, scores))
     return spent
 
 
@@ -100,7 +104,7 @@ def measure(store: Store, size: int) -> dict[str, float]:
     with Path(os.devnull).open("wb") as sink:
         for kind, count in {"posts": size, "findings": size / 10}.items():
             rows = export_rows(store, kind, Filters())
-            spent = cpu_ms(lambda: write_jsonl(rows, sink))  # noqa: B023
+            spent = cpu_ms(partial(write_jsonl, rows, sink))
             times[f"export, ms a thousand {kind}"] = spent / count * 1000
     pruning = prune(store, START + timedelta(seconds=5000))
     times["pruning 5,000 posts, ms"] = cpu_ms(lambda: deque(pruning, 0))

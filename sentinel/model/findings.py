@@ -53,11 +53,13 @@ class Finding(Record):
         ("post",),
         ("key",),
         ("site", "found_at"),
-        ("campaign", "verdict", "-score", "flagged", "site", "topic"),
-        # The review queue is read from these alone.
+        # The review queue and a campaign within it: whole, for a site, and for a topic.
         ("verdict", "-score", "campaign", "flagged"),
-        ("verdict", "site", "-score", "campaign", "flagged", "topic"),
+        ("verdict", "site", "-score", "campaign", "flagged"),
         ("verdict", "topic", "-score", "campaign", "flagged", "site"),
+        ("campaign", "verdict", "-score", "flagged", "site"),
+        ("campaign", "verdict", "site", "-score", "flagged"),
+        ("campaign", "verdict", "topic", "-score", "flagged", "site"),
     )
 
     site: str

@@ -30,17 +30,11 @@ class View:
 
     @property
     def where(self) -> Where:
-        return {**IN_STATE[self.state], **self._narrowing}
+        given = {"site": self.site, "topic": self.topic}
+        return {**IN_STATE[self.state], **{name: value for name, value in given.items() if value}}
 
     def within(self, campaign: str) -> Where:
-        # Given a plain equality, SQLite would read the site's or topic's index, not the campaign's.
-        narrowing = {name: {"$in": [value]} for name, value in self._narrowing.items()}
-        return {"campaign": campaign, **IN_STATE[self.state], **narrowing}
-
-    @property
-    def _narrowing(self) -> dict[str, str]:
-        given = {"site": self.site, "topic": self.topic}
-        return {name: value for name, value in given.items() if value}
+        return {"campaign": campaign, **self.where}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,6 +51,7 @@ def queue(store: Store, view: View, *, limit: int = 50, skip: int = 0) -> list[E
     """A page of campaigns, ranked by the score of their best finding."""
     entries = []
     for campaign in _ranked_campaigns(store, view, skip + limit)[skip:]:
+        # Not `count_by`: to save a sort, SQLite would read the whole index by site.
         sites = [site for (site,) in store.values(Finding, ["site"], view.within(campaign))]
         # Somebody may have reviewed it meanwhile, which leaves no best finding.
         entries += [

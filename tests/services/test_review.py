@@ -36,13 +36,21 @@ def test_pages_miss_no_campaign_when_scores_are_equal(store, monkeypatch):
     assert listed == sorted({finding.campaign for finding in findings})
 
 
-@pytest.mark.parametrize("narrowing", [{}, {"site": "forum.example"}, {"topic": "piracy"}])
+@pytest.mark.parametrize(
+    "narrowing",
+    [
+        {},
+        {"site": "forum.example"},
+        {"topic": "piracy"},
+        {"site": "forum.example", "topic": "piracy"},
+    ],
+)
 def test_a_page_costs_the_same_however_long_the_queue(store, monkeypatch, narrowing):
     monkeypatch.setattr("sentinel.services.review.STRIDE", 10)
 
     def steps():
         taken = []
-        store.connection.set_progress_handler(lambda: taken.append(1), 10)
+        store.connection.set_progress_handler(lambda: bool(taken.append(1)), 10)
         assert len(queue(store, View(**narrowing), limit=5)) == 5
         return len(taken)
 
