@@ -18,7 +18,7 @@ LARGEST_PAGE = 300_000
 # Marks of posts and listings. One clock may be the page's own "current time".
 CLOCK = re.compile(r":(?<=\d:)[0-5]\d[\s<\"]")
 CLOCKS_OF_CONTENT = 4
-POST = re.compile(r"<time[\s>]|id=[\"']?(?:p|pid|post|msg|comment|reply)[-_a-z]{0,9}\d")
+POST = re.compile(r"id=[\"']?(?:p|pid|post|msg|comment|reply)[-_a-z]{0,9}\d")
 
 CHALLENGE_TITLE = re.compile(
     r"(?:just a moment|attention required|one more step|checking your browser|security check"
@@ -49,10 +49,14 @@ LOGIN_DEMAND = re.compile(
     r"|(?:musst|müssen)[^.]{0,40}angemeldet|devez[^.]{0,30}connect|debes[^.]{0,30}sesión"
     r"|должны[^.]{0,40}(?:войти|авториз)"
 )
-# "Log in to reply" stands under content, not in place of it.
+# "Log in to reply" and "Please log in or register." stand beside content, not in place of it.
 LESSER_DEMAND = re.compile(
-    r"[^.。]{0,30}(?:reply|post|comment|download|vote|回[帖复覆]|[发發][帖表]|[评評][论論]|下[载載]"
-    r"|返信|投稿|コメント)"
+    r" or (?:register|sign up)(?! to)|[^.。]{0,30}(?:to (?:reply|post|comment|download|vote)"
+    r"|回[帖复覆]|[发發][帖表]|[评評][论論]|下[载載]|返信|投稿|コメント)"
+)
+DENIAL = re.compile(
+    r"(?:permission|allowed|authori[sz]ed|logged in) to (?:view|access|read|see) th"
+    r"|(?:[没沒]有|[无無])[权權]限?(?:访问|訪問|浏览|瀏覽|进入|進入)|権限がありません"
 )
 LOGOUT = re.compile(
     r"(?:href|action)=[^<>]{0,200}?(?:log|sign)[_-]?(?:out|off)"
@@ -60,7 +64,10 @@ LOGOUT = re.compile(
     re.IGNORECASE,
 )
 PASSWORD_FIELD = 'input[type="password" i]'
-FURNITURE = "header, nav, aside, footer, dialog, [hidden], #header, .header, #footer, #sidebar"
+FURNITURE = (
+    "header, nav, aside, footer, dialog, #header, .header, #footer, #sidebar,"
+    '[hidden], form[id*="hidden"], [style*="display:none"], [style*="display: none"]'
+)
 NOT_PROSE = ["script", "style", "template", "select", "label", "button"]
 
 
@@ -89,7 +96,8 @@ def offers_logout(html: str) -> bool:
 def _shows_posts(html: str) -> bool:
     """Lets nearly all of a forum's pages pass without being parsed."""
     clocks = zip(range(CLOCKS_OF_CONTENT), CLOCK.finditer(html), strict=False)
-    return len(list(clocks)) == CLOCKS_OF_CONTENT or POST.search(html) is not None
+    many_clocks = len(list(clocks)) == CLOCKS_OF_CONTENT
+    return many_clocks or html.count("<time") > 1 or POST.search(html) is not None
 
 
 def _judge(tree: LexborHTMLParser, fetched: Fetched) -> Barrier | None:
@@ -100,7 +108,9 @@ def _judge(tree: LexborHTMLParser, fetched: Fetched) -> Barrier | None:
     tree.strip_tags(NOT_PROSE)
     for node in reversed(tree.css(FURNITURE)):
         node.decompose()
-    has_password = tree.css_first(PASSWORD_FIELD) is not None
+    # A login box that the page's heading follows is part of its header.
+    landmarks = tree.css(f"{PASSWORD_FIELD}, h1, h2")
+    has_password = bool(landmarks) and landmarks[-1].tag == "input"
     words = _text(tree)
     tree.strip_tags(["a"])
     size = len(_text(tree).encode(errors="replace"))
@@ -113,7 +123,7 @@ def _judge(tree: LexborHTMLParser, fetched: Fetched) -> Barrier | None:
     )
     if has_password:
         named = any(map(LOGIN_NAME.fullmatch, names)) or is_login_address(fetched.url)
-        return "login" if demands or named or (bare and links < 4) else None
+        return "login" if demands or named or (bare and links < 3) else None
     refused = fetched.status >= 400
     signs = [
         any(map(CHALLENGE_TITLE.fullmatch, names)),
@@ -122,7 +132,7 @@ def _judge(tree: LexborHTMLParser, fetched: Fetched) -> Barrier | None:
     ]
     if sum(signs) >= (1 if refused and links < BARE_LINKS else 2) or (bare and any(signs[:2])):
         return "challenge"
-    return "login" if demands and (refused or bare) else None
+    return "login" if demands and (refused or bare or DENIAL.search(words)) else None
 
 
 def _text(tree: LexborHTMLParser) -> str:

@@ -1,0 +1,38 @@
+"""Leaves images, video, archives and the like undownloaded."""
+
+import re
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import StopDownload
+from scrapy.http import Headers, Response
+from scrapy.utils.httpobj import urlparse_cached
+
+from sentinel.middlewares.base import Middleware
+
+TEXT_TYPE = re.compile(rb"text/|application/(?:[\w.-]*\+)?(?:xml|json|(?:x-)?javascript|rss|xhtml)")
+# Servers give these to gzipped sitemaps, and to any file whose ending they do not know.
+VAGUE_TYPE = re.compile(rb"[\w-]+/(?:x-)?(?:gzip|octet-stream)")
+TEXT_PATH = re.compile(r"sitemap|\.(?:xml|rss|atom|txt|json|m?js|html?)(?:\.gz)?$", re.IGNORECASE)
+
+
+class MediaMiddleware(Middleware):
+    """Such a response arrives with its headers, no body and the flag "download_stopped"."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        crawler.signals.connect(self._stop_media, signals.headers_received)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if "download_stopped" in response.flags:
+            response.headers.pop("Content-Encoding", None)
+        return response
+
+    def _stop_media(self, headers: Headers, request: Request) -> None:
+        kind = (headers.get("Content-Type") or b"").strip().lower()
+        if not kind or TEXT_TYPE.match(kind) or request.meta.get("browser_part"):
+            return
+        if VAGUE_TYPE.match(kind) and TEXT_PATH.search(urlparse_cached(request).path):
+            return
+        self.crawler.stats.inc_value("media/stopped")
+        raise StopDownload(fail=False)

@@ -1,0 +1,96 @@
+"""Decides which pages go through the browser. Playwright is imported only once one does."""
+
+import logging
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import HtmlResponse, Response
+
+from sentinel.errors import SiteTrouble
+from sentinel.extract.barriers import barrier
+from sentinel.job.responses import to_fetched
+from sentinel.middlewares.base import Middleware
+from sentinel.middlewares.shells import is_shell, text_size
+from sentinel.model.sites import Site
+from sentinel.services.browser import BROWSER_SETTING, INSTALL_HINT, find_browser
+
+if TYPE_CHECKING:
+    from sentinel.middlewares.browser import Browser
+
+logger = logging.getLogger(__name__)
+
+# So many shells in a row, or as many rendered in vain, settle the matter for a site.
+CONCLUSIVE = 3
+
+
+def is_rendered(site: Site | None) -> bool:
+    if site is None:
+        return False
+    return site.options.render == "always" or (site.options.render == "auto" and site.rendered)
+
+
+class RenderingMiddleware(Middleware):
+    """Hands a downloaded page to the browser, and passes on what its scripts made of it."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._browser: Browser | None = None
+        self._shells_in_a_row: dict[str, int] = {}
+        self._rendered_in_vain: Counter[str] = Counter()
+        crawler.signals.connect(self._close, signals.spider_closed)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        site = request.meta.get("site")
+        if site is None or site.options.render == "never" or request.meta.get("dont_render"):
+            return response
+        if response.status != 200 or not isinstance(response, HtmlResponse):
+            return response
+        if is_rendered(site) or "browser_login" in request.meta:
+            return response if _is_challenge(response) else await self._render(request, response)
+        if not is_shell(response.body):
+            self._shells_in_a_row[site.id] = 0
+        elif self._rendered_in_vain[site.id] < CONCLUSIVE and not _is_challenge(response):
+            return await self._try_browser(request, response, site)
+        return response
+
+    async def _try_browser(self, request: Request, shell: HtmlResponse, site: Site) -> Response:
+        # One application among ordinary pages does not put a whole site in need of a browser.
+        run = self._shells_in_a_row[site.id] = self._shells_in_a_row.get(site.id, CONCLUSIVE) + 1
+        typical = run >= CONCLUSIVE or request.meta.get("start")
+        if not typical and not self._program():
+            raise IgnoreRequest(f"This page needs JavaScript. {INSTALL_HINT}")
+        page = await self._render(request, shell)
+        if page.status != 200:
+            return page
+        if text_size(page.body) <= text_size(shell.body):
+            self._rendered_in_vain[site.id] += 1
+            return shell
+        self._rendered_in_vain[site.id] = 0
+        if typical and not site.rendered:
+            site.rendered = True
+            logger.info("%s needs JavaScript, so its pages are rendered in a browser", site.id)
+        return page
+
+    async def _render(self, request: Request, response: HtmlResponse) -> Response:
+        if self._browser is None:
+            if not (program := self._program()):
+                raise SiteTrouble("browser", f"This site needs JavaScript. {INSTALL_HINT}")
+            from sentinel.middlewares.browser import Browser
+
+            self._browser = Browser(self.crawler, program)
+        return await self._browser.render(request, response)
+
+    def _program(self) -> str | None:
+        return find_browser(self.crawler.settings.get(BROWSER_SETTING))
+
+    async def _close(self) -> None:
+        if self._browser:
+            await self._browser.close()
+
+
+def _is_challenge(response: Response) -> bool:
+    """Running a challenge's script would be evading a block."""
+    return barrier(to_fetched(response)) == "challenge"

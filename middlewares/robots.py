@@ -1,0 +1,98 @@
+"""robots.txt as RFC 9309 has it. Scrapy's middleware reads it once and ignores its status."""
+
+import asyncio
+from collections import defaultdict
+from dataclasses import dataclass, field
+from time import monotonic
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest, NotConfigured
+from scrapy.http import Response
+from scrapy.robotstxt import RobotParser
+from scrapy.utils.httpobj import urlparse_cached
+from scrapy.utils.misc import build_from_crawler, load_object
+
+from sentinel.errors import SiteTrouble
+from sentinel.middlewares.base import FetchError, Middleware, host_of
+
+LIFETIME = 24 * 3600
+# How long old rules serve when their successor cannot be had.
+GRACE = 3600
+SIZE_LIMIT = 500 * 1024
+
+
+@dataclass
+class Rules:
+    parser: RobotParser | None = None
+    expires: float = 0
+    fetching: asyncio.Future[RobotParser] | None = field(default=None, repr=False)
+
+
+class RobotsMiddleware(Middleware):
+    """Sends `robots_parsed` for each file read, as the stock middleware does."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
+            raise NotConfigured
+        super().__init__(crawler)
+        self._agent = robots_agent(crawler)
+        self._rules: defaultdict[str, Rules] = defaultdict(Rules)
+
+    async def process_request(self, request: Request) -> None:
+        if request.meta.get("dont_obey_robotstxt"):
+            return
+        origin = f"{urlparse_cached(request).scheme}://{host_of(request)}"
+        rules = self._rules[origin]
+        parser = rules.parser
+        if parser is None or rules.expires <= monotonic():
+            if rules.fetching is None or rules.fetching.done():
+                rules.fetching = asyncio.create_task(self._refresh(rules, origin, request))
+            parser = await asyncio.shield(rules.fetching)
+        if not parser.allowed(request.url, self._agent):
+            self.crawler.stats.inc_value("robotstxt/forbidden")
+            raise IgnoreRequest("Forbidden by robots.txt")
+
+    async def _refresh(self, rules: Rules, origin: str, request: Request) -> RobotParser:
+        try:
+            response = await self._fetch(f"{origin}/robots.txt", request)
+        except SiteTrouble:
+            if rules.parser is None:
+                raise
+            rules.expires = monotonic() + GRACE
+            return rules.parser
+        body = response.body[:SIZE_LIMIT] if response.status < 300 else b""
+        parser_class = load_object(self.crawler.settings["ROBOTSTXT_PARSER"])
+        parser: RobotParser = build_from_crawler(parser_class, self.crawler, body)
+        await self.crawler.signals.send_catch_log_async(
+            signals.robots_parsed, robotparser=parser, request=request, response=response
+        )
+        rules.parser, rules.expires = parser, monotonic() + LIFETIME
+        return parser
+
+    async def _fetch(self, url: str, cause: Request) -> Response:
+        meta = {
+            "site": cause.meta.get("site"),
+            "allow_offsite": True,
+            "dont_obey_robotstxt": True,
+            "dont_log_in": True,
+            "dont_render": True,
+        }
+        self.crawler.stats.inc_value("robotstxt/request_count")
+        try:
+            response = await Request(url, meta=meta)
+        except IgnoreRequest:
+            # Endless redirects, say: the RFC counts that as no file.
+            return Response(url, status=404)
+        except FetchError as error:
+            raise SiteTrouble("outage", str(error)) from error
+        if response.status == 429 or response.status >= 500:
+            raise SiteTrouble(
+                "blocked" if response.status == 429 else "outage",
+                f"{url} answers {response.status}, which forbids crawling until it is back",
+            )
+        return response
+
+
+def robots_agent(crawler: Crawler) -> str:
+    return str(crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"])

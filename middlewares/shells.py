@@ -1,0 +1,38 @@
+"""Recognises a page that is only a frame for scripts to fill."""
+
+from selectolax.lexbor import LexborHTMLParser
+
+# Text is counted in bytes of UTF-8, which is fair to Chinese and Japanese.
+HARDLY_ANY_TEXT = 30
+MOST_TEXT_AROUND_MOUNT = 1000
+LINKS_OF_A_FULL_PAGE = 40
+# Where frameworks put an application.
+MOUNTS = "#app, #root, #__next, #__nuxt, #main, #content, main, app-root, [ng-view], [data-app]"
+SCRIPTS = 'script:not([type*="json"]):not([type*="template"])'
+
+
+def is_shell(body: bytes) -> bool:
+    if b"<script" not in body or body.count(b"<a ") > LINKS_OF_A_FULL_PAGE:
+        return False
+    tree = LexborHTMLParser(body)
+    if tree.css_first(SCRIPTS) is None:
+        return False
+    size = _text_size(tree)
+    if size <= HARDLY_ANY_TEXT:
+        return True
+    mounts = (len(mount.text(strip=True).encode()) for mount in tree.css(MOUNTS))
+    return size <= MOST_TEXT_AROUND_MOUNT and min(mounts, default=size) <= len("Loading ...")
+
+
+def text_size(body: bytes) -> int:
+    return _text_size(LexborHTMLParser(body))
+
+
+def _text_size(tree: LexborHTMLParser) -> int:
+    tree.strip_tags(["script", "style", "template"])
+    # Some applications put their content in <noscript>; the others only ask for JavaScript there.
+    for notice in reversed(tree.css("noscript")):
+        text = notice.text(strip=True)
+        if len(text) < MOST_TEXT_AROUND_MOUNT and "javascript" in text.lower():
+            notice.decompose()
+    return len("".join(tree.body.text().split()).encode()) if tree.body else 0
