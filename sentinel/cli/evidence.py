@@ -1,10 +1,10 @@
 """`sentinel evidence`"""
 
 from pathlib import Path
-from typing import get_args
 
 import click
 
+from sentinel.cli.export import states_option
 from sentinel.cli.filters import filter_options
 from sentinel.cli.output import with_progress
 from sentinel.model.filters import Filters
@@ -21,18 +21,15 @@ from sentinel.store import open_store
 @click.option(
     "-o", "--output", type=click.Path(path_type=Path), required=True, help="A new folder to write."
 )
-@click.option(
-    "--state",
-    "states",
-    type=click.Choice(get_args(State)),
-    multiple=True,
-    help="Only findings in this state; may be repeated. Without IDs: open and confirmed.",
-)
+@states_option
 @filter_options
 def command(
     ids: tuple[str, ...], output: Path, states: tuple[State, ...], filters: Filters
 ) -> None:
-    """Write a case folder for findings or campaigns: a WARC, its hashes and a report."""
+    """Write a case folder for findings or campaigns: a WARC, its hashes and a report.
+
+    Without IDs or a state, it holds the open and confirmed findings.
+    """
     if not ids and not states:
         states = ("open", "confirmed")
     with open_store() as store:

@@ -16,6 +16,14 @@ from sentinel.model.findings import State
 from sentinel.services.export import FIELDS, drafted, export_rows, write_csv, write_jsonl
 from sentinel.store import open_store
 
+states_option = click.option(
+    "--state",
+    "states",
+    type=click.Choice(get_args(State)),
+    multiple=True,
+    help="Only findings in this state; may be repeated.",
+)
+
 
 @click.command("export")
 @click.argument("kind", type=click.Choice(list(FIELDS)))
@@ -29,13 +37,7 @@ from sentinel.store import open_store
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="A new file to write."
 )
 @click.option("--force", is_flag=True, help="Replace the output file if it exists.")
-@click.option(
-    "--state",
-    "states",
-    type=click.Choice(get_args(State)),
-    multiple=True,
-    help="Only findings in this state; may be repeated.",
-)
+@states_option
 @filter_options
 def command(
     kind: str,

@@ -43,15 +43,19 @@ def view_options(command: Command) -> Command:
     return with_view
 
 
-@click.group("review", invoke_without_command=True)
-@click.pass_context
-def command(context: click.Context) -> None:
-    """List, confirm or reject findings and campaigns. By itself, it lists the open ones.
+class ListByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names):
+            args = ["list", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group("review", cls=ListByDefault)
+def command() -> None:
+    """List, confirm or reject findings and campaigns. Without a command, it lists them.
 
     An ID is a finding's (f-3a9c01d27e) or a campaign's (c-3a9c01d27e). Its start is enough.
     """
-    if context.invoked_subcommand is None:
-        context.invoke(list_)
 
 
 @command.command("list")
@@ -61,7 +65,10 @@ def list_(view: View, page: int) -> None:
     """List the queue: a row for each campaign, with its best finding."""
     with open_store() as store:
         entries = review.queue(store, view, limit=PAGE, skip=(page - 1) * PAGE)
-    rows = [{"findings": one.size, "sites": one.sites, **_summary(one.best)} for one in entries]
+    rows = [
+        {"findings": one.size, "sites": one.sites, "verdicts": one.verdicts, **_summary(one.best)}
+        for one in entries
+    ]
     print_rows(rows, ["campaign", "findings", "score", "topic", "sites", "excerpt"])
     if not rows:
         click.echo(f"No {view.state} findings here.", err=True)

@@ -39,12 +39,14 @@ class View:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Entry:
-    """A campaign in the queue. All of it describes the campaign's findings in the view."""
+    """A campaign in the queue, as far as its findings are in the view."""
 
     campaign: str
     best: Finding
     size: int
     sites: list[str]
+    # How all of its findings have been judged so far, in the view or not.
+    verdicts: dict[Verdict, int]
 
 
 def queue(store: Store, view: View, *, limit: int = 50, skip: int = 0) -> list[Entry]:
@@ -53,9 +55,17 @@ def queue(store: Store, view: View, *, limit: int = 50, skip: int = 0) -> list[E
     for campaign in _ranked_campaigns(store, view, skip + limit)[skip:]:
         # Not `count_by`: to save a sort, SQLite would read the whole index by site.
         sites = [site for (site,) in store.values(Finding, ["site"], view.within(campaign))]
+        verdicts = store.count_by(Finding, "verdict", {"campaign": campaign})
+        verdicts.pop(None, None)
         # Somebody may have reviewed it meanwhile, which leaves no best finding.
         entries += [
-            Entry(campaign=campaign, best=best, size=len(sites), sites=sorted(set(sites)))
+            Entry(
+                campaign=campaign,
+                best=best,
+                size=len(sites),
+                sites=sorted(set(sites)),
+                verdicts=verdicts,
+            )
             for best in members(store, campaign, view, limit=1)
         ]
     return entries

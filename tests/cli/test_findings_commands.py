@@ -42,7 +42,8 @@ def test_a_review_from_queue_to_verdict_and_back(store):
     assert (shown["state"], shown["note"]) == ("rejected", "unsure")
     assert len(rows("review", "contact", *shown["contacts"])) == 2
     assert len(rows("review", "show", finding.campaign)) == 2
-    assert rows("review", "list", "--state", "confirmed")[0]["findings"] == 1
+    [entry] = rows("review", "--state", "confirmed")
+    assert (entry["findings"], entry["verdicts"]) == (1, {"confirmed": 1, "rejected": 1})
 
 
 def test_a_channel_is_managed_without_showing_its_url(store, serve):
