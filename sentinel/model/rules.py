@@ -23,6 +23,8 @@ class Rule:
     offer: bool = False
     # The post asserts one of these terms of the topic.
     terms: list[str] = field(default_factory=list)
+    # The terms that the post asserts in one passage weigh at least this much.
+    weight: float | None = None
     # The post states a fact of this kind, which meets the conditions below.
     fact: Literal["price", "quantity", "rate", "age"] | None = None
     # One of these words stands in the fact's sentence.
@@ -40,8 +42,8 @@ class Rule:
         bounded = self.below is not None or self.above is not None
         if self.fact is None and (bounded or self.heads or self.unit):
             return "needs `fact`: price, quantity, rate or age"
-        if not (self.offer or self.terms or self.fact):
-            return "has no condition: give `offer`, `terms` or `fact`"
+        if not (self.offer or self.terms or self.weight or self.fact):
+            return "has no condition: give `offer`, `terms`, `weight` or `fact`"
         if self.below is not None and self.above is not None and self.above >= self.below:
             return "can never hold: `above` must be less than `below`"
         if self.fact == "price" and (bounded or self.unit) and self.unit not in PER_US_DOLLAR:

@@ -15,6 +15,7 @@ from sentinel.model.rules import PER_US_DOLLAR
 MAX_FACTS = 200
 
 _LOCAL_CURRENCY = {"zh": "CNY", "ja": "JPY"}
+_VAGUE = ("price dollar", "price yuan", "price yen")
 # Searching for spelt numbers is slow, and pointless without one of these.
 _AFTER_SPELT = ("dollar", "buck", "euro", "pound", "quid", "yen", "yuan", "cent", "gram", "s old")
 _RANGE = re.compile(r"[-–~～〜至到](\d[\d,.]{0,12})")
@@ -142,9 +143,6 @@ def _choose(
         meaning = before
     kind, _, unit = meaning.partition(" ")
     return kind, unit, start, end
-
-
-_VAGUE = ("price dollar", "price yuan", "price yen")
 
 
 def _continues_word(text: str, number: re.Match[str]) -> bool:

@@ -1,22 +1,19 @@
 """The semantic filter: is a post that has a topic's terms what the topic is after, and why?"""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sentinel.analysis.meaning.facts import read_facts
-from sentinel.analysis.meaning.lexicon import whole
+from sentinel.analysis.meaning.lexicon import fold, whole
+from sentinel.analysis.meaning.passage import Cue, Passage, passages
 from sentinel.analysis.meaning.phrases import concept_phrases
-from sentinel.analysis.meaning.stance import Cue, Stance, fold, read_stance, sentence_around
+from sentinel.analysis.meaning.stance import Stance, read_stance
 from sentinel.model.findings import Fact, TermHit
 from sentinel.model.rules import DAYS_IN, PER_US_DOLLAR, Rule
 
-# A long post is judged by the passages around its terms. Sizes are in characters.
-_CONTEXT = 200
-_MAX_PASSAGE = 1000
-_MAX_PASSAGES = 50
 _MAX_PHRASES = 30
+_MAX_TERMS_SHOWN = 3
 _MAX_EXCERPT = 40
 
 _TALK = {
@@ -39,7 +36,7 @@ class Judgement:
     reason: str
     # Those of the whole text.
     facts: list[Fact]
-    # Those of the passage that decided.
+    # Those of the sentence with the weightiest term, in the passage that decided.
     phrases: list[str]
 
 
@@ -47,65 +44,57 @@ def judge(
     text: str, language: str | None, hits: Sequence[TermHit], rules: Sequence[Rule]
 ) -> Judgement:
     """Flag a text if one passage asserts its terms and, where there are rules, meets one."""
-    flagged, reason, decisive = not rules, "no term to judge", ""
-    for passage, its_hits in islice(_passages(text, hits), _MAX_PASSAGES):
-        flagged, why = _judge_passage(passage, language, its_hits, rules)
-        if flagged or not decisive:
-            reason, decisive = why, passage
-        if flagged:
-            break
-    phrases = concept_phrases(decisive, language)[:_MAX_PHRASES]
-    return Judgement(flagged, reason, read_facts(text, language), phrases)
-
-
-def _passages(text: str, hits: Sequence[TermHit]) -> Iterator[tuple[str, list[TermHit]]]:
-    """Runs of nearby hits with their context, the hits' offsets counting from the passage."""
-    runs: list[list[TermHit]] = []
-    for hit in sorted((hit for hit in hits if hit.weight > 0), key=lambda hit: hit.start):
-        near = runs and hit.start - runs[-1][-1].end <= _CONTEXT
-        if near and hit.start - runs[-1][0].start <= _MAX_PASSAGE:
-            runs[-1].append(hit)
-        else:
-            runs.append([hit])
-    # The richest first, so that padding a post with stray terms cannot use up the passages.
-    for run in sorted(runs, key=lambda run: -sum({h.term: h.weight for h in run}.values())):
-        start = max(0, run[0].start - _CONTEXT)
-        shifted = [replace(hit, start=hit.start - start, end=hit.end - start) for hit in run]
-        yield text[start : run[-1].end + _CONTEXT], shifted
-
-
-def _judge_passage(
-    text: str, language: str | None, hits: Sequence[TermHit], rules: Sequence[Rule]
-) -> tuple[bool, str]:
     facts = read_facts(text, language)
-    stance = read_stance(text, hits, facts, strict=bool(rules))
+    first = None
+    for passage in passages(text, language, hits):
+        if len(passage.text) == len(text):
+            passage.facts = facts
+        flagged, reason = _verdict(passage, rules)
+        if flagged:
+            return Judgement(True, reason, facts, _phrases(passage))
+        first = first or Judgement(False, reason, facts, _phrases(passage))
+    return first or Judgement(not rules, "no term to judge", facts, [])
+
+
+def _verdict(passage: Passage, rules: Sequence[Rule]) -> tuple[bool, str]:
+    stance = read_stance(passage, wants_offer=bool(rules))
     if stance.talk:
-        return False, f"{_TALK[stance.talk.kind]}: {_excerpts(text, [stance.talk])}"
-    if not rules:
-        if stance.offers:
-            return True, f"an offer: {_excerpts(text, stance.offers)}"
-        return True, f"mentions {_excerpts(text, stance.hits[:3])}"
+        return False, f"{_TALK[stance.talk.kind]}: {_excerpts(passage, [stance.talk])}"
     for rule in rules:
-        if evidence := _evidence(rule, text, stance, facts):
-            return True, f"{rule.name}: {_excerpts(text, evidence)}"
-    return False, f"mentions {_excerpts(text, stance.hits[:3])}, but meets no rule"
+        if evidence := _evidence(rule, passage, stance):
+            return True, f"{rule.name}: {_excerpts(passage, evidence)}"
+    mention = f"mentions {_excerpts(passage, _weightiest(stance.terms)[:_MAX_TERMS_SHOWN])}"
+    return (False, f"{mention}, but meets no rule") if rules else (True, mention)
 
 
-def _evidence(
-    rule: Rule, text: str, stance: Stance, facts: Sequence[Fact]
-) -> list[Cue | Fact | TermHit]:
+def _phrases(passage: Passage) -> list[str]:
+    start, end = passage.sentence(max(passage.terms, key=lambda term: term.weight))
+    return concept_phrases(passage.text[start:end], passage.language)[:_MAX_PHRASES]
+
+
+def _weightiest(terms: Sequence[Cue]) -> list[Cue]:
+    """The first occurrence of each term, by falling weight."""
+    firsts = {term.kind: term for term in reversed(terms)}
+    return sorted(firsts.values(), key=lambda term: (-term.weight, term.start))
+
+
+def _evidence(rule: Rule, passage: Passage, stance: Stance) -> list[Cue | Fact]:
     """What shows that each of the rule's conditions holds; nothing if one does not."""
-    conditions: list[Sequence[Cue | Fact | TermHit]] = []
+    terms = _weightiest(stance.terms)
+    conditions: list[Sequence[Cue | Fact]] = []
     if rule.terms:
-        conditions.append([hit for hit in stance.hits if hit.term in rule.terms][:1])
+        conditions.append([term for term in terms if term.kind in rule.terms][:1])
+    if rule.weight:
+        is_enough = round(sum(term.weight for term in terms), 9) >= rule.weight
+        conditions.append(terms[:_MAX_TERMS_SHOWN] if is_enough else [])
     if rule.fact:
-        conditions.append([fact for fact in facts if _meets(fact, rule, text)][:1])
+        conditions.append([fact for fact in passage.facts if _meets(fact, rule, passage)][:1])
     if rule.offer:
         conditions.append(stance.offers)
     return [span for spans in conditions for span in spans] if all(conditions) else []
 
 
-def _meets(fact: Fact, rule: Rule, text: str) -> bool:
+def _meets(fact: Fact, rule: Rule, passage: Passage) -> bool:
     value = _in_unit(fact, rule.unit) if fact.kind == rule.fact else None
     if value is None:
         return False
@@ -113,11 +102,9 @@ def _meets(fact: Fact, rule: Rule, text: str) -> bool:
         return False
     if rule.above is not None and value <= rule.above:
         return False
-    if not rule.heads:
-        return True
-    start, end = sentence_around(fold(text), fact.start, fact.end)
-    heads = (whole(f"{re.escape(head)}(?:e?s)?", head) for head in map(fold, rule.heads) if head)
-    return bool(re.search("|".join(heads), fold(text[start:end])))
+    heads = [whole(f"{re.escape(head)}(?:e?s)?", head) for head in map(fold, rule.heads) if head]
+    start, end = passage.sentence(fact)
+    return bool(re.search("|".join(heads), passage.folded[start:end]))
 
 
 def _in_unit(fact: Fact, unit: str | None) -> float | None:
@@ -125,14 +112,20 @@ def _in_unit(fact: Fact, unit: str | None) -> float | None:
     if unit is None or unit == fact.unit:
         return fact.value
     if fact.currency:
-        return fact.value / PER_US_DOLLAR[fact.currency] * PER_US_DOLLAR[unit]
+        return round(fact.value / PER_US_DOLLAR[fact.currency] * PER_US_DOLLAR[unit], 9)
     if fact.kind == "rate" and fact.unit:
         days = DAYS_IN.get(fact.unit) or int(fact.unit.removesuffix(" days"))
-        return round(fact.value / days * DAYS_IN[unit], 10)
+        return round(fact.value / days * DAYS_IN[unit], 9)
     return None
 
 
-def _excerpts(text: str, spans: Sequence[Cue | Fact | TermHit]) -> str:
-    words = (" ".join(text[span.start : span.end].split()) for span in spans)
-    cut = (word if len(word) <= _MAX_EXCERPT else f"{word[:_MAX_EXCERPT]}…" for word in words)
-    return ", ".join(f"“{word}”" for word in dict.fromkeys(cut))
+def _excerpts(passage: Passage, spans: Sequence[Cue | Fact]) -> str:
+    """The spans in quotation marks and in the text's order, less those that lie within another."""
+    excerpts: list[str] = []
+    shown_until = 0
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if span.end > shown_until:
+            words = " ".join(passage.text[span.start : span.end].split())
+            excerpts.append(f"“{words[:_MAX_EXCERPT]}{'…' * (len(words) > _MAX_EXCERPT)}”")
+            shown_until = span.end
+    return ", ".join(dict.fromkeys(excerpts))

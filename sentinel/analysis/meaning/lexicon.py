@@ -7,6 +7,23 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from sentinel.text.normalise import CharacterMap, normalise
+
+_SPACES = (" ", "\u00a0", "\u202f", "\u3000")
+
+
+def fold(text: str) -> str:
+    """The text in one width, case and script, character for character, so that offsets hold."""
+    return text.lower() if text.isascii() else text.translate(_FOLDED)
+
+
+def _fold_character(character: str) -> str:
+    folded = normalise(character).replace("’", "'")
+    return folded if len(folded) == 1 else character
+
+
+_FOLDED = CharacterMap(_fold_character)
+
 
 @cache
 def word_lists(name: str) -> dict[str, Any]:
@@ -47,9 +64,6 @@ class Vocabulary:
             if meaning and length <= at and not _inside_word(text, at - length):
                 return meaning, at - length
         return None
-
-
-_SPACES = (" ", "\u00a0", "\u202f", "\u3000")
 
 
 def whole(pattern: str, word: str) -> str:

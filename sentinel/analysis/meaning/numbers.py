@@ -37,11 +37,14 @@ _WORDS = {
 
 _HAN = "".join([*_HAN_DIGITS, *_HAN_SCALES, *_HAN_MYRIADS])
 _WORD = "|".join([*_WORDS, "hundred", "thousand", "million", "billion"])
+# 三百一克 is three hundred a gram.
+_PIECE = "克张張片部套份个個本盒包粒颗顆瓶支条條次单單天月位人"
 
 # One character class leads, which lets the regular expression engine skip ordinary text quickly.
 NUMERAL = re.compile(
     rf"""[0-9０-９{_HAN}]
-    (?: [0-9０-９{_HAN}]
+    (?: [0-9０-９{"".join([*_HAN_SCALES, *_HAN_MYRIADS])}]
+      | (?<!\d) (?!(?<=[百千万萬])一[{_PIECE}]) [{"".join(_HAN_DIGITS)}]
       | (?<=\d) (?: [.．] (?=\d)
                   | [,'\u00a0\u202f] (?=\d{{3}}(?!\d))
                   | , (?=\d\d?(?![\d\u3040-\u9fff]))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from sentinel.analysis.meaning.lexicon import word_lists
+from sentinel.analysis.meaning.lexicon import fold, word_lists
 from sentinel.model.findings import Fact
 
 # How far from a number its head may stand, in characters.
@@ -21,10 +21,13 @@ _ENGLISH_WORD = re.compile(
     r"(?i:(?:US|U\.S\.|Hong Kong|Taiwan|Canadian|Australian) dollars?\b)"
     r"|[$£€¥]?\w+(?:['’.,-]\w+)*%?|\S"
 )
+_CIRCUMSTANCE = re.compile(r"\b(?:from|with|at|in|by|to|via) (?:the |an? |my |our )?$")
 _JAPANESE_WORD = re.compile(
     r"\d[\d,.]*[十百千万億]*[円枚本個歳%％]?|[A-Za-zＡ-Ｚａ-ｚ][A-Za-zＡ-Ｚａ-ｚ\d]*|[ァ-ヶー]+"
     r"|[一-鿿々]+(?![一-鿿々])|."
 )
+# Endings of nouns that jieba tags as verbs: 正版, 合集.
+_NOMINAL = tuple("版集品货片盘金帖")
 # A lone kanji before these is the stem of a verb or an adjective: 売ります, 安い.
 _OKURIGANA = re.compile("[いうえきくけげしすせちっつびみむめらりるれわん]")
 _SURU = re.compile("し|す[るれ]|さ[れせ]|でき|いたし")
@@ -45,7 +48,7 @@ def concept_phrases(text: str, language: str | None) -> list[str]:
     previous: Group = []
     for group in _groups(text, language):
         end = group[-1].end
-        if _is_number(group[-1]) and len(group) == 1 and group[0].text.isdecimal():
+        if len(group) == 1 and group[0].text.isdecimal():
             continue
         phrases += [text[word.start : end] for word in reversed(group)]
         if previous and text[previous[-1].end : group[0].start].lower() in _words().joiners:
@@ -66,10 +69,13 @@ def head_of(fact: Fact, text: str, language: str | None) -> str | None:
     gap = after[: following[0].start].strip().lower() if following else None
     if following and (gap == "" or gap in _words().links) and (head := _thing(following)):
         return head
-    for group in reversed(list(_groups(before, language))):
-        if head := _thing(group):
-            return head
-    return _thing(following) if following else None
+    # In "the disc from the shop for $5", the shop is only a circumstance.
+    groups = sorted(reversed(list(_groups(before, language))), key=lambda g: _is_aside(g, before))
+    return next(filter(None, map(_thing, [*groups, following or []])), None)
+
+
+def _is_aside(group: Group, text: str) -> bool:
+    return bool(_CIRCUMSTANCE.search(text, max(0, group[0].start - 12), group[0].start))
 
 
 def _thing(group: Group) -> str | None:
@@ -116,16 +122,18 @@ def _english_nouns(text: str) -> Iterator[Word]:
 
 
 def _chinese_nouns(text: str) -> Iterator[Word]:
-    """Nouns by jieba's tags, which often take a noun in a terse advert for a verb."""
+    """Nouns and adjectives by jieba's tags."""
     import rjieba
 
     start = 0
-    for piece, tag in rjieba.tag(text):
-        word = Word(piece, start, start := start + len(piece))
-        nominal = tag[0] == "n" or tag == "eng" or (tag[0] in "vabjlx" and len(piece) > 1)
-        amount = piece in _words().measures or _is_number(word)
-        if (nominal and piece.isalnum() and piece not in _words().function) or amount:
+    for piece, tag in rjieba.tag(fold(text)):
+        end = start + len(piece)
+        word = Word(text[start:end], start, end)
+        is_nominal = tag.startswith(("n", "eng", "vn", "a", "b", "j")) or piece.endswith(_NOMINAL)
+        is_amount = piece in _words().measures or _is_number(word)
+        if (is_nominal or is_amount) and piece not in _words().function:
             yield word
+        start = end
 
 
 def _japanese_nouns(text: str) -> Iterator[Word]:
