@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 from collections import defaultdict
 from contextlib import suppress
 from typing import Any
@@ -18,7 +17,7 @@ from sentinel.errors import SiteTrouble
 from sentinel.middlewares.base import FetchError
 from sentinel.middlewares.session import Session, SessionMiddleware
 from sentinel.middlewares.tab import ScriptCache, Tab
-from sentinel.services.browser import INSTALL_HINT, LAUNCH_FLAGS
+from sentinel.services.browser import INSTALL_HINT, launch_options
 
 logger = logging.getLogger(__name__)
 
@@ -34,14 +33,7 @@ class Browser(ScrapyPlaywrightDownloadHandler):
         super().__init__(crawler)
         self.config.max_pages_per_context = 1
         self.config.navigation_timeout_ms = 0  # `render` keeps the time.
-        self.config.launch_options = {
-            "executable_path": program,
-            "args": list(LAUNCH_FLAGS),
-            "chromium_sandbox": os.name != "posix" or os.geteuid() != 0,
-            "handle_sigint": False,
-            "handle_sigterm": False,
-            "timeout": 60_000,
-        } | self.config.launch_options
+        self.config.launch_options = launch_options(program) | self.config.launch_options
         self._starting = asyncio.Lock()
         self._scripts = ScriptCache()
         self._pages = asyncio.Semaphore(OPEN_PAGES)

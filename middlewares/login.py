@@ -84,6 +84,13 @@ class LoginMiddleware(Middleware):
         meta = {key: value for key, value in request.meta.items() if key not in REDIRECT_KEYS}
         return request.replace(url=asked, meta=meta | {"_logged_in_again": True}, dont_filter=True)
 
+    def process_exception(self, request: Request, exception: Exception) -> Response | None:
+        """A redirect to a login page is a login wall, also where that page may not be fetched."""
+        redirected = isinstance(exception, IgnoreRequest) and "redirect_urls" in request.meta
+        if redirected and is_login_address(request.url) and not request.meta.get("dont_log_in"):
+            return Response(request.meta["redirect_urls"][0], status=401)
+        return None
+
     async def _log_in(self, site: Site, session: Session, *, after: int) -> None:
         """Log in, unless another request has done so since the login numbered `after`."""
         member, login = self._memberships[session], session.access.login

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from typing import Any
 
 BROWSER_SETTING = "SENTINEL_BROWSER"
 PROGRAMS = (
@@ -38,3 +39,17 @@ def find_browser(setting: str | None = None) -> str | None:
     """The program that `setting` or the environment names, or else the first one on PATH."""
     named = setting or os.environ.get(BROWSER_SETTING)
     return next(filter(None, map(shutil.which, [named] if named else PROGRAMS)), None)
+
+
+def launch_options(program: str) -> dict[str, Any]:
+    """The keywords for Playwright's `launch`."""
+    return {
+        "executable_path": program,
+        "args": list(LAUNCH_FLAGS),
+        # Chromium refuses to run its sandbox as root.
+        "chromium_sandbox": os.name != "posix" or os.geteuid() != 0,
+        # Scrapy handles these signals, and closes the browser when the crawl has stopped.
+        "handle_sigint": False,
+        "handle_sigterm": False,
+        "timeout": 60_000,
+    }

@@ -37,7 +37,16 @@ def visitor(server, *targets, render="auto", meta=None, together=False):
     }
 
 
-def probe(visitors, *, named=("127.0.0.1",), names=None, constants=None, env=None, **settings):
+def probe(
+    visitors,
+    *,
+    named=("127.0.0.1",),
+    names=None,
+    constants=None,
+    env=None,
+    polite=False,
+    **settings,
+):
     """Each visitor's outcomes. No name resolves but those in `names`, which are all loopback."""
     with tempfile.TemporaryDirectory() as folder:
         plan = Path(folder, "plan.json")
@@ -45,7 +54,7 @@ def probe(visitors, *, named=("127.0.0.1",), names=None, constants=None, env=Non
             json.dumps({"visitors": visitors, "named": named, "constants": constants or {}})
         )
         settings = {
-            **FULL_SPEED,
+            **({} if polite else FULL_SPEED),
             "SENTINEL_STORE": Path(folder, "store.db"),
             "TWISTED_DNS_RESOLVER": "tests.middlewares.probe.StubResolver",
             "STUB_NAMES": json.dumps(names or {}),
