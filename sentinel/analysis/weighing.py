@@ -46,14 +46,20 @@ class Scales:
         self._matcher = Matcher(self._terms.keys() | self._exceptions.keys())
         self._fragments = {n: Fragments(t.fragments) for n, t in enumerate(topics) if t.fragments}
 
-    def weigh(self, original: str) -> list[Weighing]:
+    def weigh(self, original: str, *, explain: bool = True) -> list[Weighing]:
         """A weighing for each topic that has anything to say about the text, in their order."""
         text = Normalised(original)
         weighings = self._weigh_terms(text)
         for number, fragments in self._fragments.items():
             weighing = weighings.setdefault(number, Weighing(self._topics[number]))
             weighing.raw += fragments.score(text.text)
+            if explain and weighing.passes:
+                weighing.hits += fragments.explain(text)
         return [weighings[number] for number in sorted(weighings)]
+
+    def raw(self, text: str) -> float:
+        """The text's raw score, on scales for one topic."""
+        return sum(weighing.raw for weighing in self.weigh(text, explain=False))
 
     def _weigh_terms(self, text: Normalised) -> dict[int, Weighing]:
         matches = self._matcher.find(text.text)

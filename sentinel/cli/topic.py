@@ -1,9 +1,19 @@
-"""`sentinel topic`: add, learn, evaluate and list topics."""
+"""`sentinel topic`. Learning loads NumPy, so the commands that learn import it as they run."""
+
+import sys
+from dataclasses import asdict
+from typing import TextIO, get_args
 
 import click
 
+from sentinel.analysis.learning import plot
+from sentinel.cli.output import CONTROLS, print_rows, with_progress
+from sentinel.model.topics import Method, Topic
 from sentinel.services import topics
 from sentinel.store import open_store
+from sentinel.tables import read_text
+
+SHARE = click.FloatRange(0, 1, min_open=True)
 
 
 @click.group("topic")
@@ -17,4 +27,172 @@ def command() -> None:
 def add(name: str, file: str) -> None:
     """Store a word list (.txt or .csv; weights optional) or a topic file (.toml)."""
     with open_store() as store:
-        topics.add_topic(store, name, file)
+        _report(topics.add_topic(store, name, file))
+
+
+@command.command()
+@click.argument("name")
+@click.argument("file")
+def describe(name: str, file: str) -> None:
+    """Start a topic from a paragraph that says what to look for; - is standard input."""
+    from sentinel.services.learning import describe_topic
+
+    with open_store() as store:
+        _report(describe_topic(store, name, read_text(file)))
+
+
+@command.command()
+@click.argument("name")
+@click.argument("sources", metavar="[FILE|FOLDER]...", nargs=-1)
+@click.option("--pages", metavar="LIST", help="A list of saved or crawled pages on the topic.")
+@click.option("--method", type=click.Choice(get_args(Method)), help="[default: ngrams]")
+@click.option("--cutoff", type=SHARE, help="The share of occurrences that frequency keeps: 0.9.")
+@click.option("--precision", type=SHARE, help="Aim for this precision, not for the best F1.")
+@click.option("--background", is_flag=True, help="Add stored posts to the negative examples.")
+def learn(
+    name: str,
+    sources: tuple[str, ...],
+    pages: str | None,
+    method: Method | None,
+    cutoff: float | None,
+    precision: float | None,
+    background: bool,
+) -> None:
+    """Learn a topic from examples, and from the verdicts on its findings.
+
+    A FILE holds rows of `text` and `label` (1 or 0), or is a saved page. Pages, the files in a
+    FOLDER and a table without labels are positive examples. With no examples named, the last
+    ones are used again.
+    """
+    from sentinel.services import examples, learning
+
+    if cutoff and method != "frequency":
+        raise click.UsageError("--cutoff needs --method frequency.")
+    with open_store() as store:
+        listed = examples.read_listed_pages(store, pages) if pages else {}
+        learnt = learning.learn_topic(
+            store,
+            name,
+            examples.read_examples(sources) | listed if sources or pages else None,
+            method=method,
+            cutoff=cutoff or learning.DEFAULT_CUTOFF,
+            precision=precision,
+            with_background=background,
+            progress=lambda folds: with_progress(folds, "Cross-validating"),
+        )
+    click.echo(
+        f"Learnt from {learnt.positives:,} positive and {learnt.negatives:,} negative examples, "
+        f"{learnt.verdicts:,} of them verdicts and {learnt.background:,} stored posts.\n"
+        f"{plot.summary(learnt.in_use)}, by cross-validation.",
+        err=True,
+    )
+    _report(learnt.topic)
+
+
+@command.command()
+@click.argument("name")
+@click.argument("file", required=False)
+@click.option("--svg", type=click.File("w", "utf-8"), help="Also draw the curve in this file.")
+def evaluate(name: str, file: str | None, svg: TextIO | None) -> None:
+    """Print and plot precision and recall at each threshold.
+
+    They are measured on FILE's rows of `text` and `label`. Without it, they are those of the
+    topic's cross-validation or, if it was not learnt, of its verdicts.
+    """
+    from sentinel.services import examples, learning
+
+    with open_store() as store:
+        given = examples.read_examples([file]) if file else None
+        evaluation = learning.evaluate_topic(store, name, given)
+    curve, in_use = evaluation.curve, evaluation.in_use
+    # A terminal gets a screenful of the points.
+    step = len(curve) // 12 + 1 if sys.stdout.isatty() else 1
+    rows = (
+        asdict(point) | {"f1": round(point.f1, 4), "in_use": point is in_use}
+        for number, point in enumerate(curve)
+        if number % step == 0 or point is in_use
+    )
+    print_rows(rows, ["threshold", "precision", "recall", "f1", "in_use"])
+    click.echo(f"{plot.as_text(curve, in_use)}\n{plot.summary(in_use)} (O)", err=True)
+    if svg:
+        svg.write(plot.as_svg(curve, in_use))
+
+
+@command.command()
+@click.argument("name")
+@click.option("--limit", type=click.IntRange(1, 1000), default=20, show_default=True)
+def suggest(name: str, limit: int) -> None:
+    """List new terms that mark out the topic's confirmed findings."""
+    from sentinel.services.learning import suggest_terms
+
+    with open_store() as store:
+        suggestions = suggest_terms(store, name, limit)
+    print_rows(map(asdict, suggestions), ["term", "weight", "confirmed", "others"])
+    if not suggestions:
+        click.echo("No suggestions yet. Confirm more findings with `sentinel review`.", err=True)
+
+
+@command.command()
+@click.argument("name")
+@click.argument("terms", nargs=-1, required=True)
+@click.option("--weight", type=float, help="[default: half the threshold]")
+def accept(name: str, terms: tuple[str, ...], weight: float | None) -> None:
+    """Add suggested terms, or any others, to a topic."""
+    with open_store() as store:
+        _report(topics.accept_terms(store, name, terms, weight))
+
+
+@command.command("list")
+def list_topics() -> None:
+    """List the shipped and stored topics."""
+    with open_store() as store:
+        rows = [
+            {
+                "name": topic.name,
+                "version": topic.version,
+                "origin": "stored" if topics.topic_versions(store, topic.name) else "shipped",
+                "terms": topic.size,
+                "threshold": topic.threshold,
+                "description": topic.description,
+            }
+            for topic in topics.load_topics(store)
+        ]
+    print_rows(rows, ["name", "version", "origin", "terms", "threshold", "description"])
+
+
+@command.command()
+@click.argument("name")
+@click.option("--version", type=int, help="An earlier version.")
+def show(name: str, version: int | None) -> None:
+    """Print a topic's file, to read, or to edit and add again."""
+    with open_store() as store:
+        source = topics.topic_source(store, name, version)
+    if sys.stdout.isatty():
+        source = "\n".join(CONTROLS.sub(" ", line) for line in source.split("\n"))
+    click.echo(source.encode(), nl=False)
+
+
+@command.command()
+@click.argument("name")
+def history(name: str) -> None:
+    """List a topic's stored versions."""
+    with open_store() as store:
+        topics.require_topic(store, name)
+        print_rows(map(asdict, topics.topic_versions(store, name)), ["version", "saved_at"])
+
+
+@command.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Forget a stored topic and all its versions. A shipped one returns to its shipped form."""
+    with open_store() as store:
+        topics.remove_topic(store, name)
+    click.echo(f"Removed {name}. `sentinel rescore` updates the findings.", err=True)
+
+
+def _report(topic: Topic) -> None:
+    click.echo(
+        f"Topic {topic.name} is at version {topic.version}, with {topic.size:,} terms. "
+        f"`sentinel rescore {topic.name}` applies it to stored posts.",
+        err=True,
+    )

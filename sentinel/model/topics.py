@@ -5,6 +5,7 @@ import re
 import tomllib
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
 import msgspec
 import tomli_w
@@ -18,6 +19,8 @@ MAX_TERM_LENGTH = 200
 # MongoDB keeps a version in one document of at most 16 MB.
 MAX_FILE_BYTES = 12_000_000
 
+Method = Literal["ngrams", "frequency"]
+
 
 class Topic(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     """A text's raw score is the sum of its distinct terms' weights, plus that of its fragments."""
@@ -28,6 +31,8 @@ class Topic(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     threshold: float = 1.0
     # Whether the semantic filter must find an offer in a text above the threshold.
     meaning: bool = True
+    # How the weights were learnt. Learning again replaces the terms that "frequency" gave.
+    method: Method | None = None
     # Phrases within which no term counts.
     exceptions: list[str] = []
     terms: dict[str, float] = {}
@@ -37,10 +42,13 @@ class Topic(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     # Learnt runs of characters. They are matched literally, and count for less in a longer text.
     fragments: dict[str, float] = {}
 
+    @property
+    def size(self) -> int:
+        """How many terms, synonyms and fragments it has."""
+        return len(self.terms) + sum(map(len, self.synonyms.values())) + len(self.fragments)
+
     def scale(self, raw: float) -> float:
         """A raw score on a scale from 0 to 1 that has the threshold at 0.5."""
-        if self.fragments:
-            return (1 + math.tanh((raw - self.threshold) / 2)) / 2
         return raw / (raw + self.threshold) if raw > 0 else 0.0
 
 
@@ -81,8 +89,17 @@ class Example(Record):
     label: bool
 
 
+def check_name(name: str) -> None:
+    if not NAME.fullmatch(name):
+        raise InputError(
+            f"{name!r} cannot name a topic: use up to 64 letters, digits, dots, hyphens and "
+            "underscores."
+        )
+
+
 def parse_topic(source: str, name: str) -> Topic:
     """Read a topic file. `name` replaces the name that the file gives."""
+    check_name(name)
     if len(source.encode(errors="replace")) > MAX_FILE_BYTES:
         raise InputError(f"Topic {name} is larger than {MAX_FILE_BYTES // 10**6} MB.")
     try:
@@ -109,11 +126,9 @@ def _stated(value: object) -> object:
 
 
 def _fault(topic: Topic) -> str | None:
-    if not NAME.fullmatch(topic.name):
-        return "a name has up to 64 letters, digits, dots, hyphens and underscores"
     if not topic.terms and not topic.fragments:
         return "it has no terms"
-    if not math.isfinite(topic.threshold) or (topic.threshold <= 0 and not topic.fragments):
+    if not math.isfinite(topic.threshold) or topic.threshold <= 0:
         return "its threshold must be a number above 0"
     for term, weight in (*topic.terms.items(), *topic.fragments.items()):
         if not math.isfinite(weight):
@@ -122,6 +137,8 @@ def _fault(topic: Topic) -> str | None:
         return "one of its fragments is empty"
     if unknown := topic.synonyms.keys() - topic.terms.keys():
         return f"{min(unknown)!r} has synonyms but is not among its terms"
+    if unknown := {term for rule in topic.rules for term in rule.terms} - topic.terms.keys():
+        return f"a rule asks for {min(unknown)!r}, which is not among its terms"
     synonyms = (synonym for listed in topic.synonyms.values() for synonym in listed)
     for phrase in (*topic.terms, *synonyms, *topic.exceptions):
         if not phrase.strip():

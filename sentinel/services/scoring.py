@@ -88,7 +88,8 @@ class Scorer:
         passing = [
             (weighing, part, text)
             for part in PARTS
-            if (text := getattr(post, part))
+            # The title is the work of whoever opened the thread.
+            if (text := getattr(post, part)) and not (part == "title" and post.reply)
             for weighing in self._passing(text)
         ]
         for weighing, part, text in sorted(passing, key=lambda entry: -entry[0].score):

@@ -1,11 +1,15 @@
 """The topics in use: those that Sentinel ships, and versions saved in the store."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
+
+import tomli_w
+from msgspec.structs import replace
 
 from sentinel.errors import InputError
 from sentinel.model.record import utc_now
@@ -19,6 +23,8 @@ from sentinel.model.topics import (
 )
 from sentinel.store import Store
 from sentinel.tables import Row, read_list, read_text
+
+TERMS_HEADER = re.compile(r"^\[terms\].*\n", re.MULTILINE)
 
 
 @dataclass(slots=True)
@@ -44,14 +50,18 @@ def topic_names(store: Store) -> list[str]:
     return sorted(_shipped().keys() | store.count_by(TopicVersion, "name").keys())
 
 
+def require_topic(store: Store, name: str) -> None:
+    if name not in (known := topic_names(store)):
+        raise InputError(f"There is no topic {name!r}. Known: {', '.join(known)}.")
+
+
 def topic_source(store: Store, name: str, version: int | None = None) -> str:
     """The text of a topic's file, as it is now or as it was at a version."""
     if stored := _stored(store, name, version):
         return stored.source
-    if name not in topic_names(store):
-        raise InputError(f"There is no topic {name!r}. Known: {', '.join(topic_names(store))}.")
+    require_topic(store, name)
     source = _shipped()[name].read_text("utf-8") if name in _shipped() else None
-    if source is None or version not in (None, parse_topic(source, name).version):
+    if source is None or (version is not None and version != parse_topic(source, name).version):
         raise InputError(f"Topic {name} has no version {version}.")
     return source
 
@@ -99,9 +109,23 @@ def add_topic(store: Store, name: str, path: str) -> Topic:
     return save_topic(store, name, format_topic(Topic(name=name, terms=terms)))
 
 
+def accept_terms(
+    store: Store, name: str, terms: Sequence[str], weight: float | None = None
+) -> Topic:
+    """Add terms to a topic's file, by default at half its threshold. Its comments are kept."""
+    topic, source = load_topic(store, name), topic_source(store, name)
+    weight = topic.threshold / 2 if weight is None else weight
+    new = {term.strip(): weight for term in terms if term.strip() not in topic.terms}
+    if header := TERMS_HEADER.search(source):
+        source = source[: header.end()] + tomli_w.dumps(new) + source[header.end() :]
+    else:
+        source = format_topic(replace(topic, terms=topic.terms | new))
+    return save_topic(store, name, source)
+
+
 def remove_topic(store: Store, name: str) -> None:
     """Forget a stored topic and its examples. A shipped topic returns to its shipped form."""
-    topic_source(store, name)
+    require_topic(store, name)
     if not store.delete(TopicVersion, {"name": name}):
         raise InputError(f"Topic {name} is shipped. Leave it out of a crawl with -a topics=...")
     store.delete(Example, {"topic": name})

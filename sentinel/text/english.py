@@ -50,3 +50,10 @@ def inflections(word: str) -> list[str]:
     if not plurals or word.endswith("o"):
         plurals.append(f"{word}s")
     return [*plurals, *(stem + ending for stem in stems for ending in ("ed", "ing")), *irregular]
+
+
+def base_forms(phrase: str) -> list[str]:
+    """What the phrase may be with its last word uninflected; the spelling alone cannot tell."""
+    head, space, word = phrase.rpartition(" ")
+    guesses = [word[:-1], word[:-2], word[:-3], word[:-4], f"{word[:-3]}e", f"{word[:-3]}y"]
+    return [head + space + base for base in dict.fromkeys(guesses) if word in inflections(base)]

@@ -1,0 +1,105 @@
+"""A linear support vector machine for sparse rows, solved by Newton's method."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = NDArray[np.float64]
+
+NEWTON_STEPS = 30
+GRADIENT_STEPS = 30
+TOLERANCE = 1e-3
+
+
+@dataclass(slots=True)
+class Incidence:
+    """A matrix whose cell is its row's scale times its column's, where it is not 0."""
+
+    # The columns of the cells that are set, row after row, and how many each row has.
+    columns: NDArray[np.intp]
+    sizes: NDArray[np.intp]
+    row_scales: Vector
+    column_scales: Vector
+
+    def rows(self, wanted: NDArray[np.bool_]) -> Self:
+        columns = self.columns[np.repeat(wanted, self.sizes)]
+        return type(self)(columns, self.sizes[wanted], self.row_scales[wanted], self.column_scales)
+
+    def times(self, weights: Vector) -> Vector:
+        totals = np.concatenate([[0], (weights * self.column_scales)[self.columns].cumsum()])
+        return np.diff(totals[self.sizes.cumsum()], prepend=0) * self.row_scales
+
+    def transposed_times(self, values: Vector) -> Vector:
+        cells = np.repeat(values * self.row_scales, self.sizes)
+        return np.bincount(self.columns, cells, len(self.column_scales)) * self.column_scales
+
+
+def fit(rows: Incidence, signs: Vector, offsets: Vector, costs: Vector) -> tuple[Vector, float]:
+    """The w and b that minimise |w|² + b² + Σ cost · max(0, 1 - sign · (offset + row · w + b))².
+
+    b is at most 0, so that a row with nothing in it gains nothing.
+    """
+    weights = _minimise(rows, signs, offsets, costs, intercept=1.0)
+    if weights[-1] > 0:
+        weights = _minimise(rows, signs, offsets, costs, intercept=0.0)
+    return weights[:-1], float(weights[-1])
+
+
+def _minimise(
+    rows: Incidence, signs: Vector, offsets: Vector, costs: Vector, intercept: float
+) -> Vector:
+    """The last of the weights is that of a column which is `intercept` in every row."""
+
+    def shortfalls(weights: Vector) -> Vector:
+        return np.maximum(0, 1 - signs * (offsets + _predict(rows, weights)))
+
+    def loss(weights: Vector) -> float:
+        return float(weights @ weights + costs @ shortfalls(weights) ** 2)
+
+    weights = np.zeros(len(rows.column_scales) + 1)
+    current = loss(weights)
+    for _ in range(NEWTON_STEPS):
+        short = shortfalls(weights)
+        active = short > 0
+        errors = (signs * short)[active]
+        step = _newton_step(rows.rows(active), costs[active], errors, weights, intercept)
+        while (lower := loss(weights + step)) > current and step.any():
+            step /= 2
+        weights += step
+        if current - lower <= TOLERANCE * current:
+            break
+        current = lower
+    return weights
+
+
+def _predict(rows: Incidence, weights: Vector) -> Vector:
+    return rows.times(weights[:-1]) + float(weights[-1])
+
+
+def _newton_step(
+    rows: Incidence, costs: Vector, errors: Vector, weights: Vector, intercept: float
+) -> Vector:
+    def pull(values: Vector) -> Vector:
+        return np.append(rows.transposed_times(costs * values), costs @ values * intercept)
+
+    return _conjugate_gradient(
+        lambda vector: vector + pull(_predict(rows, vector)), pull(errors) - weights
+    )
+
+
+def _conjugate_gradient(multiply: Callable[[Vector], Vector], target: Vector) -> Vector:
+    solution, residual, direction = np.zeros_like(target), target, target
+    size = start = float(target @ target)
+    for _ in range(GRADIENT_STEPS):
+        if size <= 0.01 * start:
+            break
+        product = multiply(direction)
+        distance = size / float(direction @ product)
+        solution = solution + distance * direction
+        residual = residual - distance * product
+        size, previous = float(residual @ residual), size
+        direction = residual + size / previous * direction
+    return solution

@@ -1,0 +1,159 @@
+"""Terms that are words: by their frequency in examples, from a description, or as suggestions."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress, pairwise
+
+from msgspec.structs import replace
+
+from sentinel.analysis.matching import Matcher
+from sentinel.analysis.words import is_content_word, word_spans
+from sentinel.model.topics import Topic
+from sentinel.text.english import base_forms
+from sentinel.text.normalise import Normalised, normalise
+
+LONGEST_WORD = 40
+# A word in more than this share of ordinary posts tells nothing about a topic.
+EVERYDAY_SHARE = 0.05
+# A suggested term is at least this many times likelier in a confirmed post than in another.
+LEAST_LIFT = 5
+
+
+class Vocabulary:
+    """Reads texts' terms in normalised form, and remembers how each was first written."""
+
+    def __init__(self) -> None:
+        self.spellings: dict[str, str] = {}
+
+    def words(self, original: str) -> list[str]:
+        text = Normalised(original)
+        return [self._term(text, *span) for span in _content_spans(text.text)]
+
+    def pairs(self, original: str) -> list[str]:
+        """The content words that follow one another directly."""
+        text = Normalised(original)
+        return [
+            self._term(text, start, end)
+            for (start, middle), (resumed, end) in pairwise(_content_spans(text.text))
+            if text.text[middle:resumed] in ("", " ")
+        ]
+
+    def _term(self, text: Normalised, start: int, end: int) -> str:
+        term = text.text[start:end]
+        if term not in self.spellings:
+            written = text.original[slice(*text.span(start, end))]
+            self.spellings[term] = term if term.isascii() or not written.isalpha() else written
+        return term
+
+
+def _content_spans(text: str) -> Iterator[tuple[int, int]]:
+    spans = word_spans(text)
+    return ((s, e) for s, e in spans if e - s <= LONGEST_WORD and is_content_word(text[s:e]))
+
+
+class FrequencyLearner:
+    """Chen's weighting: a word weighs its percentage of all occurrences in the positive examples.
+
+    The commonest words are kept, until they make up the share `cutoff` of the occurrences.
+    """
+
+    def __init__(
+        self, topic: Topic, texts: Sequence[str], labels: Sequence[bool], cutoff: float
+    ) -> None:
+        self._topic, self._cutoff, self._vocabulary = topic, cutoff, Vocabulary()
+        self._words = [
+            self._vocabulary.words(text) if label else []
+            for text, label in zip(texts, labels, strict=True)
+        ]
+
+    def learn(self, chosen: Sequence[bool]) -> Topic:
+        counts = Counter(word for words in compress(self._words, chosen) for word in words)
+        total, covered, terms = counts.total(), 0, {}
+        for word, count in counts.most_common():
+            if covered >= self._cutoff * total:
+                break
+            covered += count
+            terms[self._vocabulary.spellings[word]] = float(f"{100 * count / total:.3g}")
+        return replace(self._topic, terms=terms)
+
+
+def from_description(name: str, description: str, background: Sequence[str]) -> Topic:
+    """A topic of the description's words, and of its pairs of words at twice the weight.
+
+    Words that the background texts often have are left out.
+    """
+    vocabulary = Vocabulary()
+    weights = dict.fromkeys(vocabulary.pairs(description), 2.0)
+    weights |= dict.fromkeys(vocabulary.words(description), 1.0)
+    spread = _spread(Matcher(weights), background)
+    limit = max(2, EVERYDAY_SHARE * len(background))
+    topic = Topic(name=name, description=" ".join(description.split()))
+    counted: set[str] = set()
+    for term, weight in weights.items():
+        bases = base_forms(term)
+        if spread[term] <= limit and counted.isdisjoint([term, *bases]):
+            counted.update([term, *bases])
+            topic.terms[vocabulary.spellings[term]] = weight
+            if bases:
+                topic.synonyms[term] = bases
+    topic.threshold = min(3.0, max(1.0, sum(topic.terms.values()) // 3))
+    return topic
+
+
+@dataclass(slots=True)
+class Suggestion:
+    term: str
+    weight: float
+    # How many of the confirmed texts have it, and how many of the others.
+    confirmed: int
+    others: int
+
+
+def suggest(
+    topic: Topic, confirmed: Sequence[str], others: Sequence[str], limit: int
+) -> list[Suggestion]:
+    """The words and pairs that mark out the confirmed texts, and that the topic does not list."""
+    vocabulary = Vocabulary()
+    counts = Counter(
+        term
+        for text in confirmed
+        for term in dict.fromkeys([*vocabulary.words(text), *vocabulary.pairs(text)])
+    )
+    synonyms = (synonym for listed in topic.synonyms.values() for synonym in listed)
+    known = Matcher([*topic.terms, *synonyms, *topic.exceptions])
+    parts = {word for text in confirmed for word in _known_words(known, normalise(text))}
+    candidates = [
+        term
+        for term, count in counts.most_common(50 * limit)
+        if count >= min(2, len(confirmed)) and term not in parts and not known.find(term)
+    ]
+    elsewhere = _spread(Matcher(candidates), others)
+
+    def lift(term: str) -> float:
+        return counts[term] / len(confirmed) * (len(others) + 1) / (elsewhere[term] + 0.1)
+
+    # Of a pair and its words, all found equally often, the pair says most.
+    ranked = sorted(candidates, key=lambda t: (-counts[t] * math.log(lift(t)), -len(t), t))
+    chosen: list[str] = []
+    for term in ranked:
+        if lift(term) >= LEAST_LIFT and not any(term in t or t in term for t in chosen):
+            chosen.append(term)
+    return [
+        Suggestion(vocabulary.spellings[term], topic.threshold / 2, counts[term], elsewhere[term])
+        for term in chosen[:limit]
+    ]
+
+
+def _known_words(known: Matcher, text: str) -> Iterator[str]:
+    """The words within the topic's own phrases, as "online" is within "online casino"."""
+    for _, start, end in known.find(text):
+        yield from (text[start:end][s:e] for s, e in word_spans(text[start:end]))
+
+
+def _spread(matcher: Matcher, texts: Sequence[str]) -> Counter[str]:
+    """How many of the texts have each phrase."""
+    return Counter(
+        phrase for text in texts for phrase in {match[0] for match in matcher.find(normalise(text))}
+    )

@@ -1,0 +1,30 @@
+"""A normalised text's words, with their places, in any script."""
+
+import re
+from collections.abc import Iterator
+
+from sentinel.text.english import SMALL_WORDS
+from sentinel.text.folding import is_han
+from sentinel.text.segment import chinese_words, word_frequency
+
+# Japanese needs no dictionary here: its content words are the runs of kanji and of katakana.
+RUN = re.compile(r"[\u3400-\u9fff]+|[ァ-ー]+|[ぁ-ゖ]+|[^\W\u3040-\u9fff]+|[^\w\s]+")
+# Chinese words more frequent than this in jieba's dictionary are those that any text has.
+EVERYDAY_FREQUENCY = 20_000
+
+
+def word_spans(text: str) -> Iterator[tuple[int, int]]:
+    """The spans of words, numbers and runs of symbols."""
+    for run in RUN.finditer(text):
+        start = run.start()
+        for word in chinese_words(run[0]) if is_han(run[0][0]) else [run[0]]:
+            yield start, start + len(word)
+            start += len(word)
+
+
+def is_content_word(word: str) -> bool:
+    if is_han(word[0]):
+        return len(word) > 1 and word_frequency(word) < EVERYDAY_FREQUENCY
+    if "ぁ" <= word[0] <= "ゖ" or word in SMALL_WORDS or not word[0].isalpha():
+        return False
+    return len(word) > (2 if word.isascii() else 1)

@@ -1,0 +1,185 @@
+"""Learning a topic, measuring it, and improving it from analysts' verdicts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import accumulate
+
+from msgspec.structs import replace
+
+from sentinel.analysis import meaning
+from sentinel.analysis.fragments import LONGEST_TEXT
+from sentinel.analysis.learning import vocabulary
+from sentinel.analysis.learning.curve import Curve
+from sentinel.analysis.learning.ngrams import NgramLearner
+from sentinel.analysis.learning.validation import (
+    FOLDS,
+    LOWEST_THRESHOLD,
+    Learner,
+    Progress,
+    cross_validate,
+)
+from sentinel.analysis.weighing import Scales, Weighing
+from sentinel.errors import InputError
+from sentinel.model.record import digest
+from sentinel.model.topics import CurvePoint, Method, Topic, check_name, format_topic
+from sentinel.services import examples, topics
+from sentinel.store import Store
+from sentinel.text.language import detect_language
+
+DEFAULT_CUTOFF = 0.9
+# Of each label. More would cost time and memory, and teach next to nothing.
+MAX_CHARACTERS = 2_000_000
+
+
+@dataclass(slots=True, kw_only=True)
+class Evaluation:
+    topic: Topic
+    curve: list[CurvePoint]
+
+    @property
+    def in_use(self) -> CurvePoint:
+        return min(self.curve, key=lambda point: abs(point.threshold - self.topic.threshold))
+
+
+@dataclass(slots=True, kw_only=True)
+class Learnt(Evaluation):
+    positives: int
+    negatives: int
+    # How many of those came from verdicts, and from stored posts.
+    verdicts: int
+    background: int
+
+
+def learn_topic(
+    store: Store,
+    name: str,
+    given: Mapping[str, bool] | None = None,
+    *,
+    method: Method | None = None,
+    cutoff: float = DEFAULT_CUTOFF,
+    precision: float | None = None,
+    with_background: bool = False,
+    progress: Progress = iter,
+) -> Learnt:
+    """Learn from the given examples, or else from the last ones given, and from all verdicts.
+
+    Without negative examples, stored posts stand in for them.
+    """
+    start = _starting_point(store, name, method)
+    labelled = _sample(examples.stored_examples(store, name) if given is None else given)
+    verdicts = examples.verdict_examples(store, name)
+    wants_background = with_background or all(labelled.values())
+    ordinary = examples.background(store, name) if wants_background else []
+    # A text's order, and so its fold, must not depend on where it came from.
+    chosen = _sample(dict.fromkeys(ordinary, False) | labelled | verdicts)
+    texts, labels = list(chosen), list(chosen.values())
+    _require_enough(name, labels)
+    learner: Learner = (
+        vocabulary.FrequencyLearner(start, texts, labels, cutoff)
+        if start.method == "frequency"
+        else NgramLearner(start, texts, labels)
+    )
+    topic, curve = cross_validate(learner, texts, labels, progress)
+    topic.threshold = (
+        curve.best_threshold() if precision is None else curve.threshold_for(precision)
+    )
+    points = curve.points(topic.threshold)
+    topic = topics.save_topic(store, name, format_topic(topic), points)
+    if given is not None:
+        examples.keep_examples(store, name, labelled)
+    return Learnt(
+        topic=topic,
+        curve=points,
+        positives=labels.count(True),
+        negatives=labels.count(False),
+        verdicts=len(chosen.keys() & verdicts.keys()),
+        background=len(chosen.keys() - labelled.keys() - verdicts.keys()),
+    )
+
+
+def describe_topic(store: Store, name: str, description: str) -> Topic:
+    """Start a topic from a paragraph that says what to look for."""
+    if len(description) > LONGEST_TEXT:
+        raise InputError(f"A description has at most {LONGEST_TEXT:,} characters.")
+    topic = vocabulary.from_description(name, description, examples.background(store, name))
+    return topics.save_topic(store, name, format_topic(topic))
+
+
+def evaluate_topic(store: Store, name: str, given: Mapping[str, bool] | None = None) -> Evaluation:
+    """The curve on the given examples; else the one that learning found, or the verdicts' one."""
+    topic = topics.load_topic(store, name)
+    if given is None and (stored := topics.topic_curve(store, name)):
+        return Evaluation(topic=topic, curve=stored)
+    labelled = examples.verdict_examples(store, name) if given is None else given
+    if len(set(labelled.values())) < 2:
+        raise InputError(
+            f"To evaluate {name}, give rows of `text` and `label` with both labels, or confirm "
+            "and reject some of its findings."
+        )
+    scales = Scales([topic])
+    scores = [sum(_filtered(text, w) for w in scales.weigh(text)) for text in labelled]
+    curve = Curve(scores, list(labelled.values()), topic.threshold * LOWEST_THRESHOLD)
+    return Evaluation(topic=topic, curve=curve.points(topic.threshold))
+
+
+def suggest_terms(store: Store, name: str, limit: int = 20) -> list[vocabulary.Suggestion]:
+    """Terms that the topic lacks, and that tell its confirmed findings from other posts."""
+    topic = topics.load_topic(store, name)
+    verdicts = examples.verdict_examples(store, name)
+    labelled = dict.fromkeys(examples.background(store, name), False) | verdicts
+    confirmed, others = (
+        [text[:LONGEST_TEXT] for text, label in labelled.items() if label is wanted]
+        for wanted in (True, False)
+    )
+    return vocabulary.suggest(topic, confirmed, others, limit)
+
+
+def _starting_point(store: Store, name: str, method: Method | None) -> Topic:
+    """What people wrote in the topic stays, but frequency weights leave no room for their terms."""
+    check_name(name)
+    fresh = Topic(name=name, meaning=False, method=method or "ngrams")
+    if name not in topics.topic_names(store):
+        return fresh
+    current = topics.load_topic(store, name)
+    method = method or current.method or "ngrams"
+    if "frequency" in (method, current.method) or not current.terms:
+        kept = {"description": current.description, "exceptions": current.exceptions}
+        return replace(fresh, method=method, version=current.version + 1, **kept)
+    return replace(current, method=method, version=current.version + 1, fragments={})
+
+
+def _sample(labelled: Mapping[str, bool]) -> dict[str, bool]:
+    """As many texts of each label as are worth learning from, in a shuffled but stable order."""
+    sample: dict[str, bool] = {}
+    for wanted in (True, False):
+        texts = [text[:LONGEST_TEXT] for text, label in labelled.items() if label is wanted]
+        texts.sort(key=digest)
+        sizes = accumulate(map(len, texts))
+        sample |= {
+            t: wanted for t, size in zip(texts, sizes, strict=True) if size <= MAX_CHARACTERS
+        }
+    return sample
+
+
+def _require_enough(name: str, labels: list[bool]) -> None:
+    if (positives := labels.count(True)) < 2:
+        raise InputError(
+            f"Learning {name} needs at least 2 positive examples or confirmed findings, and has "
+            f"{positives}. A hundred are better."
+        )
+    if (negatives := labels.count(False)) < min(FOLDS, positives):
+        raise InputError(
+            f"Learning {name} needs texts that are not about it, and has {negatives}. Add rows "
+            "with the label 0, or crawl or import some ordinary posts first."
+        )
+
+
+def _filtered(text: str, weighing: Weighing) -> float:
+    """The raw score, or 0 where the semantic filter rejects the text at any threshold."""
+    topic = weighing.topic
+    if (
+        topic.meaning
+        and not meaning.judge(text, detect_language(text), weighing.hits, topic.rules).flagged
+    ):
+        return 0.0
+    return weighing.raw
