@@ -48,10 +48,10 @@ class SimilarSpider(RoamingSpider):
             SimilarSearch, await self._inputs(urls, arguments.topic, frontier), frontier
         )
         self.logger.info("Looking for %d pages within %d requests", arguments.count, budget)
-        while steps := frontier.next_steps(PAGES_AT_ONCE):
-            answers = await asyncio.gather(*(self._follow(step.url) for step in steps))
-            for step, answer in zip(steps, answers, strict=True):
-                await self.job.analyse(search.visit, step, answer)
+        while links := await self.job.analyse(frontier.next_links, PAGES_AT_ONCE):
+            answers = await asyncio.gather(*(self._follow(link.url) for link in links))
+            for link, answer in zip(links, answers, strict=True):
+                await self.job.analyse(search.visit, link, answer)
         like = [*urls, arguments.topic] if arguments.topic else urls
         sites = await self.job.analyse(search.best_sites, arguments.count, like)
         await self.job.in_store(save_candidates, sites)

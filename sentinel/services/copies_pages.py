@@ -15,7 +15,7 @@ from sentinel.model.sites import Site
 from sentinel.model.works import Copy, Edition, Work
 from sentinel.services.copies import note_sighting
 from sentinel.services.ingest import Ingest
-from sentinel.services.web_pages import page_document, page_text
+from sentinel.services.web_answers import page_document, page_text
 from sentinel.services.works_matching import match_posts
 from sentinel.store import Store
 

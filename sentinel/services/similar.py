@@ -19,9 +19,9 @@ from sentinel.model.record import utc_now
 from sentinel.model.similar import Profile, SimilarPage, SimilarSite
 from sentinel.model.sites import Site
 from sentinel.services.topics import load_topics
-from sentinel.services.web_pages import page_document
+from sentinel.services.web_answers import page_document
 from sentinel.store import Store
-from sentinel.strategy.best_first import BestFirst, Step, fair_list, site_of
+from sentinel.strategy.best_first import BestFirst, Link, fair_list, site_of
 
 MOST_INPUTS = 50
 MOST_LINKS = 500
@@ -53,26 +53,26 @@ class SimilarSearch:
         for reading in inputs:
             self._offer(reading)
 
-    def visit(self, step: Step, fetched: Fetched | None) -> None:
-        """Take in the answer to a step; None if there was none."""
+    def visit(self, link: Link, fetched: Fetched | None) -> None:
+        """Take in the answer to a link; None if there was none."""
         if fetched and fetched.status // 100 == 3:
-            self._frontier.finish(step, moved_to=_address(fetched.url, fetched.header("Location")))
+            self._frontier.finish(link, moved_to=_address(fetched.url, fetched.header("Location")))
             return
         reading = _try_reading(fetched)
         if reading and (key := _content_key(reading.profile)) not in self._contents:
             self._contents.add(key)
-            reading.profile.url = step.url
-            self._pages[step.url] = reading.profile
+            reading.profile.url = link.url
+            self._pages[link.url] = reading.profile
             self._likeness.see(reading.profile)
             self._offer(reading)
-        self._frontier.finish(step)
+        self._frontier.finish(link)
         if len(self._pages) >= self._rescore_at:
             self._rescore_at = len(self._pages) * RESCORE_GROWTH
             self._likeness.reweigh()
-            pages = self._pages | self._inputs
-            self._frontier.rescore(
-                {url: self._likeness.score(page).combined for url, page in pages.items()}
-            )
+            scores = {url: self._likeness.score(page).combined for url, page in self._pages.items()}
+            # An input is far more like itself than its links can be.
+            best = max(scores.values(), default=0)
+            self._frontier.rescore(scores | dict.fromkeys(self._inputs, best))
 
     def best_sites(self, count: int, like: list[str]) -> list[SimilarSite]:
         """The `count` most similar pages, rolled up by site, the best first."""

@@ -1,14 +1,13 @@
 """Best-first search: which link to follow next, for the most similar pages within a budget.
 
-A link must be fetched to be scored. So a page's links are tried one at a time, and the page keeps
-its place in the queue only while they turn out as well as it did.
+A link must be fetched to be scored, so its score is guessed: from the pages that have it, from
+its anchors, and from how the other links of those pages and the other pages of its site turned out.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from heapq import heapify, heappop, heappush
 from math import ceil
 from typing import Any
 from urllib.parse import urlsplit
@@ -19,26 +18,38 @@ from w3lib.url import canonicalize_url
 SITE_SHARE = 0.25
 # How many times likelier a link is to be followed if the inputs use all of its words.
 ANCHOR_BOOST = 3
+# A first guess at the scores of a page's links, or a site's pages, counts as this many of them.
+GUESS_WEIGHT = 2
 # Lets anchors rank the links of pages that have nothing in common with the inputs.
-LEAST_PROMISE = 0.002
+LEAST_SCORE = 0.002
 # Links are fetched together only if they promise this share of what the best one does.
-NEARLY_AS_GOOD = 0.7
+NEARLY_AS_GOOD = 0.8
+KEPT_LINKS = 1000
+KEPT_SOURCES = 5
 
 
 @dataclass(slots=True)
-class Source:
-    """A fetched page, with its untried links and their anchors' affinity, the best last."""
+class Tally:
+    """The scores of some pages. A request that led to no page counts as 0."""
 
-    url: str
-    links: list[tuple[float, str]]
-    # The pages that its links have led to; None for a link that led nowhere.
-    tried: list[str | None] = field(default_factory=list)
+    total: float = 0
+    count: int = 0
+
+    def add(self, score: float) -> None:
+        self.total += score
+        self.count += 1
+
+    def expected(self, guess: float) -> float:
+        return (self.total + guess * GUESS_WEIGHT) / (self.count + GUESS_WEIGHT) + LEAST_SCORE
 
 
 @dataclass(slots=True)
-class Step:
+class Link:
     url: str
-    source: Source
+    site: str
+    # The best pages that have the link.
+    sources: list[str] = field(default_factory=list)
+    affinity: float = 0
 
 
 class BestFirst:
@@ -48,9 +59,10 @@ class BestFirst:
         self._site_requests: Counter[str] = Counter()
         self._origins: set[tuple[str, str]] = set()
         self._requested: set[str] = set()
+        self._waiting: dict[str, Link] = {}
+        self._followed: list[Link] = []
         self._scores: dict[str, float] = {}
-        self._queue: list[tuple[float, int, Source]] = []
-        self._pushes = 0
+        self.rescore({})
 
     def charge(self, url: str) -> None:
         """Count a request, and the one for robots.txt that the first to a host brings along."""
@@ -58,60 +70,82 @@ class BestFirst:
         self.requests_left -= cost
         self._site_requests[site_of(url)] += cost
         self._origins.add(urlsplit(url)[:2])
-        self._requested.add(canonicalize_url(url))
+        self._requested.add(_key(url))
 
     def add_page(self, url: str, score: float, links: Mapping[str, float]) -> None:
         """`links` gives the affinity of each link's anchor, from 0 to 1."""
         self._scores[url] = score
-        # Among equals, links to other sites come first: a site's own are mostly navigation.
-        site = site_of(url)
-        ranked = sorted(links, key=lambda link: (-links[link], site_of(link) == site))
-        self._push(Source(url, [(links[link], link) for link in reversed(ranked)]))
+        for target, affinity in links.items():
+            self._offer(target, [url], affinity)
 
-    def next_steps(self, most: int) -> list[Step]:
+    def next_links(self, most: int) -> list[Link]:
         """The links to fetch now, none at the end. `finish` each before asking again."""
-        steps: list[Step] = []
+        promises = self._rank()
+        chosen: list[Link] = []
         floor = 0.0
-        while self._queue and len(steps) < most and -self._queue[0][0] >= floor:
-            priority, _, source = heappop(self._queue)
-            url = source.links.pop()[1]
-            if self._may_request(url):
-                self.charge(url)
-                steps.append(Step(url, source))
-                floor = max(floor, -priority * NEARLY_AS_GOOD)
-            elif self.requests_left > 0:
-                self._push(source)
-        return steps
+        for key, promise in promises.items():
+            if len(chosen) == most or promise < floor:
+                break
+            link = self._waiting.pop(key)
+            if self._may_request(link):
+                self.charge(link.url)
+                chosen.append(link)
+                floor = max(floor, promise * NEARLY_AS_GOOD)
+        return chosen
 
-    def finish(self, step: Step, *, moved_to: str | None = None) -> None:
-        """Call it after `add_page`, if the step led to a page."""
+    def finish(self, link: Link, *, moved_to: str | None = None) -> None:
+        """Call it after `add_page`, if the link led to a page."""
         if moved_to:
-            step.source.links.append((1.0, moved_to))
+            self._offer(moved_to, link.sources, 1.0)
         else:
-            step.source.tried.append(step.url if step.url in self._scores else None)
-        self._push(step.source)
+            self._followed.append(link)
+            self._count(link)
 
     def rescore(self, scores: Mapping[str, float]) -> None:
-        """Take new scores for the pages, between steps."""
         self._scores.update(scores)
-        self._queue = [(-self._priority(entry[2]), *entry[1:]) for entry in self._queue]
-        heapify(self._queue)
+        self._overall = Tally()
+        self._by_site: defaultdict[str, Tally] = defaultdict(Tally)
+        self._by_source: defaultdict[str, Tally] = defaultdict(Tally)
+        for link in self._followed:
+            self._count(link)
 
-    def _push(self, source: Source) -> None:
-        if source.links:
-            self._pushes += 1
-            heappush(self._queue, (-self._priority(source), self._pushes, source))
+    def _count(self, link: Link) -> None:
+        sources = (self._by_source[source] for source in link.sources)
+        for tally in (self._overall, self._by_site[link.site], *sources):
+            tally.add(self._scores.get(link.url, 0))
 
-    def _priority(self, source: Source) -> float:
-        outcomes = [self._scores[url] if url else 0.0 for url in (source.url, *source.tried)]
-        promise = sum(outcomes) / len(outcomes)
-        return (promise + LEAST_PROMISE) * (1 + ANCHOR_BOOST * source.links[-1][0])
+    def _offer(self, url: str, sources: list[str], affinity: float) -> None:
+        if (key := _key(url)) not in self._requested:
+            link = self._waiting.setdefault(key, Link(url, site_of(url)))
+            link.affinity = max(link.affinity, affinity)
+            link.sources = sorted(
+                dict.fromkeys(link.sources + sources), key=lambda source: -self._scores[source]
+            )[:KEPT_SOURCES]
 
-    def _may_request(self, url: str) -> bool:
+    def _rank(self) -> dict[str, float]:
+        """Each waiting link's promise, the best first. Those that stand no chance are dropped."""
+        promises = {key: self._promise(link) for key, link in self._waiting.items()}
+        taken: Counter[str] = Counter()
+        kept = {}
+        for key in sorted(promises, key=promises.__getitem__, reverse=True):
+            site = self._waiting[key].site
+            taken[site] += 1
+            room = min(self._site_budget - self._site_requests[site], KEPT_LINKS * SITE_SHARE)
+            if taken[site] <= room and len(kept) < KEPT_LINKS:
+                kept[key] = promises[key]
+            else:
+                del self._waiting[key]
+        return kept
+
+    def _promise(self, link: Link) -> float:
+        sources = sum(self._by_source[url].expected(self._scores[url]) for url in link.sources)
+        site = self._by_site[link.site].expected(self._overall.expected(0))
+        return sources * site * (1 + ANCHOR_BOOST * link.affinity)
+
+    def _may_request(self, link: Link) -> bool:
         return (
-            self._site_requests[site_of(url)] < self._site_budget
-            and self._cost(url) <= self.requests_left
-            and canonicalize_url(url) not in self._requested
+            self._site_requests[link.site] < self._site_budget
+            and self._cost(link.url) <= self.requests_left
         )
 
     def _cost(self, url: str) -> int:
@@ -132,6 +166,10 @@ def fair_list(ranked_urls: Iterable[str], count: int) -> list[str]:
 def site_of(url: str) -> str:
     """The registered domain, so that subdomains share one budget; else the host."""
     return _registered_domain(urlsplit(url).netloc.lower())
+
+
+# A site's navigation is met on each of its pages.
+_key = lru_cache(10_000)(canonicalize_url)
 
 
 @lru_cache(10_000)

@@ -13,7 +13,7 @@ SAMPLE_ONE_IN = 3
 # A phrase that more works hold is boilerplate, unless it comes with much of one of them.
 RARE_WORKS = 3
 LARGE_SHARE = 0.3
-LEAST_HITS = 2
+LEAST_HITS = 3
 SHORTLIST = 10
 HASH = np.dtype("<u4")
 
