@@ -1,14 +1,13 @@
 """What the web's common names and phrases say about an element."""
 
 import re
-from enum import IntEnum
 from functools import lru_cache
 
 MAX_NAMES = 300
 
 
-class Role(IntEnum):
-    """Bits of a mask. Plain integers, because flags are slow to combine."""
+class Role:
+    """Bits of a mask. They are plain integers, because enumerations are slow to combine."""
 
     BODY = 1
     POST = 2
@@ -28,7 +27,7 @@ class Role(IntEnum):
 
 # Matched against the lower-case words of one class name, ID or microdata property.
 NAMES = {
-    Role.BODY: r"body|content|text\b(?<!^text)|^text$|message|\bmsg|\bpost$|\bentry|cooked|prose",
+    Role.BODY: r"body|content|text\b(?<!^text)|^text$|message|msg|\bpost$|\bentry|cooked|prose",
     Role.POST: r"post|comment|message|\bmsg|reply|answer|question|floor",
     Role.AUTHOR: r"auth(?!en)|user(?! ?(?:content|text))|poster|member|nick|creator|byline"
     r"|(?:^|display |screen )name$",
@@ -40,15 +39,15 @@ NAMES = {
     r"|(?:post|message|comment) ?(?:controls|buttons|actions|menu|footer)|reactions? ?(?:bar|list)",
     Role.FURNITURE: r"\bnav|menu|sidebar|footer|breadcrumb|cookie|consent|\bshar(?:e|ing)|social"
     r"|related|similar|recommend|newsletter|subscri|\bads?\b|advert|sponsor|promo|popup|modal"
-    r"|pagination|toolbar|\btoc\b|masthead|\bskip|dropdown|\bcta\b|\btags\b|author (?:bio|box)",
+    r"|pagination|toolbar|\btoc\b|masthead|\bskip|dropdown|\bcta\b|\btags\b|notice|alert|\berror|warning|author (?:bio|box)",
     Role.COMMENTS: r"\bcomment|\brespond\b|disqus",
     Role.TITLE: r"title|subject|heading|headline",
-    Role.PROFILE_DETAIL: r"join|regist|rank|count|\bstat|level|badge|location|group|role|avatar"
+    Role.PROFILE_DETAIL: r"join|regist|rank|(?<!ac)count|user ?title|\bstat|level|badge|location|group|role|avatar"
     r"|reputation|\bseen|activ|extra|banner|flair",
     Role.SPOILER: r"spoiler",
     Role.ATTACHMENT: r"^(?!has |with |js ).*attach",
 }
-NAME_PATTERNS = [(role.value, re.compile(pattern)) for role, pattern in NAMES.items()]
+NAME_PATTERNS = [(role, re.compile(pattern)) for role, pattern in NAMES.items()]
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 UNREAD_TAGS = frozenset(
@@ -109,10 +108,11 @@ BLOCK_TAGS = HEADINGS | frozenset(
 )
 
 PROFILE_LINK = re.compile(
-    r"profil|member|mitglied|\busers?\b|showuser|userinfo|\bu[/=]|\buid\b|/author|/people/|/@"
+    r"profil|(?<!re)member|mitglied|\busers?\b|showuser|userinfo|\bu[/=]|\buid\b|/author|/people/|/@"
     r"|\buser_?id",
     re.IGNORECASE,
 )
+ABOUT_A_MEMBER = re.compile(r"search|find|send|mail|\bpm\b|reputation|report", re.IGNORECASE)
 WROTE = re.compile(
     r"(?:wrote|said|says|writes|schrieb|a écrit|a dit|escribió|dijo|ha scritto|escreveu|disse"
     r"|schreef|skrev|kirjoitti|писал\S{0,3}|napisał\S{0,3}|说|說|写道|寫道|書きました)"
@@ -145,11 +145,11 @@ HIDING_STYLE = re.compile(
 
 def roles(attributes: dict[str, str | None]) -> int:
     """The roles that an element's class, ID and microdata names suggest."""
-    mask = 0
-    for attribute in ("class", "id", "itemprop", "data-role"):
-        if names := attributes.get(attribute):
-            mask |= _roles_of_names(names[:MAX_NAMES])
-    return mask
+    get = attributes.get
+    names = (
+        f"{get('id') or ''} {get('itemprop') or ''} {get('data-role') or ''} {get('class') or ''}"
+    )
+    return _roles_of_names(names[:MAX_NAMES])
 
 
 @lru_cache(maxsize=8192)
@@ -158,14 +158,22 @@ def _roles_of_names(names: str) -> int:
     for name in names.split():
         # Utility classes such as `md:text-sm` describe looks, not meaning.
         if ":" not in name and "[" not in name:
-            mask |= roles_of_name(name.rstrip("0123456789"))
+            mask |= roles_of_name(name)
     return mask
 
 
-@lru_cache(maxsize=8192)
 def roles_of_name(name: str) -> int:
-    words = " ".join(WORD.findall(name)).lower()
+    return _roles_of_words(" ".join(WORD.findall(name)).lower())
+
+
+@lru_cache(maxsize=8192)
+def _roles_of_words(words: str) -> int:
     return sum(role for role, pattern in NAME_PATTERNS if pattern.search(words))
+
+
+def is_profile_link(href: str | None) -> bool:
+    tail = (href or "")[-200:]
+    return bool(PROFILE_LINK.search(tail)) and not ABOUT_A_MEMBER.search(tail.partition("?")[2])
 
 
 def hides(style: str | None) -> bool:

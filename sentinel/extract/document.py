@@ -73,7 +73,7 @@ class Document:
 
     @cached_property
     def title(self) -> str | None:
-        node = self.tree.css_first("title")
+        node = self.tree.css_first("title:not(svg *)")
         return " ".join(node.text().split())[:MAX_TITLE] or None if node else None
 
     @cached_property

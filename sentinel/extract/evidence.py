@@ -4,8 +4,10 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
 
-from sentinel.extract.conventions import EDITED, NOT_POSTING_DATE, PROFILE_LINK, Role, roles
+from sentinel.extract.conventions import EDITED, NOT_POSTING_DATE, Role, is_profile_link, roles
 from sentinel.extract.document import Document
 from sentinel.extract.fields import MAX_NAME, has_date_attribute
 from sentinel.extract.outline import Block, text_size
@@ -14,6 +16,7 @@ from sentinel.text.dates import find_date
 MAX_DATE_LINE = 100
 # What a label, a name or a date takes from the prose of the elements around it.
 CHROME = 12
+SIGNATURE_RULE = "_" * 10
 INHERITED = Role.QUOTE | Role.SIGNATURE | Role.ATTACHMENT
 
 
@@ -69,7 +72,9 @@ def _survey(doc: Document, seen: Counter[tuple[str, str]]) -> Page:
     page = Page(doc, [0.0] * len(blocks), [0] * len(blocks))
     page.by_node = {block.node.mem_id: block for block in blocks}
     for block in blocks:
-        aside = _aside(block) | (page.aside[block.parent.index] if block.parent else 0)
+        aside = page.aside[block.parent.index] if block.parent else 0
+        if block.role & INHERITED or block.text.startswith(SIGNATURE_RULE):
+            aside |= _aside(block, blocks)
         page.aside[block.index] = aside
         if not aside and _is_date(block):
             page.dates.append(block.index)
@@ -85,11 +90,16 @@ def _survey(doc: Document, seen: Counter[tuple[str, str]]) -> Page:
     return page
 
 
-def _aside(block: Block) -> int:
+def _aside(block: Block, blocks: list[Block]) -> int:
+    # Some themes call a post's byline its signature.
+    if block.role & Role.SIGNATURE:
+        inner = reduce(or_, (part.role for part in blocks[block.index + 1 : block.end]), 0)
+        if inner & Role.AUTHOR and inner & Role.DATE:
+            return 0
     # Some themes indent every post's body with a <blockquote>.
     if block.tag == "blockquote" and block.role & Role.BODY and not _named_quote(block):
         return 0
-    if block.text.startswith("_" * 10) and block.node.text().lstrip().startswith("_"):
+    if block.text.startswith(SIGNATURE_RULE) and block.node.text().lstrip().startswith("_"):
         return Role.SIGNATURE
     return block.role & INHERITED
 
@@ -106,15 +116,17 @@ def _weight(block: Block, aside: int, recurs: bool) -> float:
         return -1
     if aside or block.link:
         return -2 if recurs and not aside else size / 10
+    if block.role & (Role.TITLE | Role.NOTICE) or EDITED.match(block.text):
+        return -2
     if recurs:
         return size / 10 if size > 30 else -CHROME / 2
-    if block.role & (Role.TITLE | Role.NOTICE) or EDITED.match(block.text):
-        return 0
-    return size if any(map(str.isalpha, block.text)) else -1
+    return size if block.tag == "p" or any(map(str.isalpha, block.text)) else -1
 
 
 def _is_date(block: Block) -> bool:
-    if block.size > 2 * MAX_DATE_LINE:
+    if block.size > 2 * MAX_DATE_LINE or (
+        block.size and not block.text and not block.role & Role.DATE
+    ):
         return False
     text = block.text
     written = find_date(text) if 1 < len(text) < MAX_DATE_LINE else None
@@ -141,7 +153,7 @@ def is_other_date(block: Block) -> bool:
 def is_author(block: Block) -> bool:
     if block.size > MAX_NAME or block.text.startswith("@") or block.text.isdigit():
         return False
-    if block.link and PROFILE_LINK.search((block.link.attributes["href"] or "")[-200:]):
+    if block.link and is_profile_link(block.link.attributes["href"]):
         return True
     role = block.role | (block.parent.role if block.parent and block.parent.size <= MAX_NAME else 0)
-    return bool(role & Role.AUTHOR) and not block.role & Role.PROFILE_DETAIL
+    return bool(role & Role.AUTHOR) and not block.role & (Role.PROFILE_DETAIL | Role.FURNITURE)

@@ -12,7 +12,7 @@ from sentinel.text.dates import WrittenDate, find_date
 
 MAX_NAME = 60
 MAX_ID = 100
-MACHINE_DATES = ("datetime", "data-time", "data-timestamp", "data-date", "data-datetime", "content")
+MACHINE_DATES = ("time", "timestamp", "date", "content")
 UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
 BEFORE_NAME = re.compile(
     r"^(?:(?:(?:posted|written|started|submitted) )?by:? |(?:von|par|por) "
@@ -62,15 +62,15 @@ def has_date_attribute(attributes: dict[str, str | None]) -> bool:
 
 
 def _date_attributes(attributes: dict[str, str | None]) -> Iterator[str]:
-    for name in MACHINE_DATES:
-        if value := attributes.get(name):
+    for name, value in attributes.items():
+        if value and name.endswith(MACHINE_DATES) and len(value) < MAX_NAME:
             unix = UNIX_TIME.fullmatch(value)
             yield datetime.fromtimestamp(int(unix[1]), UTC).isoformat() if unix else value
     # A longer title is a sentence that happens to hold a date, such as a thread's subject.
-    title = attributes.get("title")
-    if title and len(title) < 60 and (written := find_date(title)):
-        if 2 * (written.end - written.start) > len(title):
-            yield title
+    title = attributes.get("title") or ""
+    written = find_date(title) if 5 < len(title) < 60 else None
+    if written and 2 * (written.end - written.start) > len(title):
+        yield title
 
 
 def read_id(node: LexborNode, attribute: str) -> tuple[str | None, str | None]:

@@ -5,29 +5,30 @@ it rather than inside. A post is the widest element around one body.
 """
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from sentinel.extract.conventions import HEADINGS, Role
 from sentinel.extract.evidence import Page, any_between
 from sentinel.extract.outline import Block
-from sentinel.extract.selectors import is_named, is_positional, selectors
+from sentinel.extract.selectors import selectors, steadiness
 
 NOT_BODIES = HEADINGS | {"a", "b", "body", "em", "i", "label", "strong", "tbody", "tr", "ul", "ol"}
 # How many elements may lie between a body and its date or author.
 REACH = 150
 MAX_CLIMB = 14
-SHORTLIST = 80
+SHORTLIST = 60
+SAMPLE = 40
 TRIES = 4
 MAX_ROWS = 3
 
 Found = dict[Page, list[Block]]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Record:
     """One post in a sample. Its blocks are those from `start` up to `end`."""
 
@@ -36,6 +37,7 @@ class Record:
     body: Block
     start: int
     end: int
+    completeness: int = 0
 
     def has(self, marks: Sequence[int]) -> bool:
         return any_between(marks, self.start, self.end)
@@ -64,19 +66,17 @@ def layouts(candidates: Found) -> Iterator[Layout]:
                 value = _worth(page, block)
                 for selector in selectors(block):
                     members = kinds[selector][page]
-                    if not members or not members[-1].holds(block):
+                    if not members or members[-1].end <= block.index:
                         members.append(block)
                         worth[selector] += value
-    shortlist = nlargest(SHORTLIST, worth, key=worth.__getitem__)
-    scores = {selector: _score(selector, kinds[selector]) for selector in shortlist}
-    tried: list[Found] = []
-    for selector in sorted(shortlist, key=scores.__getitem__, reverse=True):
-        if not scores[selector] or len(tried) == TRIES:
-            return
-        if kinds[selector] not in tried:
-            tried.append(kinds[selector])
-            if layout := layout_of(selector, candidates):
-                yield layout
+    # Of the selectors that match the same blocks, only the steadiest competes.
+    distinct: dict[tuple[Block, ...], str] = {}
+    for selector in nlargest(SHORTLIST, worth, key=lambda s: worth[s] * steadiness(s)):
+        distinct.setdefault(tuple(chain(*kinds[selector].values())), selector)
+    scores = {s: worth[s] * steadiness(s) * _marking(kinds[s]) for s in distinct.values()}
+    for selector in nlargest(TRIES, scores, key=scores.__getitem__):
+        if scores[selector] and (layout := layout_of(selector, candidates)):
+            yield layout
 
 
 def _worth(page: Page, block: Block) -> float:
@@ -103,13 +103,13 @@ def _is_named_body(block: Block) -> bool:
     return False
 
 
-def _score(selector: str, kind: Found) -> float:
+def _marking(kind: Found) -> float:
+    """From 0 to 1: how far each of these blocks has a date and a name to itself."""
     total = 0.0
     for page, members in kind.items():
         dated, signed = (_share_marked(members, marks) for marks in (page.dates, page.authors))
-        marked = 0.65 * dated + 0.35 * signed
-        total += sum(_worth(page, member) for member in members) * marked * max(dated, signed)
-    return total * (1 if is_named(selector) else 0.9 if is_positional(selector) else 0.95)
+        total += len(members) * (0.65 * dated + 0.35 * signed) * max(dated, signed)
+    return total / sum(map(len, kind.values()))
 
 
 def _share_marked(members: list[Block], marks: list[int]) -> float:
@@ -137,32 +137,43 @@ def _bodies(page: Page, selector: str, candidates: list[Block]) -> list[Block]:
 def layout_of(body: str, candidates: Found) -> Layout | None:
     """Choose the selector for the posts around the candidates that `body` matches."""
     bodies = {page: _bodies(page, body, blocks) for page, blocks in candidates.items()}
-    votes: Counter[str] = Counter()
+    options: dict[str, list[Record]] = defaultdict(list)
     for page, members in bodies.items():
-        for previous, member in pairwise([None, *members]):
-            offered: dict[str, int] = {}
-            block: Block | None = member
-            while block and block.parent and member.depth - block.depth < MAX_CLIMB:
-                if previous and block.holds(previous):
-                    break
-                offered |= dict.fromkeys(selectors(block), _completeness(page, block))
-                block = block.parent
-            votes.update(offered)
-    options = [
-        Layout(selector, body, records)
-        for selector, count in votes.most_common(SHORTLIST // 2)
-        if 2 * count >= max(votes.values()) and (records := _records(bodies, selector))
-    ]
-    if not options:
-        return None
-    layout = max(options, key=_fitness)
-    _add_rows(layout)
-    return layout
+        for previous, member in pairwise([None, *members[:SAMPLE]]):
+            records = _possible_records(page, member, previous) if member else []
+            offered = {
+                selector: record for record in records for selector in selectors(record.post)
+            }
+            for selector, record in offered.items():
+                options[selector].append(record)
+    # Only running a selector shows what else it matches, so the likeliest are run first.
+    hopes = {selector: _fitness(selector, records) for selector, records in options.items()}
+    for selector in nlargest(SHORTLIST // 2, hopes, key=hopes.__getitem__):
+        if found := _records(bodies, selector):
+            layout = Layout(selector, body, found)
+            _add_rows(layout)
+            return layout
+    return None
 
 
-def _completeness(page: Page, block: Block) -> int:
-    has_date = any_between(page.dates, block.index, block.end)
-    return 1 + 2 * has_date + any_between(page.authors, block.index, block.end)
+def _possible_records(page: Page, body: Block, previous: Block | None) -> Iterator[Record]:
+    block = body
+    while block.parent and body.depth - block.depth < MAX_CLIMB:
+        if previous and block.holds(previous):
+            return
+        yield Record(page, block, body, block.index, block.end, _completeness(page, block, body))
+        block = block.parent
+
+
+def _completeness(page: Page, post: Block, body: Block) -> int:
+    """How well a post is furnished with date and author, which count most beside its body."""
+    total = 2
+    for marks, weight in ((page.dates, 2), (page.authors, 1)):
+        if any_between(marks, post.index, body.index) or any_between(marks, body.end, post.end):
+            total += 2 * weight
+        elif any_between(marks, body.index, body.end):
+            total += weight
+    return total
 
 
 def _records(bodies: Found, selector: str) -> list[Record]:
@@ -190,20 +201,16 @@ def _records(bodies: Found, selector: str) -> list[Record]:
     return records
 
 
-def _fitness(layout: Layout) -> tuple[float, ...]:
-    records = layout.records
-    completeness = sum(_completeness(record.page, record.post) for record in records)
+def _fitness(selector: str, records: list[Record]) -> tuple[float, ...]:
     post = records[0].post
-    is_repeated = not layout.is_one_a_page
+    is_repeated = len(records) > len({record.page for record in records})
     is_numbered = any(map(str.isdigit, post.attributes.get("id") or ""))
-    # A lone post has no neighbour to show where it ends, so it stays narrow.
-    width = -post.depth if is_repeated else post.depth
     return (
-        completeness,
+        sum(record.completeness for record in records),
         not is_repeated and is_numbered,
-        is_named(layout.post) or layout.post == "article",
-        width,
-        -selectors(post).index(layout.post) if layout.post in selectors(post) else -99,
+        steadiness(selector),
+        # A lone post has no neighbour to show where it ends, so it stays narrow.
+        -post.depth if is_repeated else post.depth,
     )
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from sentinel.extract.conventions import Role
+from sentinel.extract.outline import Block
 from sentinel.extract.document import Document
 from sentinel.extract.evidence import Page, survey
 from sentinel.extract.layout import Layout, layout_of, layouts
@@ -42,10 +44,12 @@ def learn_template(docs: Sequence[Document], now: datetime) -> Template | None:
 
 def _template(layout: Layout, parts: Parts) -> Template:
     id_holder, id_attribute = parts.identity()
+    author = parts.author()
     return Template(
         post=layout.post,
         body=layout.body,
-        author=parts.author(),
+        author=author,
+        guest=parts.guest(author),
         date=parts.date(),
         signature=signature_selector(layout.records),
         id_holder=id_holder,
@@ -57,7 +61,7 @@ def _template(layout: Layout, parts: Parts) -> Template:
 
 def _next_kind(pages: Sequence[Page], known: Sequence[Layout]) -> Iterator[Layout]:
     """Kinds of post among what the known ones leave, the surest first."""
-    free = {page: page.free_blocks() for page in pages}
+    free = {page: page.free_blocks() for page in pages if page.dates or page.authors}
     if not known:
         yield from filter(is_thread, layouts(free))
         return
@@ -65,9 +69,16 @@ def _next_kind(pages: Sequence[Page], known: Sequence[Layout]) -> Iterator[Layou
     same_body = layout_of(main.body, free)
     if same_body and is_thread(same_body):
         yield same_body
-    for layout in filter(is_thread, layouts(free)):
+    if not main.is_one_a_page and not main.records[0].post.role & Role.COMMENTS:
+        free = {page: _before_posts(page, blocks) for page, blocks in free.items()}
+    for layout in filter(is_thread, layouts({page: free[page] for page in free if page.dates})):
         if _encloses(layout, main) or _follows(layout, known) or _opens(layout, known):
             yield layout
+
+
+def _before_posts(page: Page, blocks: list[Block]) -> list[Block]:
+    first = min((post.start for post in page.taken), default=len(page.doc.blocks))
+    return [block for block in blocks if block.index < first]
 
 
 def _encloses(layout: Layout, comments: Layout) -> bool:

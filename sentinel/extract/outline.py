@@ -15,6 +15,7 @@ TAG_ROLES = {
     "nav": Role.FURNITURE,
     **dict.fromkeys(HEADINGS, Role.TITLE),
 }
+LEFT_OUT = UNREAD_TAGS | {"br", "hr", "img", "input", "picture"}
 CJK = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
 
@@ -63,7 +64,7 @@ def outline(body: LexborNode) -> list[Block]:
                 block.text += node.text_content or ""
             elif tag and tag != "-comment":
                 block.children += 1
-                if tag not in UNREAD_TAGS and tag != "br":
+                if tag not in LEFT_OUT:
                     block = _child(block, node, tag, len(blocks))
                     blocks.append(block)
                     if block.depth < MAX_DEPTH:

@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 
-from sentinel.extract.conventions import PROFILE_LINK, Role
+from sentinel.extract.conventions import PROFILE_LINK, Role, is_profile_link
 from sentinel.extract.evidence import MAX_DATE_LINE, any_between
 from sentinel.extract.fields import MAX_NAME, read_author, read_date, read_id
 from sentinel.extract.layout import Record
 from sentinel.extract.outline import Block
-from sentinel.extract.selectors import is_named, is_positional, selectors
+from sentinel.extract.selectors import selectors, steadiness
 from sentinel.text.dates import WrittenDate
 
-MAX_RECORDS = 24
+MAX_RECORDS = 16
 MAX_BLOCKS = 400
 ID_ATTRIBUTES = ("id", "data-post-id", "data-comment-id", "data-id", "data-pid", "name", "href")
 
-Matches = list[tuple[Record, Block]]
+Matches = Sequence[tuple[Record, Block]]
 
 
 class Parts:
@@ -25,11 +25,11 @@ class Parts:
 
     def __init__(self, records: Sequence[Record]) -> None:
         self.records = records[:: len(records) // MAX_RECORDS + 1]
-        self.matches: dict[str, Matches] = defaultdict(list)
+        self.matches: dict[str, list[tuple[Record, Block]]] = defaultdict(list)
         for record in self.records:
             first: dict[str, Block] = {}
             for block in _blocks(record):
-                if block.size or block.tag in ("time", "meta"):
+                if 0 < block.size < 2 * MAX_DATE_LINE or block.tag in ("time", "meta"):
                     for selector in selectors(block):
                         first.setdefault(selector, block)
             for selector, block in first.items():
@@ -40,6 +40,19 @@ class Parts:
     def author(self) -> str | None:
         return self._best(self._author_score)
 
+    def guest(self, author: str | None) -> str | None:
+        """The box around a member's link, which holds the bare name of a visitor."""
+        links = [block for _, block in self.matches[author] if block.link] if author else []
+        boxes = [(block.link or block).parent for block in links]
+        names = {box: self._author(link) for box, link in zip(boxes, links, strict=True) if box}
+
+        def score(matches: Matches) -> float:
+            return sum(
+                block in names and names[block] == self._author(block) for _, block in matches
+            )
+
+        return self._best(score)
+
     def date(self) -> str | None:
         return self._best(self._date_score)
 
@@ -48,8 +61,9 @@ class Parts:
         return [written for _, block in matches if (written := self._date(block))]
 
     def _best(self, score: Callable[[Matches], float]) -> str | None:
+        score = cache(score)
         scores = {
-            selector: score(matches) * _steadiness(selector)
+            selector: score(tuple(matches)) * steadiness(selector)
             for selector, matches in self.matches.items()
             if 2 * len(matches) >= len(self.records)
         }
@@ -65,13 +79,16 @@ class Parts:
                 names.append(name)
                 total += _name_likeness(record, block, name)
         # A label is the same in every post, and a rank in many.
-        return total * (0.5 + 0.5 * (len(set(names)) / len(names)) ** 0.5) if names else 0
+        distinct = len(set(names))
+        if not names or (distinct == 1 and len(names) > 2 and total < len(names)):
+            return 0
+        return total * (0.5 + 0.5 * (distinct / len(names)) ** 0.5)
 
     def _date_score(self, matches: Matches) -> float:
         total, days = 0.0, []
         for record, block in matches:
             is_marked = any_between(record.page.dates, block.index, block.end)
-            if is_marked and block.size < 2 * MAX_DATE_LINE and (written := self._date(block)):
+            if is_marked and (written := self._date(block)):
                 total += 1 + 0.5 * (written.clock is not None) + 0.1 * bool(block.role & Role.DATE)
                 total -= block.size / 2000 + 0.3 * record.body.holds(block)
                 if written.year and not written.ambiguous:
@@ -91,10 +108,12 @@ class Parts:
                         if number not in values[holder, attribute]:
                             values[holder, attribute][number] = read_id(block.node, attribute)[0]
 
-        def merit(source: tuple[str | None, str]) -> tuple[int, bool, int]:
+        def merit(source: tuple[str | None, str]) -> tuple[int, bool, bool]:
             found = {(self.records[n].page, value) for n, value in values[source].items() if value}
-            # An ID that starts again on every page is only a position.
-            return len(found), source[1] != "href", len({value for _, value in found})
+            # Numbers that start again on every page are only positions.
+            firsts = {page for page, value in found if value in ("0", "1")}
+            is_position = 2 * len(firsts) > len({page for page, _ in found})
+            return len(found), not is_position, source[1] != "href"
 
         best = max(values, key=merit, default=None)
         return best if best and merit(best)[0] >= 0.8 * len(self.records) else (None, "id")
@@ -123,21 +142,22 @@ def _blocks(record: Record) -> Iterator[Block]:
     return (block for block in own[:MAX_BLOCKS] if not page.aside[block.index])
 
 
-def _steadiness(selector: str) -> float:
-    return 0.95 if is_positional(selector) else 1 if is_named(selector) else 0.98
-
-
 def _name_likeness(record: Record, block: Block, name: str) -> float:
     page = record.page
-    likeness = 0.6
+    likeness = 0.6 + 0.1 * (block.tag in ("b", "strong"))
+    if any_between(page.dates, block.end, block.end + 3):
+        likeness += 0.1
     if any_between(page.authors, block.index, block.end):
         likeness += 0.6
     link = block.link
-    if link and PROFILE_LINK.search(link.attributes["href"] or ""):
+    if link and is_profile_link(link.attributes["href"]):
         likeness += 0.4
-    if block.role & Role.AUTHOR:
-        likeness += 0.2
-    if block.role & (Role.PROFILE_DETAIL | Role.DATE) or block.holds(record.body):
+    for part in (block, block.parent):
+        likeness += 0.15 * bool(part and part.role & Role.AUTHOR)
+    is_detail = block.role & (Role.PROFILE_DETAIL | Role.DATE) and not (
+        link and block.role & Role.AUTHOR
+    )
+    if is_detail or block.holds(record.body):
         likeness *= 0.4
     # An avatar's initial, a subject line, a post's number, or a name run together with a rank.
     if len(name) == 1 or name.count(" ") > 2 or name.startswith(("#", "Re:", "RE:")):
@@ -147,8 +167,8 @@ def _name_likeness(record: Record, block: Block, name: str) -> float:
 
 
 def _id_attributes(record: Record, block: Block) -> Iterator[str]:
-    for attribute in ID_ATTRIBUTES:
-        value = block.attributes.get(attribute)
+    for attribute in filter(block.attributes.__contains__, ID_ATTRIBUTES):
+        value = block.attributes[attribute]
         if not value or (block is not record.post and block.role & Role.AUTHOR):
             continue
         if attribute != "href" or "#" in value or not PROFILE_LINK.search(value):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from sentinel.extract.conventions import PROFILE_LINK, Role
+from sentinel.extract.conventions import PROFILE_LINK, Role, hides
 from sentinel.extract.evidence import any_between
 from sentinel.extract.fields import read_date
 from sentinel.extract.layout import Layout, Record
@@ -14,6 +14,9 @@ MIN_TITLE = 12
 SAMPLE = 60
 # Prose of this length is a post, whatever the name of its element.
 LONG_PROSE = 200
+# What a lone post may hold beside its body.
+MAX_OWN_DATES = 6
+MAX_AROUND = 2_500
 
 
 def is_thread(layout: Layout) -> bool:
@@ -29,7 +32,9 @@ def is_thread(layout: Layout) -> bool:
         return False
     # Repetition is evidence too, so a lone post needs more of the other kinds.
     if layout.is_one_a_page:
-        is_marked = dated > 0.5 and signed + named > 1.5
+        is_marked = (
+            dated > 0.5 and signed + named + share(_is_numbered) > 1.5 and share(_is_compact) > 0.5
+        )
     else:
         is_marked = dated + signed + named >= (1 if dated > 0.7 else 1.7)
     return is_marked and not _is_listing(records, layout.is_one_a_page)
@@ -52,6 +57,28 @@ def _has_prose(record: Record) -> bool:
     return record.page.prose[body.index] > 0 and body.link_size < 0.7 * body.size
 
 
+def _is_compact(record: Record) -> bool:
+    """Whether a lone post is not merely some notice in a page that has dates and names."""
+    page, post, body = record.page, record.post, record.body
+    if body.role & Role.FURNITURE or hides(body.attributes.get("style")):
+        return False
+    replies = [reply.start for reply in page.taken if body.index < reply.start < record.end]
+    end = min(replies, default=record.end)
+    around = [*range(record.start, body.index), *range(body.end, end)]
+    rest = sum(len(page.doc.blocks[index].text) for index in around)
+    fills_page = not replies and post.size - body.size > 0.8 * (page.doc.blocks[0].size - body.size)
+    dates = len(set(page.dates).intersection(around))
+    return dates <= MAX_OWN_DATES and rest < (LONG_PROSE if fills_page else MAX_AROUND)
+
+
+def _is_numbered(record: Record) -> bool:
+    """Whether it has a link to itself, or an ID that a link could lead to."""
+    heading = record.page.doc.blocks[record.start : record.body.index][:SAMPLE]
+    links = (block.attributes.get("href") or "" for block in heading)
+    names = [record.post.attributes.get("id") or "", *(link.partition("#")[2] for link in links)]
+    return any(name[-1:].isdigit() for name in names)
+
+
 def _is_named_post(record: Record) -> bool:
     is_long = record.page.prose[record.body.index] > LONG_PROSE
     return is_long or bool((record.body.role | record.post.role) & (Role.POST | Role.BODY))
@@ -67,16 +94,14 @@ def _is_listing(records: Sequence[Record], is_lone: bool) -> bool:
 
 def _linked_title(record: Record, is_lone: bool) -> str | None:
     page, body = record.page, record.body
-    if record.post.role & Role.COMMENTS:
+    if record.post.role & body.role & Role.COMMENTS:
         return None
     for link in page.doc.blocks[record.start : body.end]:
         if link.link is not link or not _leads_elsewhere(record, link):
             continue
         is_heading = (link.role | (link.parent.role if link.parent else 0)) & Role.TITLE
         is_in_prose = body.holds(link) and 3 * link.size < body.size
-        if not is_in_prose and (
-            link.size > 3 if is_heading else link.size >= MIN_TITLE and not is_lone
-        ):
+        if link.size > 3 if is_heading else link.size >= MIN_TITLE and not (is_in_prose or is_lone):
             title = one_line(link.node)
             if title.removeprefix("Re: ")[: 2 * MIN_TITLE] not in (page.doc.title or ""):
                 return title
@@ -88,6 +113,11 @@ def _leads_elsewhere(record: Record, link: Block) -> bool:
     href = link.attributes["href"] or ""
     if page.aside[link.index] or PROFILE_LINK.search(href):
         return False
+    box = link.parent
+    while box and not box.holds(record.body):
+        if box.role & (Role.AUTHOR | Role.CONTROL) and not (box.role | link.role) & Role.TITLE:
+            return False
+        box = box.parent
     if any(any_between(marks, link.index, link.end) for marks in (page.dates, page.authors)):
         return False
     _, mark, fragment = href.partition("#")

@@ -30,10 +30,16 @@ from sentinel.text.dates import parse_date
 T = TypeVar("T")
 
 MAX_POSTS = 5_000
+MAX_TRIES = 8
+
 # For a post that the template's selector misses, such as a guest's or a moderator's.
-USUAL_AUTHOR = '[class*="username" i], [itemprop="author"], [class*="author" i] :is(b, strong), h4'
+USUAL_AUTHOR = '[class*="username" i], [itemprop="author"]'
 USUAL_DATE = "time"
 USUAL_SIGNATURE = '[class*="signature" i], .sig, .sign'
+HEADING = "h1, h1 > *, h2, h3, [id*=subject], [class*=subject]"
+MAX_HEADINGS = 40
+HOME = re.compile(r"[^?#]*//[^/]*(?:/?|[^?#]*/index\.\w+)")
+MASTHEAD = re.compile(r"logo|brand|site|forum.?title|board.?title|^header$", re.IGNORECASE)
 TITLE_SEPARATOR = re.compile(r" [-|–—•·»] | :: |_")
 
 
@@ -61,22 +67,30 @@ def extract_posts(
 
 
 def thread_title(doc: Document) -> str | None:
-    """The thread's subject, without the names of its board and forum."""
+    """The thread's subject: the longest heading in the page's title that is not the site's name."""
     title = doc.title or ""
-    headings = (
+    site = meta(doc, "og:site_name")
+    headings = [
         text
-        for node in doc.tree.css("h1, h1 > *, h2, h3, [id*=subject], [class*=subject]")[:60]
-        if (text := one_line(node)) and text in title
+        for node in doc.tree.css(HEADING)[:MAX_HEADINGS]
+        for text in (one_line(node), " ".join(node.text(deep=False).split()))
+        if text and text in title and text != site and not _is_masthead(doc, node)
+    ]
+    subject = max(headings, key=len, default=None) or meta(doc, "og:title")
+    if not subject and (heading := doc.tree.css_first("h1")) and not _is_masthead(doc, heading):
+        subject = one_line(heading)
+    return (subject or max(TITLE_SEPARATOR.split(title), key=len))[:MAX_TITLE] or None
+
+
+def _is_masthead(doc: Document, node: LexborNode) -> bool:
+    link = node.css_first("a[href]")
+    target = link and doc.resolve(link.attrs.get("href") or "")
+    if target and HOME.fullmatch(target):
+        return True
+    names = (
+        part.attrs.get(name) for part in (node, node.parent) if part for name in ("id", "class")
     )
-    parts = TITLE_SEPARATOR.split(title)
-    # A heading that repeats a later part of the title is more often the forum's name.
-    subject = max(headings, key=lambda text: (title.startswith(text), len(text)), default=None)
-    if subject is None or (
-        len(parts) > 1 and subject == parts[-1] and len(parts[0]) > len(subject)
-    ):
-        heading = doc.tree.css_first("h1") if len(parts) == 1 else None
-        subject = meta(doc, "og:title") or (one_line(heading) if heading else "") or parts[0]
-    return subject[:MAX_TITLE] or None
+    return bool(MASTHEAD.search(" ".join(filter(None, names))))
 
 
 def declared_posts(doc: Document, now: datetime, zone: tzinfo) -> list[ExtractedPost]:
@@ -117,19 +131,25 @@ class _PostReader:
         for found in tree.css(", ".join(template.body for template in templates)):
             if claim := claims.pop(found.mem_id, None):
                 node, body, template = claim
-                if post := self._post(_Scope(node, template, all_posts), body, template):
+                if post := self._post(_Scope(node, body, template, all_posts), template):
                     yield post
 
-    def _post(self, scope: "_Scope", body: LexborNode, template: Template) -> ExtractedPost | None:
+    def _post(self, scope: "_Scope", template: Template) -> ExtractedPost | None:
         written = scope.first(read_date, template.date, USUAL_DATE)
-        holder = scope.first(lambda node: node, template.id_holder) or scope.post
+        if not written:
+            scope.has_heading = False
+            written = scope.first(read_date, template.date)
+        holder = (template.id_holder and scope.find(template.id_holder)) or scope.post
         source_id, anchor = read_id(holder, template.id_attribute)
         # Adverts and reply forms borrow the markup of posts, but have no date and no ID.
         if template.date and not written and not source_id:
             return None
-        author = scope.first(read_author, template.author, USUAL_AUTHOR)
+        author = scope.first(read_author, template.author, template.guest, USUAL_AUTHOR)
         signature = scope.first(plain_text, template.signature or USUAL_SIGNATURE)
-        prose = read_post_body(body, skip=scope.used)
+        if signature and author and written and not template.signature and author in signature:
+            # Some themes call a post's byline its signature.
+            signature = None
+        prose = read_post_body(scope.body, skip=scope.used)
         links = filter(None, map(self.doc.resolve, prose.hrefs[:MAX_LINKS]))
         return ExtractedPost(
             source_id=source_id,
@@ -145,32 +165,44 @@ class _PostReader:
 
 
 class _Scope:
-    """The elements of one post, without its quotes and the replies nested in it."""
+    """The elements of one post, without its quotes, notices and the replies nested in it."""
 
-    def __init__(self, post: LexborNode, template: Template, all_posts: set[int]) -> None:
+    def __init__(
+        self, post: LexborNode, body: LexborNode, template: Template, all_posts: set[int]
+    ) -> None:
         self.post = post
+        self.body = body
         self.all_posts = all_posts
+        self.has_heading = True
         before = _siblings(post, "prev", template.rows_before)
         self.rows = [*reversed(before), post, *_siblings(post, "next", template.rows_after)]
         # What was read as author, date or signature is no part of the text.
         self.used: set[int] = set()
 
+    def find(self, selector: str) -> LexborNode | None:
+        return next(filter(None, (row.css_first(selector) for row in self.rows)), None)
+
     def first(self, read: Callable[[LexborNode], T | None], *selectors: str | None) -> T | None:
+        """The first value that can be read from a match, trying the selectors in turn."""
         for selector in filter(None, selectors):
             for row in self.rows:
-                for node in row.css(selector)[:8]:
+                for node in row.css(selector)[:MAX_TRIES]:
                     if self._owns(row, node) and (value := read(node)):
-                        if value is not node:
-                            self.used.add(node.mem_id)
+                        self.used.add(node.mem_id)
                         return value
         return None
 
     def _owns(self, row: LexborNode, node: LexborNode) -> bool:
         part: LexborNode | None = node
-        while part is not None and part.mem_id != row.mem_id:
-            if part.tag == "blockquote" or roles(part.attributes) & Role.QUOTE:
+        while part is not None:
+            # A name or a date in the body is the author's own text, if the post has a heading.
+            if part.mem_id == self.body.mem_id and self.has_heading:
                 return False
-            if part.mem_id in self.all_posts and part.mem_id != node.mem_id:
+            if part.mem_id == row.mem_id:
+                break
+            if part.mem_id in self.all_posts or roles(part.attributes) & Role.QUOTE:
+                return False
+            if part.mem_id != node.mem_id and roles(part.attributes) & Role.NOTICE:
                 return False
             part = part.parent
         return True

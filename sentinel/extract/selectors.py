@@ -32,13 +32,12 @@ def selectors(block: Block) -> list[str]:
     return block.selectors
 
 
-def is_positional(selector: str) -> bool:
-    return selector.endswith(")")
-
-
-def is_named(selector: str) -> bool:
-    """Whether a selector names the element itself, not only its surroundings."""
-    return any(mark in selector.rpartition(" ")[2] for mark in ".#[")
+def steadiness(selector: str) -> float:
+    """Near 1; highest for a selector that names the element, lowest for one that counts to it."""
+    if selector.endswith(")"):
+        return 0.93
+    last = selector.rpartition(" ")[2]
+    return 1 if last == selector or not last.isalnum() else 0.97
 
 
 def _path(block: Block, steps: int) -> str:

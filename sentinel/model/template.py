@@ -10,6 +10,8 @@ class Template:
     post: str
     body: str
     author: str | None = None
+    # Where the name stands when `author` matches nothing, as in a post by a guest.
+    guest: str | None = None
     date: str | None = None
     signature: str | None = None
     # The element and the attribute that hold a post's ID; by default the post's own `id`.

@@ -10,12 +10,13 @@ from typing import Literal
 from sentinel.errors import InputError
 from sentinel.extract.article import extract_article
 from sentinel.extract.document import Document
-from sentinel.extract.evidence import survey
+from sentinel.extract.evidence import MAX_DATE_LINE
 from sentinel.extract.posts import extract_posts, thread_title
 from sentinel.extract.structured import declares_article, declares_discussion, meta
 from sentinel.model.extracted import ExtractedPost
 from sentinel.services.listings import ListedThread, listed_threads
 from sentinel.tables import read_rows, read_text
+from sentinel.text.dates import find_date
 from sentinel.text.language import detect_language
 
 SHORT_TEXT = 200
@@ -80,7 +81,8 @@ def _is_on_a_forum(doc: Document) -> bool:
 
 
 def _is_dated_list(doc: Document) -> bool:
-    return not declares_article(doc) and len(survey([doc])[0].dates) >= FEWEST_DATES
+    labels = (block.text for block in doc.blocks if 0 < len(block.text) < MAX_DATE_LINE)
+    return not declares_article(doc) and sum(map(bool, map(find_date, labels))) >= FEWEST_DATES
 
 
 def _are_comments(posts: Sequence[ExtractedPost], main_text: str, doc: Document) -> bool:

@@ -52,6 +52,19 @@ UNIT = re.compile(_any_of(UNIT_STEMS))
 NAMED_DAY = re.compile(
     rf"(?<!{LETTER})(?:{_any_of([*words.DAYS_AGO, *words.WEEKDAYS, *words.JUST_NOW])})(?!{LETTER})"
 )
+ASCII_WORD = re.compile("[a-z]+")
+# Most short texts have none of these and no figure, and so need no further look.
+WORDS_OF_DATES = frozenset(
+    ASCII_WORD.findall(phrase.lower())[-1]
+    for phrase in (
+        *words.DAYS_AGO,
+        *words.WEEKDAYS,
+        *words.JUST_NOW,
+        *words.AGO_BEFORE,
+        *words.AGO_AFTER,
+    )
+    if phrase.isascii()
+)
 OFFSET = r"(?P<sign>[+−-]) ?(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?(?![\d:])"
 CLOCK = re.compile(
     r"(?:(?P<half>上午|下午|晚上|凌晨|午前|午後|오전|오후) ?)?"
@@ -133,7 +146,11 @@ def _find_date(text: str) -> WrittenDate | None:
     text = text.lower()
     if not text.isascii():
         text = ERA.sub(_western_year, unicodedata.normalize("NFKC", text))
-    found = [*_in_figures(text), *_with_month_name(text)] if DIGIT.search(text) else []
+    found = []
+    if DIGIT.search(text):
+        found = [*_in_figures(text), *_with_month_name(text)]
+    elif text.isascii() and WORDS_OF_DATES.isdisjoint(ASCII_WORD.findall(text)):
+        return None
     found += _relative(text)
     if not found:
         return None
