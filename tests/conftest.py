@@ -1,5 +1,4 @@
 import os
-import shutil
 import tempfile
 import uuid
 from contextlib import ExitStack
@@ -7,6 +6,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import HealthCheck, settings
 
+from sentinel.services.browser import find_browser
 from sentinel.store import open_store
 from tests.support.mongo import SharedMongo
 from tests.support.needs import needs
@@ -82,5 +82,4 @@ def serve():
 @pytest.fixture(scope="session")
 def chromium():
     """The path of the system's browser."""
-    names = ["chromium", "chromium-browser", "google-chrome"]
-    return needs(next(filter(None, map(shutil.which, names)), None), "Chromium is not installed")
+    return needs(find_browser(), "Chromium is not installed")
