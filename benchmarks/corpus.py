@@ -74,6 +74,7 @@ def thread(random: Random, number: int, moment: datetime) -> list[Post]:
             page=f"{site}|{number}",
             thread_id=str(number),
             title=title,
+            reply=position > 0,
             author=f"user{int(random.paretovariate(0.3)) % 50_000}",
             posted_at=moment + timedelta(minutes=position),
             text="".join(sentence(random, language, 12) for _ in range(random.randint(1, 5))),

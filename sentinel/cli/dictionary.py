@@ -26,7 +26,7 @@ def install(source: str) -> None:
 
     SOURCE names a file or another address to take it from.
     """
-    click.echo(f"Reading and compiling {source}", err=True)
+    click.echo(f"Reading {source}", err=True)
     _print(install_edict(source))
 
 

@@ -2,19 +2,24 @@
 
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from sentinel.model.posts import Post
 
 
-class Sense(NamedTuple):
-    """One translation of a word."""
+class Sense(Struct, frozen=True, array_like=True, gc=False):
+    """One translation of a word. A dictionary has a million, so the collector skips them."""
 
     word: str
     # What finds it in folded text.
     needle: str
     # From 0 to 1: how central it is to the word's meaning.
     weight: float
+
+    def scaled(self, factor: float) -> "Sense":
+        return Sense(self.word, self.needle, self.weight * factor)
 
 
 @dataclass(slots=True)
@@ -50,7 +55,7 @@ class Hit:
     # The ISO 3166 code that the domain ends in.
     country: str | None
     kind: Literal["content", "hub"]
-    # The IDs of the lower hits that were folded into this one.
+    # The IDs of the near-duplicates that were folded into this hit.
     duplicates: list[str] = field(default_factory=list)
 
     @property

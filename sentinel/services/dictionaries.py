@@ -2,8 +2,10 @@
 
 import gzip
 import io
+import logging
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -18,6 +20,8 @@ from sentinel.model.record import digest
 from sentinel.model.search import Sense
 from sentinel.store.search.lexicon import Lexicon
 from sentinel.tables import decode
+
+logger = logging.getLogger(__name__)
 
 EDICT_URL = "https://www.edrdg.org/pub/Nihongo/edict2.gz"
 DEBIAN_EDICT = Path("/usr/share/edict/edict")
@@ -65,11 +69,7 @@ def open_dictionary(language: str) -> Dictionary | None:
 def install_edict(location: str = EDICT_URL) -> Source:
     """Take EDICT or EDICT2, plain or gzipped, from a file or an http(s) address."""
     data = _fetch(location)
-    if not any(
-        entry.definitions[0]
-        for entry in edict_entries(_lines(data, location))
-        if "(P)" in entry.definitions
-    ):
+    if not any("(P)" in entry.definitions for entry in edict_entries(_lines(data, location))):
         raise InputError(
             f"{location} is not an EDICT file: no line is like 売る [うる] /to sell/(P)/"
         )
@@ -88,6 +88,10 @@ def install_edict(location: str = EDICT_URL) -> Source:
 @cache
 def _open(language: str, source: Path, compiled: Path) -> Lexicon:
     def build() -> dict[str, list[Sense]]:
+        logger.warning("Compiling %s. This happens once and takes some seconds.", source.name)
+        for outdated in compiled.parent.glob(f"{language}-*.db"):
+            with suppress(OSError):
+                outdated.unlink()
         return build_table(PARSERS[language](_lines(_fetch(str(source)), str(source))))
 
     return Lexicon(compiled, build)

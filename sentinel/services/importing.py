@@ -12,7 +12,6 @@ from sentinel.errors import InputError
 from sentinel.model.posts import Post
 from sentinel.model.record import digest, utc_now
 from sentinel.services.ingest import Ingest
-from sentinel.services.sites import site_id
 from sentinel.store import Store
 from sentinel.tables import Row, read_rows
 from sentinel.text.dates import parse_date
@@ -34,7 +33,7 @@ class Summary:
 
 
 def read_posts(path: str, *, site: str | None, day_first: bool | None) -> Iterator[Post]:
-    """A post for each row with text. Its site is `site`, its address's, or the file's name."""
+    """A post for each row with text. Its site is `site`, its address's host, or the file's name."""
     now = utc_now()
     file_name = "import" if path == "-" else Path(path).stem
     # Hashes only, so that a large dump needs little memory.
@@ -44,7 +43,7 @@ def read_posts(path: str, *, site: str | None, day_first: bool | None) -> Iterat
             raise row.error(f"a post may have {LONGEST_ROW:,} characters")
         if not row["text"].strip() and not row["title"]:
             continue
-        host = _site_of(row)
+        host = _host(row)
         post = _post(row, site or host or file_name, _posted_at(row, now, day_first), now)
         if row["id"] and texts.setdefault(hash(post.id), hash(post.text)) != hash(post.text):
             raise row.error(f"an earlier row with another text has the id {row['id']!r}")
@@ -98,13 +97,13 @@ def _post(row: Row, site: str, posted_at: datetime | None, now: datetime) -> Pos
     )
 
 
-def _site_of(row: Row) -> str | None:
+def _host(row: Row) -> str | None:
     if not row["url"]:
         return None
-    with suppress(ValueError, InputError):
+    with suppress(ValueError):
         address = urlsplit(row["url"])
         if address.scheme in ("http", "https") and address.hostname:
-            return site_id(f"{address.scheme}://{address.netloc}/")
+            return address.hostname
     raise row.error(f"the url {row['url']!r} is not an http:// or https:// address")
 
 

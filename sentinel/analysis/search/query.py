@@ -10,7 +10,6 @@ from sentinel.text.searchable import is_run, needle, pairs, pieces
 
 LONGEST_QUERY = 500
 PHRASE = re.compile(r'["“”＂]([^"“”＂]*+)["“”＂]')
-HIRAGANA = re.compile("[\u3041-\u3096]+")
 SMALL_WORD_WEIGHT = 0.25
 CHARACTER_WEIGHT = 0.6
 
@@ -52,13 +51,10 @@ def parse_query(query: str) -> Reading:
     for typed in normalise(PHRASE.sub(" ", query)).split():
         for piece in pieces(typed):
             if is_run(piece) and len(piece) > 1:
-                # Beside other characters, hiragana is mostly grammar.
-                has_others = not HIRAGANA.fullmatch(piece)
-                for part in [*pairs(piece), *piece]:
-                    if has_others and HIRAGANA.fullmatch(part):
-                        add(part, SMALL_WORD_WEIGHT, minor=True)
-                    else:
-                        add(part, 1.0 if part[1:] else CHARACTER_WEIGHT, minor=not part[1:])
+                for pair in pairs(piece):
+                    add(pair, 1.0, minor=False)
+                for character in piece:
+                    add(character, CHARACTER_WEIGHT, minor=True)
             elif typed.strip("?.,!") in SMALL_WORDS:
                 add(needle([piece]), SMALL_WORD_WEIGHT, minor=True)
             else:

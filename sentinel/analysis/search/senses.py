@@ -33,8 +33,8 @@ def translate_query(
         return [sense for sense in _candidates(word, translator) if sample(sense.needle)]
 
     words = list(translator.words(query, lambda word: bool(supported(word))))
-    telling = {word.needle: word for word in words if not word.is_small}.values() or words
-    choices = [Choice(word, supported(word)) for word in telling]
+    telling = {word.needle: word for word in words if len(words) == 1 or not word.is_small}
+    choices = [Choice(word, supported(word)) for word in telling.values()]
     _prefer_company(choices, sample)
     translations = [
         Translation(translator.target, choice.word.text, senses)
@@ -45,10 +45,7 @@ def translate_query(
 
 
 def _candidates(word: Word, translator: Translator) -> list[Sense]:
-    senses = {
-        sense.needle: sense._replace(weight=sense.weight * _trust(sense.needle))
-        for sense in translator.senses(word)
-    }
+    senses = {sense.needle: sense.scaled(_trust(sense.needle)) for sense in translator.senses(word)}
     # Names and numbers stay as they are, and Chinese and Japanese share many words.
     if translator.target != "en" or not is_run(word.needle):
         senses[word.needle] = Sense(word.text, word.needle, 1.0)
@@ -65,7 +62,7 @@ def _prefer_company(choices: list[Choice], sample: Sample) -> None:
     for choice, own in zip(choices, posts, strict=True):
         others = [numbers for numbers in posts if numbers is not own]
         weighed = [
-            sense._replace(weight=sense.weight * ALONE_WEIGHT)
+            sense.scaled(ALONE_WEIGHT)
             if all(numbers.isdisjoint(sample(sense.needle)) for numbers in others)
             else sense
             for sense in choice.senses

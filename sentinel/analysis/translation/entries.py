@@ -8,16 +8,21 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from math import sqrt
 
 from sentinel.model.search import Sense
 from sentinel.text.english import SMALL_WORDS
-from sentinel.text.searchable import is_run, needle, pieces, stem
+from sentinel.text.normalise import normalise
+from sentinel.text.searchable import PIECE, is_run, needle, pieces, stem
 
 LONGEST_HEADWORD = 8
 LONGEST_PHRASE = 4
 MOST_SENSES = 30
 # What a word inside a longer definition counts for, beside a definition of one word.
 PART_WEIGHT = 0.5
+# How fast a word's senses lose weight down its entry.
+LATER_SENSE = 0.15
 
 NOTE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
 LEAD_IN = re.compile(r"^(?:(?:lit\.|fig\.|to|be|an?|the) )+")
@@ -28,7 +33,7 @@ REMARK = re.compile(
 )
 RARE_SENSE = re.compile(r"\((?:arch|archaic|obs|obsc|old|literary|dialect|rare|oK|iK|ok|ik)\)")
 INFLECTING = re.compile(r"[(,](?:v[15][a-z-]*|adj-i)[,)]")
-SMALL_STEMS = frozenset(map(stem, SMALL_WORDS)) | {"s", "sb", "sth", "etc", "esp"}
+UNTELLING = SMALL_WORDS | {"s", "sb", "sth", "etc", "esp"}
 
 
 @dataclass(slots=True)
@@ -45,7 +50,9 @@ def cedict_entries(lines: Iterable[str]) -> Iterator[Entry]:
     for line in lines:
         head, *definitions = line.rstrip().split("/")
         if len(forms := head.split()) > 2 and not line.startswith("#"):
-            yield Entry(forms[1], forms[1], definitions)
+            # A word's usual reading tends to have most definitions. A capital marks a name.
+            weight = min(1.0, 0.8 + len(definitions) / 25) * (0.9 if forms[2][1:2].isupper() else 1)
+            yield Entry(forms[1], forms[1], definitions, weight)
 
 
 def edict_entries(lines: Iterable[str]) -> Iterator[Entry]:
@@ -64,59 +71,59 @@ def edict_entries(lines: Iterable[str]) -> Iterator[Entry]:
 
 
 def build_table(entries: Iterable[Entry]) -> dict[str, list[Sense]]:
-    table: defaultdict[str, dict[str, Sense]] = defaultdict(dict)
+    table: defaultdict[str, list[Sense]] = defaultdict(list)
     # How many longer words start or end with a word: the dictionary's hint at how common it is.
     compounds: Counter[str] = Counter()
-
-    def add(key: str, sense: Sense) -> None:
-        known = table[key].get(sense.needle)
-        if known is None or known.weight < sense.weight:
-            table[key][sense.needle] = sense
-
     for entry in entries:
         parts = pieces(entry.root)
         if len(parts) != 1 or not is_run(root := parts[0]) or len(root) > LONGEST_HEADWORD:
             continue
-        compounds.update(
-            part for size in range(2, len(root)) for part in (root[:size], root[-size:])
-        )
-        for english in _english_senses(entry.definitions):
-            add(root, english)
-            add(english.needle.strip(), Sense(entry.word, root, english.weight * entry.weight))
+        for size in range(2, len(root)):
+            compounds[root[:size]] += 1
+            compounds[root[-size:]] += 1
+        wordings = (wording for each in entry.definitions for wording in _wordings(each))
+        for position, senses in enumerate(wordings):
+            factor = entry.weight / (1 + LATER_SENSE * position)
+            for sense in senses:
+                table[root].append(english := sense.scaled(factor))
+                table[english.needle.strip()].append(Sense(entry.word, root, english.weight))
+    _wordings.cache_clear()
 
     def rank(sense: Sense) -> float:
-        return -sense.weight * (1 + compounds.get(sense.needle, 0)) ** 0.15
+        return float(sense.weight * (1 + compounds.get(sense.needle, 0)) ** 0.15)
 
-    return {key: sorted(senses.values(), key=rank)[:MOST_SENSES] for key, senses in table.items()}
-
-
-def _english_senses(definitions: list[str]) -> Iterator[Sense]:
-    position = 0
-    for definition in definitions:
-        rarity = 0.5 if RARE_SENSE.search(definition) else 1.0
-        # Notes are nested two deep at most.
-        plain = NOTE.sub("", NOTE.sub("", definition)).strip()
-        if not plain or REMARK.match(plain):
-            continue
-        # What follows a comma explains: "Warsaw, capital of Poland".
-        for wording in plain.partition(", ")[0].split(";"):
-            wording = LEAD_IN.sub("", " ".join(wording.split()))
-            stems = pieces(wording)
-            if not stems or any(map(is_run, stems)):
-                continue
-            weight = round(rarity / (1 + 0.15 * position), 2)
-            position += 1
-            if len(stems) <= LONGEST_PHRASE:
-                yield Sense(wording, needle(stems), weight)
-            if len(stems) > 1:
-                yield from _words_of(wording, weight)
+    for key, senses in table.items():
+        if len(senses) > 1:
+            best: dict[str, Sense] = {}
+            for sense in sorted(senses, key=rank, reverse=True):
+                best.setdefault(sense.needle, sense)
+            table[key] = list(best.values())[:MOST_SENSES]
+    return table
 
 
-def _words_of(wording: str, weight: float) -> Iterator[Sense]:
-    words = {word: pieces(word) for word in re.findall(r"\w+", wording)}
-    telling = {
-        word: stems for word, stems in words.items() if stems and stems[0] not in SMALL_STEMS
-    }
-    if len(telling) <= LONGEST_PHRASE:
-        for word, stems in telling.items():
-            yield Sense(word, needle(stems), round(weight * PART_WEIGHT / len(telling) ** 0.5, 2))
+@lru_cache(maxsize=100_000)
+def _wordings(definition: str) -> tuple[tuple[Sense, ...], ...]:
+    """For each way in which a definition puts it: the whole, and the words in it."""
+    # Notes are nested two deep at most.
+    plain = NOTE.sub("", NOTE.sub("", definition)).strip()
+    if REMARK.match(plain):
+        return ()
+    weight = 0.5 if RARE_SENSE.search(definition) else 1.0
+    # What follows a comma explains: "Warsaw, capital of Poland".
+    wordings = (" ".join(wording.split()) for wording in plain.partition(", ")[0].split(";"))
+    return tuple(filter(None, (_senses(LEAD_IN.sub("", each), weight) for each in wordings)))
+
+
+def _senses(wording: str, weight: float) -> tuple[Sense, ...]:
+    words = PIECE.findall(wording.lower() if wording.isascii() else normalise(wording))
+    if not words or any(run for run, _ in words):
+        return ()
+    stems = {word: stem(word) for _, word in words}
+    senses = []
+    if len(words) <= LONGEST_PHRASE:
+        senses.append(Sense(wording, needle([stems[word] for _, word in words]), weight))
+    telling = [word for word in stems if word not in UNTELLING]
+    if len(words) > 1 and len(telling) <= LONGEST_PHRASE:
+        share = weight * PART_WEIGHT / sqrt(len(telling) or 1)
+        senses += [Sense(word, f" {stems[word]} ", share) for word in telling]
+    return tuple(senses)

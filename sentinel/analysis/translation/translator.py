@@ -66,7 +66,8 @@ class Translator:
             for sense in self._second(english.needle.strip()):
                 # Two routes to one word confirm it.
                 before = found[sense.needle].weight if sense.needle in found else 0
-                found[sense.needle] = sense._replace(weight=before + english.weight * sense.weight)
+                weight = before + english.weight * sense.weight
+                found[sense.needle] = Sense(sense.word, sense.needle, weight)
         return sorted(found.values(), key=lambda sense: -sense.weight)[:MOST_SENSES]
 
     def words(self, text: str, usable: Callable[[Word], bool] | None = None) -> Iterator[Word]:

@@ -4,7 +4,6 @@ Each look-up stops at the latest `SAMPLE` posts. For a rare term that is all of 
 one it shows how common, and the older posts are reached by asking for several terms at once.
 """
 
-from collections import Counter
 from functools import lru_cache
 
 from sentinel.analysis.search.query import Reading, Term
@@ -12,11 +11,15 @@ from sentinel.analysis.search.ranking import rarity
 from sentinel.model.filters import Filters
 from sentinel.services.search.labels import filter_condition, in_headline
 from sentinel.store.search import Condition, TextIndex
+from sentinel.text.searchable import needle, needle_terms
 
 SAMPLE = 500
 TERMS_AT_ONCE = 6
 ENOUGH = 50
 HEADLINE_BONUS = 0.3
+
+# The posts known to have a term, each with the weight of its best needle.
+Holders = dict[int, float]
 
 
 class Candidates:
@@ -26,8 +29,8 @@ class Candidates:
         self._numbers = index.numbers()
         self._lookup = lru_cache(20_000)(lambda condition: index.find(condition, SAMPLE))
 
-    def sample(self, needle: str) -> list[int]:
-        return self._find([[needle]])
+    def sample(self, wanted: str) -> list[int]:
+        return self._find([[wanted]])
 
     def has_language(self, language: str) -> bool:
         return bool(self._find(filter_condition(Filters(language=language))))
@@ -35,7 +38,8 @@ class Candidates:
     def weigh(self, reading: Reading) -> None:
         for term in reading.terms:
             term.frequency = sum(
-                weight * self._frequency(needle) for needle, weight in term.needles.items()
+                weight * self._frequency(self._cheapest(wanted, reading))
+                for wanted, weight in term.needles.items()
             )
             term.worth = term.weight * rarity(term.frequency, max(len(self._numbers), 1))
 
@@ -54,45 +58,67 @@ class Candidates:
             *filter_condition(Filters(language=reading.language)),
             *([phrase] for phrase in reading.phrases),
         ]
-        terms = [term for term in reading.terms if term.frequency and not term.minor]
-        terms.sort(key=lambda term: term.frequency)
+        terms = _leading(reading)
         if not terms or (required and not self._find(required)):
             return {}
+        if reading.phrases and len(few := self._find(required)) < SAMPLE:
+            # All are hits, and the phrase may be costly to look up again.
+            rough = _totals(terms, [self._holders(term, []) for term in terms])
+            return {number: terms[0].worth + rough.get(number, 0.0) for number in few}
         holders = [self._holders(term, required) for term in terms]
-        common = [i for i, numbers in enumerate(holders) if len(numbers) >= SAMPLE]
-        for group in {tuple(range(len(terms))), tuple(common)} if common else ():
+        self._add_older(terms, holders, required)
+        scores = _totals(terms, holders)
+        rarest = terms[:TERMS_AT_ONCE]
+        worth = sum(term.worth for term in rarest)
+        for number in self._find([*required, *(list(map(in_headline, t.needles)) for t in rarest)]):
+            scores[number] = max(scores.get(number, 0.0), worth) + HEADLINE_BONUS * worth
+        return scores
+
+    def _add_older(self, terms: list[Term], holders: list[Holders], required: Condition) -> None:
+        """Ask for several terms at once, leaving out the commonest until enough posts answer."""
+        common = tuple(i for i, numbers in enumerate(holders) if len(numbers) >= SAMPLE)
+        for group in {tuple(range(len(terms))), common} if common else ():
             for size in range(min(len(group), TERMS_AT_ONCE), 1, -1):
                 found = self._find([*required, *(list(terms[i].needles) for i in group[:size])])
                 for i in group[:size]:
                     holders[i] = dict.fromkeys(found, 1.0) | holders[i]
                 if len(found) >= ENOUGH:
                     break
-        scores: Counter[int] = Counter()
-        for term, numbers in zip(terms, holders, strict=True):
-            for number, weight in numbers.items():
-                scores[number] += weight * term.worth
-        leading = terms[:TERMS_AT_ONCE]
-        worth = sum(term.worth for term in leading)
-        for number in self._find(
-            [*required, *(list(map(in_headline, t.needles)) for t in leading)]
-        ):
-            scores[number] = max(scores[number], worth) + HEADLINE_BONUS * worth
-        return scores
 
-    def _holders(self, term: Term, required: Condition) -> dict[int, float]:
-        """Posts that have the term, each with the weight of the best needle in it."""
+    def _holders(self, term: Term, required: Condition) -> Holders:
         if required:
             return dict.fromkeys(self._find([*required, list(term.needles)]), 1.0)
-        holders: dict[int, float] = {}
-        for needle, weight in sorted(term.needles.items(), key=lambda item: item[1]):
-            holders |= dict.fromkeys(self.sample(needle), weight)
+        holders: Holders = {}
+        for wanted, weight in sorted(term.needles.items(), key=lambda item: item[1]):
+            holders |= dict.fromkeys(self.sample(wanted), weight)
         return holders
 
-    def _frequency(self, needle: str) -> float:
-        found = self.sample(needle)
+    def _cheapest(self, wanted: str, reading: Reading) -> str:
+        """For a phrase, its rarest word: counting a phrase of common words takes long."""
+        if wanted not in reading.phrases:
+            return wanted
+        return min((needle([term]) for term in needle_terms(wanted)), key=self._frequency)
+
+    def _frequency(self, wanted: str) -> float:
+        found = self.sample(wanted)
         if len(found) < SAMPLE:
             return len(found)
         return SAMPLE * len(self._numbers) / max(self._numbers.stop - found[-1], SAMPLE)
 
     def _find(self, condition: Condition) -> list[int]:
         return self._lookup(tuple(dict.fromkeys(map(tuple, condition))))
+
+
+def _leading(reading: Reading) -> list[Term]:
+    """The terms to look posts up by, the rarest first: all rare ones and a few common ones."""
+    terms = [term for term in reading.terms if term.frequency and not term.minor]
+    terms.sort(key=lambda term: term.frequency)
+    return terms[: sum(term.frequency < SAMPLE for term in terms) + TERMS_AT_ONCE]
+
+
+def _totals(terms: list[Term], holders: list[Holders]) -> dict[int, float]:
+    scores: dict[int, float] = {}
+    for term, numbers in zip(terms, holders, strict=True):
+        for number, weight in numbers.items():
+            scores[number] = scores.get(number, 0.0) + weight * term.worth
+    return scores

@@ -38,7 +38,8 @@ def body(post: Post) -> str:
 
 
 def headlines(post: Post) -> str:
-    return _joined([post.title, *post.headings, *post.anchors])
+    """A thread's title belongs to its first post, or every reply would be a hit."""
+    return _joined([None if post.reply else post.title, *post.headings, *post.anchors])
 
 
 def _joined(parts: list[str | None]) -> str:

@@ -184,16 +184,12 @@ def _translator(source: str, target: str) -> Translator | None:
 def _fold(
     matches: list[tuple[Candidate, Match]], limit: int
 ) -> list[tuple[Candidate, Match, list[str]]]:
-    """The best matches, each with the IDs of the lower ones that add nothing to it."""
+    """The best matches, each with the IDs of its lower near-duplicates."""
     kept: list[tuple[Candidate, Match, list[str]]] = []
     for candidate, match in sorted(matches, key=lambda pair: -pair[1].score):
-        post = candidate.post
-        # Every reply carries its thread's title.
-        thread = post.thread_id if match.passage is None else None
         for other, _, duplicates in kept:
-            same_thread = thread and (post.site, thread) == (other.post.site, other.post.thread_id)
-            if same_thread or near_duplicates(candidate.signature, other.signature):
-                duplicates.append(post.id)
+            if near_duplicates(candidate.signature, other.signature):
+                duplicates.append(candidate.post.id)
                 break
         else:
             if len(kept) == limit:
