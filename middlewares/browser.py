@@ -1,12 +1,15 @@
-"""Chromium, driven through scrapy-playwright, with a fresh context for every page."""
+"""Chromium, driven through scrapy-playwright."""
 
 import asyncio
 import logging
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
+from uuid import uuid4
 
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Page
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
@@ -15,76 +18,72 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from sentinel.errors import SiteTrouble
 from sentinel.middlewares.base import FetchError
+from sentinel.middlewares.parts import ScriptCache
+from sentinel.middlewares.rendition import Rendition
 from sentinel.middlewares.session import Session, SessionMiddleware
-from sentinel.middlewares.tab import ScriptCache, Tab
 from sentinel.services.browser import INSTALL_HINT, launch_options
 
 logger = logging.getLogger(__name__)
 
-OPEN_PAGES = 6
-OPEN_PAGES_PER_SITE = 2
-SECONDS_TO_CLOSE = 10
+BUSY_TABS = 6
+BUSY_TABS_PER_SITE = 2
+IDLE_TABS = 4
+# Opening a tab costs more than a page does, but Chromium's memory grows while one stays open.
+PAGES_PER_TAB = 25
+SECONDS_TO_CLOSE = 5
 
 
-class Browser(ScrapyPlaywrightDownloadHandler):
+@dataclass(eq=False)
+class Tab:
+    """A browser context of its own, which serves one site's session."""
+
+    session: Session
+    storage: list[Any] = field(repr=False)
+    name: str = field(default_factory=lambda: uuid4().hex)
+    page: Page | None = None
+    uses: int = 0
+
+
+class Browser(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
     """Not registered as a download handler, since its pages load their parts through Scrapy."""
 
     def __init__(self, crawler: Crawler, program: str) -> None:
         super().__init__(crawler)
+        # Its debug lines quote every address that a script asks for, secrets and all.
+        logging.getLogger("scrapy-playwright").setLevel(logging.WARNING)
         self.config.max_pages_per_context = 1
         self.config.navigation_timeout_ms = 0  # `render` keeps the time.
         self.config.launch_options = launch_options(program) | self.config.launch_options
         self._starting = asyncio.Lock()
         self._scripts = ScriptCache()
-        self._pages = asyncio.Semaphore(OPEN_PAGES)
-        self._site_pages: defaultdict[str, asyncio.Semaphore] = defaultdict(
-            lambda: asyncio.Semaphore(OPEN_PAGES_PER_SITE)
+        self._idle: list[Tab] = []
+        self._tabs = asyncio.Semaphore(BUSY_TABS)
+        self._site_tabs: defaultdict[str, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(BUSY_TABS_PER_SITE)
         )
 
     async def render(self, request: Request, document: HtmlResponse) -> Response:
-        site = request.meta["site"]
+        site, seconds = request.meta["site"], request.meta["download_timeout"]
         session = await SessionMiddleware.of(self.crawler).session(site)
-        tab = Tab(self.crawler, request, document, session, self._scripts)
-        seconds, context = request.meta["download_timeout"], str(id(tab))
-        visit = self._visit(tab, session, context)
-        async with self._site_pages[site.id], self._pages:
+        rendition = Rendition(self.crawler, request, document, session, self._scripts)
+        async with self._site_tabs[site.id], self._tabs:
             await self._start()
+            tab, body = self._take_tab(session), None
             try:
                 async with asyncio.timeout(seconds):
-                    await self.download_request(visit)
-                    # Not a PageMethod: those wait for a load event, which may never come.
-                    body = await tab.run(visit.meta["playwright_page"])
+                    body = await rendition.run(await self._open(tab, rendition))
             except TimeoutError as error:
                 message = f"The page's scripts did not finish within {seconds:g} s"
                 raise FetchError(message) from error
             except PlaywrightError as error:
                 message = f"The browser failed on the page: {_first_line(error)}"
-                raise FetchError(message) from error
+                raise FetchError(message) from None  # Its call log quotes what was typed.
             finally:
-                tab.stop_loading()
-                await self._close_context(context)
+                rendition.parts.stop()
+                await (self._close_tab(tab) if body is None else self._put_back(tab))
         if 0 < (limit := self.crawler.settings.getint("DOWNLOAD_MAXSIZE")) < len(body):
             raise IgnoreRequest(f"The page exceeds DOWNLOAD_MAXSIZE ({limit} B) once rendered")
-        return tab.outcome(body)
-
-    def _visit(self, tab: Tab, session: Session, context: str) -> Request:
-        options: dict[str, Any] = {
-            "user_agent": self.crawler.settings["USER_AGENT"],
-            "service_workers": "block",
-            "accept_downloads": False,
-            # Scripts that write times into a page then agree with Sentinel's default zone.
-            "timezone_id": "UTC",
-            "storage_state": {"cookies": [], "origins": session.storage},
-        }
-        meta = {
-            "playwright": True,
-            "playwright_context": context,
-            "playwright_context_kwargs": options,
-            "playwright_include_page": True,
-            "playwright_page_init_callback": tab.open,
-            "playwright_page_goto_kwargs": {"wait_until": "commit"},
-        }
-        return Request(tab.document.url, meta=meta)
+        return rendition.outcome(body)
 
     async def _start(self) -> None:
         """Start the browser, or start it again after a crash."""
@@ -93,18 +92,59 @@ class Browser(ScrapyPlaywrightDownloadHandler):
                 # scrapy-playwright does this when the engine starts, which is long past.
                 await self._launch()
             options = self.config.launch_options
-            while True:
+            while not hasattr(self, "browser"):
                 try:
-                    return await self._maybe_launch_browser()
+                    await self._maybe_launch_browser()
                 except PlaywrightError as error:
                     if not (options["chromium_sandbox"] and "sandbox" in error.message.lower()):
                         message = f"The browser did not start ({_first_line(error)})"
                         raise SiteTrouble("browser", f"{message}. {INSTALL_HINT}") from error
-                logger.warning("This system does not let Chromium use its sandbox; going without")
-                options["chromium_sandbox"] = False
+                    logger.warning("Chromium's sandbox does not work here; going without it")
+                    options["chromium_sandbox"] = False
 
-    async def _close_context(self, name: str) -> None:
-        if wrapper := self.context_wrappers.get(name):
+    async def _open(self, tab: Tab, rendition: Rendition) -> Page:
+        meta = {
+            "playwright": True,
+            "playwright_context": tab.name,
+            "playwright_context_kwargs": {
+                "user_agent": self.crawler.settings["USER_AGENT"],
+                "service_workers": "block",
+                "accept_downloads": False,
+                # Scripts that write times into a page then agree with Sentinel's default zone.
+                "timezone_id": "UTC",
+                "storage_state": {"cookies": [], "origins": tab.storage},
+            },
+            "playwright_page": tab.page,
+            "playwright_include_page": True,
+            "playwright_page_init_callback": rendition.prepare,
+            # A load event may never come, and PageMethods too would wait for one.
+            "playwright_page_goto_kwargs": {"wait_until": "commit"},
+        }
+        response = await self.download_request(Request(rendition.document.url, meta=meta))
+        page: Page = response.meta["playwright_page"]
+        tab.page, tab.uses = page, tab.uses + 1
+        return page
+
+    def _take_tab(self, session: Session) -> Tab:
+        for tab in self._idle:
+            if tab.session is session and tab.storage is session.storage:
+                self._idle.remove(tab)
+                return tab
+        return Tab(session, session.storage)
+
+    async def _put_back(self, tab: Tab) -> None:
+        if tab.page and tab.uses < PAGES_PER_TAB and tab.page.context.pages == [tab.page]:
+            with suppress(PlaywrightError):
+                # Ends the page's scripts.
+                await tab.page.goto("about:blank", timeout=SECONDS_TO_CLOSE * 1000)
+                self._idle.append(tab)
+                if len(self._idle) <= IDLE_TABS:
+                    return
+                tab = self._idle.pop(0)
+        await self._close_tab(tab)
+
+    async def _close_tab(self, tab: Tab) -> None:
+        if wrapper := self.context_wrappers.get(tab.name):
             with suppress(PlaywrightError, TimeoutError):
                 await asyncio.wait_for(wrapper.context.close(), SECONDS_TO_CLOSE)
 

@@ -7,7 +7,6 @@ from scrapy.http import HtmlResponse
 from sentinel.extract.barriers import LOGIN_NAME, is_login_address
 from sentinel.model.access import Login
 
-USERNAME_FIELD = 'input:is([type="text" i], [type="email" i], [type="tel" i], :not([type])):visible'
 USERNAME_TYPES = {"text", "email", "tel"}
 PASSWORD = "input[translate(@type, 'PASWORD', 'pasword') = 'password']"
 

@@ -85,7 +85,7 @@ class AddressGuardMiddleware(Middleware):
 class FilteringResolver:
     """Withholds the addresses for which `admits(name, address, port)` is false."""
 
-    def __init__(self, inner: IHostnameResolver, admits: Callable[[str, str, int], bool]) -> None:
+    def __init__(self, inner: Any, admits: Callable[[str, str, int], bool]) -> None:
         self._inner = inner
         self._admits = admits
 

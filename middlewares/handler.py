@@ -16,7 +16,7 @@ class _Connection(http11._TrackedHTTP11ClientProtocol):
         in_headers = self._parser is not None and self._parser.state in {"STATUS", "HEADER"}
         self._header_bytes = self._header_bytes + len(data) if in_headers else 0
         if self._header_bytes > HEADER_LIMIT:
-            self.transport.abortConnection()
+            self.transport.abortConnection()  # type: ignore[union-attr]
 
 
 class _Factory(http11._BoundedHTTP11ClientFactory):

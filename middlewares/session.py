@@ -38,9 +38,6 @@ class Session:
     def add(self, cookie: Cookie) -> None:
         self.jar.set_cookie(_for_jar(cookie))
 
-    def has_cookie(self, name: str) -> bool:
-        return any(cookie.name == name for cookie in self.jar)
-
     def readable_cookies(self) -> list[http.cookiejar.Cookie]:
         """Those that are not hidden from scripts."""
         return [

@@ -50,26 +50,30 @@ REFERER_ENABLED = False
 DOWNLOAD_SLOTS = {"browser": {"concurrency": 1000, "delay": 0}}
 
 DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True
+# The whole chain is listed: Scrapy imports even the middlewares that are set to None, and its
+# cookie middleware is slow to import.
+DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
 DOWNLOADER_MIDDLEWARES = {
     "sentinel.middlewares.failures.FailureMiddleware": 40,
     "sentinel.middlewares.scope.ScopeMiddleware": 50,
     "sentinel.middlewares.robots.RobotsMiddleware": 100,
+    "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": 300,
+    "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 350,
+    "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
+    "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
     "sentinel.middlewares.login.LoginMiddleware": 520,
     "sentinel.middlewares.conditional.ConditionalMiddleware": 530,
+    "scrapy.downloadermiddlewares.retry.RetryMiddleware": 550,
     "sentinel.middlewares.redirects.StartRefreshMiddleware": 580,
     "sentinel.middlewares.redirects.PlainRedirectMiddleware": 600,
     # Rendering needs a decompressed page, and may answer with a redirect.
     "sentinel.middlewares.rendering.RenderingMiddleware": 620,
     "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 650,
     "sentinel.middlewares.session.SessionMiddleware": 700,
+    "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 750,
     "sentinel.middlewares.guard.AddressGuardMiddleware": 800,
     "sentinel.middlewares.media.MediaMiddleware": 810,
     "sentinel.middlewares.politeness.PolitenessMiddleware": 820,
-    # Replaced above, or of no use here.
-    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
-    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
-    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
-    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
-    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
-    "scrapy.downloadermiddlewares.uriuserinfo.UriUserInfoMiddleware": None,
+    "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,
+    "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": 900,
 }

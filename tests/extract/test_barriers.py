@@ -64,7 +64,7 @@ def test_statuses_headers_and_addresses_count():
         f"{MENU}{POST}<p>您需要登录后才可以回帖</p>",
         f"{MENU}{POST}<form><textarea></textarea>{CAPTCHA}</form>",
         f"<title>Login problem</title>{MENU}{BOX}<p>A listing, mostly links.</p>",
-        "<div id='post_12'>It says: you must be logged in to view this. Verify you are human?</div>",
+        "<div id='post_12'>You must be logged in to view this. Verify you are human?</div>",
         f"<p>{'An article on why you must log in to view this site. ' * 40}</p>{BOX}",
         "<div id='app'></div><form id='hidden-login'><input type='password'></form>",
         "<h1>No such thread</h1>",

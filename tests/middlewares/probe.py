@@ -60,7 +60,7 @@ class Probe(SentinelSpider):
                 "status": response.status,
                 "url": response.url,
                 "text": response.body.decode(errors="replace"),
-                "headers": dict(response.headers.to_unicode_dict()),
+                "headers": dict(response.headers.to_tuple_list()),
             }
         return outcome | {
             "seconds": time.monotonic() - started,

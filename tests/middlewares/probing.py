@@ -69,7 +69,7 @@ def probe(
             cwd=ROOT,
             env={"PYTHONPATH": ROOT, **(env or {})},
         )
-    assert "Traceback" not in result.stderr, result.stderr
+    assert "Traceback" not in result.stderr and "Warning:" not in result.stderr, result.stderr
     outcomes = Outcomes(
         {name: [Outcome(**each) for each in found] for name, found in result.rows[0].items()}
     )
