@@ -13,6 +13,7 @@ from sentinel.model.findings import Fact, TermHit
 from sentinel.model.rules import DAYS_IN, PER_US_DOLLAR, Rule
 
 _MAX_PHRASES = 30
+_MAX_FACTS_PARSED = 3
 _MAX_TERMS_SHOWN = 3
 _MAX_EXCERPT = 40
 
@@ -36,7 +37,7 @@ class Judgement:
     reason: str
     # Those of the whole text.
     facts: list[Fact]
-    # Those of the sentence with the weightiest term, in the passage that decided.
+    # Those of the deciding passage's clauses with its weightiest term and its first facts.
     phrases: list[str]
 
 
@@ -68,8 +69,9 @@ def _verdict(passage: Passage, rules: Sequence[Rule]) -> tuple[bool, str]:
 
 
 def _phrases(passage: Passage) -> list[str]:
-    start, end = passage.sentence(max(passage.terms, key=lambda term: term.weight))
-    return concept_phrases(passage.text[start:end], passage.language)[:_MAX_PHRASES]
+    spans: list[Cue | Fact] = [_weightiest(passage.terms)[0], *passage.facts[:_MAX_FACTS_PARSED]]
+    clauses = (passage.text[start:end] for start, end in sorted(set(map(passage.clause, spans))))
+    return concept_phrases("\n".join(clauses), passage.language)[:_MAX_PHRASES]
 
 
 def _weightiest(terms: Sequence[Cue]) -> list[Cue]:

@@ -16,8 +16,12 @@ _MAX_GAP = 120
 _MAX_RUN = 800
 _MAX_PASSAGES = 50
 
-_SENTENCE_END = re.compile(r"[。!?\n]|\.(?=\s|$)")
-_CLAUSE_END = re.compile(r"[。!?\n,;:|~()—]|\.(?=\s|$)| - |\bbut\b|但|(?<=[^ -~]) ")
+_SENTENCE_END = re.compile(r"[。!?\n.](?!(?<=\.)\S)")
+# Not inside 1,299.50. Chinese and Japanese also end a clause with a space.
+_CLAUSE_END = re.compile(
+    r"[。!?\n;:|~()—但., ](?:(?<![., ])|(?<=\.)(?!\S)|(?<=,)(?!(?<=\d,)\d)"
+    r"|(?<=[^ -~] )|(?<= )(?=- |but ))"
+)
 _LATIN_WORD = re.compile("[a-z]{2}")
 _KANA = re.compile("[ぁ-ヺ]")
 
@@ -38,27 +42,25 @@ class Passage:
         self.folded = fold(self.text)
         self.language = language
         self.terms = [Cue(h.term, h.start - start, h.end - start, h.weight) for h in hits]
-        # Adverts mix English into any language, but Chinese cues would misread Japanese.
-        self._languages = ["en"] if _LATIN_WORD.search(self.folded) else []
-        if not self.folded.isascii():
-            self._languages += ["zh"] * (language != "ja")
-            self._languages += ["ja"] * bool(language == "ja" or _KANA.search(self.folded))
+        self._languages = _cue_languages(self.folded, language)
 
     @cached_property
     def facts(self) -> list[Fact]:
         return read_facts(self.text, self.language)
 
     def find(self, kind: str) -> list[Cue]:
-        return [
+        """The cues of one kind, in order."""
+        return sorted(
             Cue(kind, *match.span())
-            for language in self._languages
-            for match in _pattern(kind, language).finditer(self.folded)
-        ]
+            for pattern in _patterns(kind, self._languages)
+            if pattern.search(self.folded)
+            for match in pattern.finditer(self.folded)
+        )
 
     def sentence(self, span: Cue | Fact) -> tuple[int, int]:
         return _around(span, self._sentence_ends)
 
-    def clause(self, span: Cue) -> tuple[int, int]:
+    def clause(self, span: Cue | Fact) -> tuple[int, int]:
         return _around(span, self._clause_ends)
 
     @cached_property
@@ -86,14 +88,31 @@ def passages(post: str, language: str | None, hits: Sequence[TermHit]) -> Iterat
     return (Passage(post, language, run) for run in runs[:_MAX_PASSAGES])
 
 
+def _cue_languages(text: str, language: str | None) -> tuple[str, ...]:
+    """Adverts mix English into any language, but Chinese cues would misread Japanese."""
+    english = ("en",) if _LATIN_WORD.search(text) else ()
+    if text.isascii():
+        return english
+    if language == "ja":
+        return (*english, "ja")
+    return (*english, "zh", "ja") if _KANA.search(text) else (*english, "zh")
+
+
 def _around(span: Cue | Fact, ends: list[int]) -> tuple[int, int]:
     before = ends[bisect_right(ends, span.start - 1) - 1]
     return before + 1, ends[bisect_left(ends, span.end - 1)]
 
 
 @cache
-def _pattern(kind: str, language: str) -> re.Pattern[str]:
-    choices = "|".join(word_lists("cues")[kind].get(language, "(?!)").strip().splitlines())
-    if language == "en":
-        choices = rf"(?=[a-z@])(?<![a-z0-9])(?:{choices})(?!(?<=[a-z])[a-z])"
-    return re.compile("".join(c if c.isascii() else fold(c) for c in choices), re.MULTILINE)
+def _patterns(kind: str, languages: tuple[str, ...]) -> list[re.Pattern[str]]:
+    sources = []
+    for language in languages:
+        lines = word_lists("cues")[kind].get(language, "").strip().splitlines()
+        if language == "en":
+            sources.append(rf"(?=[a-z@])(?<![a-z0-9])(?:{'|'.join(lines)})(?!(?<=[a-z])[a-z])")
+        else:
+            # The engine skips to possible starts only if every choice begins with a plain letter.
+            sources.append("|".join(line for line in lines if line[0].isalpha()))
+            sources += [line for line in lines if not line[0].isalpha()]
+    folded = ("".join(c if c.isascii() else fold(c) for c in source) for source in sources)
+    return [re.compile(source, re.MULTILINE) for source in folded if source]

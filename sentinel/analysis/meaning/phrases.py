@@ -5,7 +5,7 @@ All three languages put the head last in a noun group, so they differ only in ho
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from sentinel.analysis.meaning.lexicon import fold, word_lists
@@ -21,6 +21,7 @@ _ENGLISH_WORD = re.compile(
     r"(?i:(?:US|U\.S\.|Hong Kong|Taiwan|Canadian|Australian) dollars?\b)"
     r"|[$£€¥]?\w+(?:['’.,-]\w+)*%?|\S"
 )
+_AMOUNT = re.compile(r"[$£€¥]?\d|[一二两兩三四五六七八九十百千].*[十百千万萬元块塊円]$")
 _CIRCUMSTANCE = re.compile(r"\b(?:from|with|at|in|by|to|via) (?:the |an? |my |our )?$")
 _JAPANESE_WORD = re.compile(
     r"\d[\d,.]*[十百千万億]*[円枚本個歳%％]?|[A-Za-zＡ-Ｚａ-ｚ][A-Za-zＡ-Ｚａ-ｚ\d]*|[ァ-ヶー]+"
@@ -70,7 +71,7 @@ def head_of(fact: Fact, text: str, language: str | None) -> str | None:
     if following and (gap == "" or gap in _words().links) and (head := _thing(following)):
         return head
     # In "the disc from the shop for $5", the shop is only a circumstance.
-    groups = sorted(reversed(list(_groups(before, language))), key=lambda g: _is_aside(g, before))
+    groups = sorted(_groups(before, language), key=lambda g: (_is_aside(g, before), -g[0].start))
     return next(filter(None, map(_thing, [*groups, following or []])), None)
 
 
@@ -80,14 +81,12 @@ def _is_aside(group: Group, text: str) -> bool:
 
 def _thing(group: Group) -> str | None:
     """The group's head, unless it only names a number, like "price" or "dollars"."""
-    things = (w for w in reversed(group) if not _is_number(w))
+    things = (w for w in reversed(group) if not _is_number(w.text))
     return next((w.text for w in things if w.text.lower() not in _words().measures), None)
 
 
-def _is_number(word: Word) -> bool:
-    return word.text.lstrip("$£€¥")[:1].isdecimal() or (
-        word.text[0] in "一二两兩三四五六七八九十百千" and word.text[-1] in "十百千万萬元块塊円"
-    )
+def _is_number(word: str) -> bool:
+    return bool(_AMOUNT.match(word))
 
 
 def _groups(text: str, language: str | None) -> Iterator[Group]:
@@ -128,12 +127,16 @@ def _chinese_nouns(text: str) -> Iterator[Word]:
     start = 0
     for piece, tag in rjieba.tag(fold(text)):
         end = start + len(piece)
-        word = Word(text[start:end], start, end)
-        is_nominal = tag.startswith(("n", "eng", "vn", "a", "b", "j")) or piece.endswith(_NOMINAL)
-        is_amount = piece in _words().measures or _is_number(word)
-        if (is_nominal or is_amount) and piece not in _words().function:
-            yield word
+        if _is_chinese_noun(piece, tag):
+            yield Word(text[start:end], start, end)
         start = end
+
+
+@lru_cache(maxsize=50_000)
+def _is_chinese_noun(word: str, tag: str) -> bool:
+    is_nominal = tag.startswith(("n", "eng", "vn", "a", "b", "j")) or word.endswith(_NOMINAL)
+    is_amount = word in _words().measures or _is_number(word)
+    return (is_nominal or is_amount) and word not in _words().function
 
 
 def _japanese_nouns(text: str) -> Iterator[Word]:

@@ -6,6 +6,7 @@ of the sales pitch is then weighed against the talk.
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from sentinel.analysis.meaning.passage import Cue, Passage
@@ -65,7 +66,7 @@ def read_stance(passage: Passage, *, wants_offer: bool) -> Stance:
     ]
     asides = _in_earnest(passage, passage.find("aside")) if wants_offer else []
     against = min(
-        len(talk) * _TALK_WEIGHT + min(len(asides) * _ASIDE_WEIGHT, _MAX_ASIDES), _MAX_TALK
+        _count(talk) * _TALK_WEIGHT + min(_count(asides) * _ASIDE_WEIGHT, _MAX_ASIDES), _MAX_TALK
     )
     offers = list(_offers(passage, scopes))
     pitch = sum(_OFFER_WEIGHTS[cue.kind] for cue in offers)
@@ -84,7 +85,7 @@ def _plain_talk(passage: Passage) -> Iterator[Cue]:
 
 
 def _conversation(passage: Passage) -> Iterator[Cue]:
-    """Questions and tales, but not those that lead up to "message me": they are an advert's hook."""
+    """Questions and tales, but not an advert's hook, which leads up to "message me"."""
     last_contact = max((cue.start for cue in passage.find("contact")), default=0)
     for kind in ("story", "question", "discussion"):
         yield from (cue for cue in passage.find(kind) if passage.clause(cue)[1] >= last_contact)
@@ -125,6 +126,13 @@ def _offers(passage: Passage, scopes: Sequence[_Scope]) -> Iterator[Cue]:
 
 def _outside(scopes: Sequence[_Scope], cues: Sequence[Cue]) -> list[Cue]:
     return [cue for cue in cues if not any(scope.covers(cue) for scope in scopes)]
+
+
+def _count(cues: Sequence[Cue]) -> int:
+    """Cues that overlap count once."""
+    return bool(cues) + sum(
+        a.end <= b.start for a, b in pairwise(sorted(cues, key=lambda c: c.start))
+    )
 
 
 def _size(text: str) -> int:
