@@ -9,7 +9,7 @@ from sentinel.analysis.translation.translator import LANGUAGES
 from sentinel.cli.filters import filter_options
 from sentinel.cli.output import CONTROLS, print_rows, with_progress
 from sentinel.errors import InputError
-from sentinel.model.filters import Filters
+from sentinel.model.filters import Filters, post_date
 from sentinel.model.search import Hit, Results, Snippet
 from sentinel.services.search.searcher import MOST_HITS, Searcher
 from sentinel.store import open_store
@@ -100,7 +100,7 @@ def _show(results: Results) -> None:
     for rank, hit in enumerate(results.hits, 1):
         post = hit.post
         facts = [f"{hit.score:.2f}", post.language, hit.country, post.format, hit.kind, post.author]
-        facts += [post.posted_at and f"{post.posted_at:%Y-%m-%d}", post.deleted_at and "deleted"]
+        facts += [f"{post_date(post):%Y-%m-%d}", "deleted" if post.deleted_at else None]
         facts += [f"{len(hit.duplicates)} more like it"] if hit.duplicates else []
         click.echo()
         _line(

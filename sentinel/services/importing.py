@@ -28,12 +28,14 @@ UNIX_TIME = re.compile(r"(\d{9,10})(?:\.\d+|\d{3})?")
 class Summary:
     rows: int = 0
     new: int = 0
+    # Rows with neither text nor title, which are left out.
+    empty: int = 0
     # Of the new and the changed posts.
     findings: int = 0
 
 
 def read_posts(path: str, *, site: str | None, day_first: bool | None) -> Iterator[Post]:
-    """A post for each row with text. Its site is `site`, its address's host, or the file's name."""
+    """A post for each row. Its site is `site`, its address's host, or the file's name."""
     now = utc_now()
     file_name = "import" if path == "-" else Path(path).stem
     # Hashes only, so that a large dump needs little memory.
@@ -41,8 +43,6 @@ def read_posts(path: str, *, site: str | None, day_first: bool | None) -> Iterat
     for row in read_rows(path, ["text"], OPTIONAL):
         if sum(len(cell or "") for cell in row.values()) > LONGEST_ROW:
             raise row.error(f"a post may have {LONGEST_ROW:,} characters")
-        if not row["text"].strip() and not row["title"]:
-            continue
         host = _host(row)
         post = _post(row, site or host or file_name, _posted_at(row, now, day_first), now)
         if row["id"] and texts.setdefault(hash(post.id), hash(post.text)) != hash(post.text):
@@ -55,15 +55,17 @@ def import_posts(store: Store, posts: Iterable[Post], topics: Sequence[str] = ()
     summary = Summary()
     try:
         for batch in _batches(posts):
-            ids = {post.id for post in batch}
+            filled = [post for post in batch if post.text.strip() or post.title]
+            ids = {post.id for post in filled}
             summary.new += len(ids) - store.count(Post, {"id": {"$in": list(ids)}})
-            summary.findings += len(ingest.save(batch))
+            summary.findings += len(ingest.save(filled))
+            summary.empty += len(batch) - len(filled)
             summary.rows += len(batch)
     except InputError as error:
         if not summary.rows:
             raise
         raise InputError(
-            f"{error}\nThe first {summary.rows:,} posts are stored; importing again is harmless."
+            f"{error}\nThe first {summary.rows:,} rows are stored; importing again is harmless."
         ) from error
     return summary
 
@@ -101,7 +103,7 @@ def _host(row: Row) -> str | None:
     if not row["url"]:
         return None
     with suppress(ValueError):
-        address = urlsplit(row["url"])
+        address = urlsplit(str(row["url"]))
         if address.scheme in ("http", "https") and address.hostname:
             return address.hostname
     raise row.error(f"the url {row['url']!r} is not an http:// or https:// address")

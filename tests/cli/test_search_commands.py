@@ -15,6 +15,7 @@ DUMP = """\
 ID;URL;Author;Posted at;Text
 7;https://forum.example.cn/t/7;ming;2026-03-01T20:00:00+08:00;出售软件，价格便宜
 8;;;1772366400;The kayak is red and it is for sale
+9;;nobody;;
 """
 
 
@@ -46,7 +47,12 @@ def test_imported_rows_are_found_under_their_own_ids(any_store, dump):
 def test_a_repeat_changes_nothing_and_an_edit_makes_a_revision(store, dump):
     run("import", dump())
     before = store.find(Post, order=["id"])
-    assert json.loads(run("import", dump()).stdout) == {"rows": 2, "new": 0, "findings": 0}
+    assert json.loads(run("import", dump()).stdout) == {
+        "rows": 3,
+        "new": 0,
+        "empty": 1,
+        "findings": 0,
+    }
     assert store.find(Post, order=["id"]) == before
     run("import", dump(DUMP.replace("red", "blue")))
     assert sorted(post.revision for post in store.find(Post)) == [1, 2]

@@ -82,9 +82,9 @@ def build_table(entries: Iterable[Entry]) -> dict[str, list[Sense]]:
             compounds[root[:size]] += 1
             compounds[root[-size:]] += 1
         wordings = (wording for each in entry.definitions for wording in _wordings(each))
-        for position, senses in enumerate(wordings):
+        for position, wording in enumerate(wordings):
             factor = entry.weight / (1 + LATER_SENSE * position)
-            for sense in senses:
+            for sense in wording:
                 table[root].append(english := sense.scaled(factor))
                 table[english.needle.strip()].append(Sense(entry.word, root, english.weight))
     _wordings.cache_clear()

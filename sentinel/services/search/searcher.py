@@ -80,7 +80,8 @@ class Searcher:
         for reading in readings:
             self._candidates.weigh(reading)
         reader = reader or _language(query)
-        for candidate, match, duplicates in self._best(readings, filters, min(limit, MOST_HITS)):
+        limit = min(limit, MOST_HITS)
+        for candidate, match, duplicates in self._best(readings, filters, limit):
             post = candidate.post
             results.hits.append(
                 Hit(

@@ -27,8 +27,8 @@ class Lexicon:
                 self._save(path)
 
     def senses(self, key: str) -> list[Sense]:
-        rows = self._connection.execute("SELECT senses FROM words WHERE key = ?", [key]).fetchall()
-        return _decode(rows[0][0]) if rows else []
+        packed = self._connection.execute("SELECT senses FROM words WHERE key = ?", [key]).get
+        return _decode(packed) if packed else []
 
     def _fill(self, table: Mapping[str, list[Sense]]) -> None:
         self._connection = apsw.Connection(":memory:")
