@@ -60,7 +60,7 @@ class CopiesSpider(RoamingSpider):
         self.trust(engine.endpoint)
         search = await self.job.in_store(WorkSearch, work, budget)
         self.logger.info("%s: at most %d queries to %s", work, search.budget, engine.name)
-        unread = set()
+        unread: set[str] = set()
         while query := search.next_query():
             results = await self._ask(engine, query, search.language)
             await self._visit_all(dict.fromkeys(results.urls))

@@ -71,7 +71,7 @@ class SimilarSpider(RoamingSpider):
             frontier.charge(url)
         if frontier.requests_left <= 0:
             raise InputError("The budget would be used up by the known pages alone")
-        inputs = []
+        inputs: list[Reading] = []
         if topic:
             inputs, sites = await self.job.in_store(confirmed_inputs, topic)
             for site in sites:

@@ -126,7 +126,7 @@ class BestFirst:
         """Each waiting link's promise, the best first. Those that stand no chance are dropped."""
         promises = {key: self._promise(link) for key, link in self._waiting.items()}
         taken: Counter[str] = Counter()
-        kept = {}
+        kept: dict[str, float] = {}
         for key in sorted(promises, key=promises.__getitem__, reverse=True):
             site = self._waiting[key].site
             taken[site] += 1

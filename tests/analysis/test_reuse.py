@@ -105,8 +105,8 @@ def test_spelling_tricks_hide_nothing(respell):
 def test_long_and_repetitive_texts_are_aligned_whole():
     book = " ".join(map(filler, range(RUN_TOKENS)))
     assert compare(book, book).coverage == 1
-    chant = "row your boat " * 2000
-    assert len(compare(chant, chant).passages) < 20
+    chant = "row your boat " * 200
+    assert compare(chant, chant).coverage > 0.95
 
 
 def test_boilerplate_of_many_works_shortlists_none_but_editions_all():
@@ -132,6 +132,10 @@ def test_queries_are_few_and_spread_over_the_work(language):
 def test_the_most_distinctive_phrase_comes_first():
     text = "It is as it was to be. " * 3 + "Phosphorescent cormorants outnumber barometers."
     assert phrase_queries(text, "en", 4)[0] == "Phosphorescent cormorants outnumber barometers"
+
+
+def test_a_query_holds_whole_words_only():
+    assert phrase_queries("Bartholomew's brass lens cost 3,600", "en", 1) == ["brass lens cost"]
 
 
 def test_chinese_is_searched_in_both_scripts():

@@ -36,7 +36,7 @@ def test_posts_are_checked_against_all_works(any_store):
     assert check_copies(any_store, [make_post(1, WORK)]) == []
     register(any_store, **WORKS)
     posts = [make_post(1, WORK + WORKS["ja"]), make_post(2, SAME_SUBJECT["en"]), make_post(3, "")]
-    found = Ingest(any_store).save(posts)
+    found = Ingest(any_store, ["piracy"]).save(posts)
     assert [(one.post[-1], one.kind, one.topic) for one in found] == [
         ("1", "copy", "en"),
         ("1", "copy", "ja"),
@@ -57,7 +57,7 @@ def test_a_running_crawl_sees_works_that_another_process_adds_and_removes(store,
 
 def test_a_copy_split_over_a_thread_is_found_in_all_its_posts(any_store):
     register(any_store, en=WORK)
-    ingest = Ingest(any_store)
+    ingest = Ingest(any_store, ["piracy"])
     ingest.save([make_post(1, SENTENCES[0], thread_id="t"), make_post(2, FILLER[0], thread_id="t")])
     ingest.save([make_post(3, SENTENCES[1], thread_id="other"), make_post(4, SENTENCES[2])])
     assert copied_posts(any_store) == []
@@ -66,7 +66,7 @@ def test_a_copy_split_over_a_thread_is_found_in_all_its_posts(any_store):
 
 
 def test_a_new_work_is_found_in_stored_posts_and_a_replaced_one_anew(any_store):
-    Ingest(any_store).save([make_post(1, WORK), make_post(2, WORKS["zh"])])
+    Ingest(any_store, ["piracy"]).save([make_post(1, WORK), make_post(2, WORKS["zh"])])
     for text, expected in ((WORK, ["1"]), (WORKS["zh"], ["2"])):
         add_work(any_store, "tale", text, replace=True)
         assert list(scan_stored_posts(any_store, {"tale"}, publish_works(any_store))) == [2]
@@ -76,7 +76,7 @@ def test_a_new_work_is_found_in_stored_posts_and_a_replaced_one_anew(any_store):
 
 def test_an_edit_removes_a_copy_and_another_brings_it_back(store):
     register(store, en=WORK)
-    ingest = Ingest(store)
+    ingest = Ingest(store, ["piracy"])
     (finding,) = ingest.save([make_post(1, WORK)])
     ingest.save([make_post(1, "Taken down")])
     assert states(store) == ["removed"]
@@ -87,25 +87,25 @@ def test_an_edit_removes_a_copy_and_another_brings_it_back(store):
 
 def test_a_deleted_post_is_removed_until_it_is_restored(store):
     register(store, en=WORK)
-    Ingest(store).save([post := make_post(1, WORK)])
+    Ingest(store, ["piracy"]).save([post := make_post(1, WORK)])
     store.put([revise(post, "deleted", NOW)[0]])
     assert states(store) == ["removed"]
-    Ingest(store).save([replace(post)])
+    Ingest(store, ["piracy"]).save([replace(post)])
     assert states(store) == ["back"]
 
 
 def test_the_takedown_list_is_ranked_and_leaves_out_rejected_and_removed_copies(store):
     register(store, en=WORK)
     posts = [make_post(1, WORK[:400]), *(make_post(number, WORK) for number in (2, 3, 4))]
-    Ingest(store).save(posts)
-    Ingest(store).save([make_post(3, "Gone")])
+    Ingest(store, ["piracy"]).save(posts)
+    Ingest(store, ["piracy"]).save([make_post(3, "Gone")])
     store.update(Finding, {"post": posts[3].id}, {"verdict": "rejected"})
     assert [row["url"] for row in takedown_list(store)] == [posts[1].url, posts[0].url]
 
 
 def test_removing_a_work_keeps_only_reviewed_findings(any_store):
     register(any_store, en=WORK)
-    first, _ = Ingest(any_store).save([make_post(1, WORK), make_post(2, WORK)])
+    first, _ = Ingest(any_store, ["piracy"]).save([make_post(1, WORK), make_post(2, WORK)])
     any_store.update(Finding, {"id": first.id}, {"verdict": "confirmed"})
     with pytest.raises(InputError, match="No work is called 'other'"):
         remove_works(any_store, ["en", "other"])

@@ -112,7 +112,9 @@ def test_known_copies_are_rechecked_and_alert_when_back(any_store, serve, engine
     site.handler["/deleted"] = pages["/deleted"]
     crawl("copies", queries=0, settings=LOOPBACK)
     assert states(any_store) == {"deleted": "back", "emptied": "removed", **unchanged}
-    assert [b"is back" in hit.body for hit in hook.hits] == [False] * 4 + [True]
+    assert [b"is back" in hit.body for hit in hook.hits if b"copy of" in hit.body] == [
+        False
+    ] * 4 + [True]
 
 
 def test_a_crawled_copy_is_not_stored_twice(store, engine, site, publish):

@@ -46,12 +46,12 @@ SAME_SUBJECT = {
 }
 FILLER = [
     (
-        "Our cycling club meets on Thursdays behind the bakery. Bring a pump, spare tubes and lights, "
-        "since the return leg follows an unlit towpath for about seven miles."
+        "Our cycling club meets on Thursdays behind the bakery. Bring a pump, spare tubes and "
+        "lights, since the return leg follows an unlit towpath for about seven miles."
     ),
     (
-        "To repot a fern, loosen its roots gently, choose a container two fingers wider than before "
-        "and water from below until the compost darkens at its surface."
+        "To repot a fern, loosen its roots gently, choose a container two fingers wider than "
+        "before and water from below until the compost darkens at its surface."
     ),
 ]
 

@@ -4,7 +4,7 @@ Short phrases that both texts hold are chained into runs while they stay close i
 found in any order and anywhere, so moved paragraphs and the page around a copy change nothing.
 """
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from math import sqrt
@@ -12,18 +12,23 @@ from math import sqrt
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from sentinel.analysis.reuse.tokens import Tokens, count_content_letters, count_letters
+from sentinel.analysis.reuse.tokens import (
+    ANCHOR_LETTERS,
+    Tokens,
+    count_content_letters,
+    count_letters,
+)
 from sentinel.model.findings import Passage
 
-ANCHOR_LETTERS = 10
-# Only a phrase's first places in the seed anchor runs, which keeps repetitive texts cheap.
+# A refrain's nth place in the text is tried against this many around its nth in the seed.
 ANCHOR_PLACES = 8
 GAP_TOKENS = 10
 # Aligning takes memory by the square of the length, so a longer run continues as a new one.
 RUN_TOKENS = 2000
 RUN_LETTERS = 16
 
-# The three ways to be a copy, in `is_copy`. Letters of a repeated word count once.
+# The three ways to be a copy, in `is_copy`. A repeated word's letters count once, and for a
+# rewording only those of content words count.
 EXCERPT_RUN_LETTERS = 50
 EXCERPT_LETTERS = 100
 REWORDING_RUNS = 3
@@ -97,14 +102,16 @@ def passages(seed: Tokens, text: Tokens, runs: Sequence[Run]) -> list[Passage]:
 
 def _anchors(seed: Tokens, text: Tokens) -> Iterator[Run]:
     """The phrases that both hold, in the text's order."""
-    seed_hashes, seed_ends = seed.shingles(ANCHOR_LETTERS)
+    seed_hashes, seed_starts, seed_ends = seed.anchors
     hashes, ends = text.shingles(ANCHOR_LETTERS)
-    places = defaultdict(list)
-    for start in np.flatnonzero(np.isin(seed_hashes, hashes)).tolist():
-        places[seed_hashes.item(start)].append(start)
-    for start in np.flatnonzero(np.isin(hashes, list(places))).tolist():
-        for seed_start in places[hashes.item(start)][:ANCHOR_PLACES]:
-            yield Run(seed_start, seed_ends.item(seed_start), start, ends.item(start))
+    lows, highs = seed_hashes.searchsorted(hashes), seed_hashes.searchsorted(hashes, "right")
+    met: Counter[int] = Counter()
+    for start in np.flatnonzero(lows < highs).tolist():
+        low, high = lows.item(start), highs.item(start)
+        first = max(low, min(low + met[low] - ANCHOR_PLACES // 2, high - ANCHOR_PLACES))
+        met[low] += 1
+        for place in range(first, min(first + ANCHOR_PLACES, high)):
+            yield Run(seed_starts.item(place), seed_ends.item(place), start, ends.item(start))
 
 
 def _chain(seed: Tokens, text: Tokens) -> list[Run]:

@@ -8,12 +8,14 @@ from functools import cache
 from math import ceil
 from typing import Any
 
-from sentinel.analysis.reuse.chunks import SEGMENTERS, words
+from sentinel.analysis.reuse.chunks import SEGMENTERS, WORD, words
 from sentinel.analysis.reuse.tokens import Tokens
 from sentinel.text.normalise import normalise
 
 # A phrase holds no punctuation, which engines read in different ways and some as commands.
-CLAUSE = re.compile(r"[^\W_]+(?:[ \t\n][^\W_]+)*")
+# Nor does it hold a piece of a word such as "don't" or "3,600".
+WHOLE_WORD = r"(?<![\w'’])(?<!\d[.,])[^\W_]++(?![\w'’]|[.,]\d)"
+CLAUSE = re.compile(rf"{WHOLE_WORD}(?:(?: ++|\r?\n){WHOLE_WORD})*")
 PHRASE_LETTERS = 16
 LONGEST_PHRASE_WORDS = 8
 LONGEST_PHRASE = 120
@@ -56,7 +58,7 @@ def phrase_queries(text: str, language: str | None, budget: int) -> list[str]:
 def _phrases(text: str, language: str | None) -> Iterator[Phrase]:
     """Long words that the text seldom repeats are the likeliest to be rare on the web."""
     separator = "" if language in SEGMENTERS else " "
-    stretches = re.findall(r"[^\W_]+", text) if language in SEGMENTERS else CLAUSE.findall(text)
+    stretches = (WORD if language in SEGMENTERS else CLAUSE).findall(text)
     clauses = [words(stretch, language) for stretch in stretches]
     counts = Counter(word for clause in clauses for word in clause)
     letters = {word: Tokens(word).letters for word in counts}

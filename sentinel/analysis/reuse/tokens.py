@@ -32,6 +32,8 @@ DENSE_LETTERS = 2.5
 # Stock phrases are mostly made of shorter words, which hold about a third of a text's letters.
 CONTENT_WORD_LETTERS = 5
 DENSE_CONTENT_LETTERS = 1.7
+# The length of the phrases by which two texts are aligned.
+ANCHOR_LETTERS = 10
 CACHED_TOKENS = 100_000
 
 
@@ -47,6 +49,13 @@ class Tokens:
     def spans(self) -> list[tuple[int, int]]:
         """Where the text has each token."""
         return [match.span() for match in TOKEN.finditer(self.text)]
+
+    @cached_property
+    def anchors(self) -> tuple[NDArray[np.uint32], NDArray[np.intp], NDArray[np.intp]]:
+        """The hashes, starts and ends of the short shingles, sorted by hash for look-up."""
+        hashes, ends = self.shingles(ANCHOR_LETTERS)
+        starts = np.argsort(hashes, kind="stable")
+        return hashes[starts], starts, ends[starts]
 
     def shingles(self, letters: int) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
         """For each token, the hash and the end of the shortest run from it with so many letters."""
