@@ -23,7 +23,7 @@ from sentinel.tables import Row, read_rows
 @click.option(
     "--reader",
     type=click.Choice(LANGUAGES),
-    help="The language to gloss titles in. By default, the query's.",
+    help="Your language, in which titles are glossed. By default, the query's.",
 )
 @filter_options
 def command(

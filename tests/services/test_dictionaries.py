@@ -44,6 +44,7 @@ def test_japanese_is_translated_once_it_is_installed(store, serve):
     assert ([hit.gloss for hit in after.hits if hit.gloss], after.notes) == (["watch"], [])
     assert [t.senses for t in after.translations] == [["売る"], ["偽物"], ["時計"]]
     assert len(Searcher(store).search("時計を売りたい").hits) == 2
+    assert len(Searcher(store).search("時計", reader="ja").hits) == 2
 
 
 @pytest.mark.parametrize(

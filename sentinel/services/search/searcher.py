@@ -1,5 +1,6 @@
 """Ranked search over stored posts and pages, across English, Chinese and Japanese."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from statistics import fmean
@@ -18,8 +19,7 @@ from sentinel.services.search.candidates import Candidates
 from sentinel.services.search.indexing import body, finding_topics, headlines
 from sentinel.store import Store
 from sentinel.store.search import text_index
-from sentinel.text.language import HAN, KANA
-from sentinel.text.searchable import Folded, fold
+from sentinel.text.searchable import Folded, fold, is_run, pieces
 from sentinel.text.similarity import near_duplicates, signature
 
 MOST_HITS = 500
@@ -31,6 +31,7 @@ HOPELESS = 0.6
 KEPT_POSTS = 2000
 HUB = 0.5
 LONGEST_GLOSSED = 200
+KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
 # Country domains that are sold to all the world.
 GENERIC_DOMAINS = frozenset({"ai", "cc", "co", "eu", "fm", "gg", "io", "me", "to", "tv", "ws"})
 
@@ -76,10 +77,11 @@ class Searcher:
         typed = parse_query(query)
         if not typed.terms:
             return results
-        readings = [typed, *self._translated(query, typed, filters, results)]
+        source = _language(query, reader)
+        readings = [typed, *self._translated(typed, source, filters, results)]
         for reading in readings:
             self._candidates.weigh(reading)
-        reader = reader or _language(query)
+        reader = reader or source
         limit = min(limit, MOST_HITS)
         for candidate, match, duplicates in self._best(readings, filters, limit):
             post = candidate.post
@@ -97,9 +99,8 @@ class Searcher:
         return results
 
     def _translated(
-        self, query: str, typed: Reading, filters: Filters, results: Results
+        self, typed: Reading, source: str, filters: Filters, results: Results
     ) -> Iterator[Reading]:
-        source = _language(query)
         for target in LANGUAGES:
             wanted = target != source and filters.language in (None, target)
             if not wanted or not self._candidates.has_language(target):
@@ -107,7 +108,9 @@ class Searcher:
             if (translator := self._translator(source, target)) is None:
                 results.notes = [INSTALL_HINT]
                 continue
-            reading, translations = translate_query(query, translator, self._candidates.sample)
+            reading, translations = translate_query(
+                results.query, translator, self._candidates.sample
+            )
             if translations:
                 # A phrase holds word for word, except where it has been translated.
                 reading.language = target if typed.phrases else None
@@ -152,8 +155,7 @@ class Searcher:
         if not post.title or reader not in LANGUAGES or post.language not in LANGUAGES:
             return None
         # A title is often not in the language of the replies under it.
-        source = _language(post.title)
-        source = "ja" if (source, post.language) == ("zh", "ja") else source
+        source = _language(post.title, post.language)
         translator = self._translator(source, reader) if source != reader else None
         return translator.gloss(post.title[:LONGEST_GLOSSED]) if translator else None
 
@@ -168,9 +170,12 @@ def country(url: str | None) -> str | None:
     return "GB" if domain == "uk" else domain.upper()
 
 
-def _language(text: str) -> str:
-    """The dictionary to read a short text with. Its script decides, as no model could."""
-    return "ja" if KANA.search(text) else "zh" if HAN.search(text) else "en"
+def _language(text: str, likely: str | None) -> str:
+    """The dictionary for a few words. Chinese characters alone may also be Japanese."""
+    runs = "".join(filter(is_run, pieces(text)))
+    if not runs:
+        return "en"
+    return "ja" if likely == "ja" or KANA.search(runs) else "zh"
 
 
 def _translator(source: str, target: str) -> Translator | None:
