@@ -1,6 +1,7 @@
 """Rules: what a topic asks of a post beyond its terms."""
 
 from dataclasses import dataclass, field
+from math import isfinite
 from typing import Literal
 
 DAYS_IN = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
@@ -40,6 +41,8 @@ class Rule:
 
     def _problem(self) -> str | None:
         bounded = self.below is not None or self.above is not None
+        if not all(isfinite(n) for n in (self.weight, self.below, self.above) if n is not None):
+            return "has a bound that is not a number"
         if self.fact is None and (bounded or self.heads or self.unit):
             return "needs `fact`: price, quantity, rate or age"
         if not (self.offer or self.terms or self.weight or self.fact):

@@ -1,6 +1,5 @@
-"""The word lists under data/meaning, each read on first use."""
+"""The word lists under data/meaning, each read on first use, and how texts are held to them."""
 
-import re
 import tomllib
 from collections.abc import Iterable
 from functools import cache
@@ -33,34 +32,25 @@ def word_lists(name: str) -> dict[str, Any]:
 class Vocabulary:
     """Words that stand beside numbers, each with its meaning. The longest word wins."""
 
-    def __init__(self, *tables: dict[str, str]) -> None:
-        """A table maps a meaning to its words, which are separated by commas."""
-        self.meanings = {
-            word.strip(): meaning
-            for table in tables
-            for meaning, words in table.items()
-            for word in words.lower().split(",")
-        }
-        self._from = _lengths_by(0, self.meanings)
-        self._until = _lengths_by(-1, self.meanings)
-        self.pattern = "|".join(
-            whole(re.escape(word), word) for word in sorted(self.meanings, key=len, reverse=True)
-        )
+    def __init__(self, meanings: dict[str, str]) -> None:
+        self._meanings = meanings
+        self._from = _lengths_by(0, meanings)
+        self._until = _lengths_by(-1, meanings)
 
-    def after(self, text: str, at: int) -> tuple[str, int] | None:
+    def starting_at(self, text: str, at: int) -> tuple[str, int] | None:
         """The meaning and end of the word that starts at `at`, or one space later."""
         at += text.startswith(_SPACES, at)
         for length in self._from.get(text[at : at + 1], ()):
-            meaning = self.meanings.get(text[at : at + length])
+            meaning = self._meanings.get(text[at : at + length])
             if meaning and at + length <= len(text) and not _inside_word(text, at + length):
                 return meaning, at + length
         return None
 
-    def before(self, text: str, at: int) -> tuple[str, int] | None:
+    def ending_at(self, text: str, at: int) -> tuple[str, int] | None:
         """The meaning and start of the word that ends at `at`, or one space earlier."""
         at -= text.endswith(_SPACES, 0, at)
         for length in self._until.get(text[at - 1 : at], ()):
-            meaning = self.meanings.get(text[at - length : at])
+            meaning = self._meanings.get(text[at - length : at])
             if meaning and length <= at and not _inside_word(text, at - length):
                 return meaning, at - length
         return None

@@ -37,14 +37,14 @@ _WORDS = {
 
 _HAN = "".join([*_HAN_DIGITS, *_HAN_SCALES, *_HAN_MYRIADS])
 _WORD = "|".join([*_WORDS, "hundred", "thousand", "million", "billion"])
-# 三百一克 is three hundred a gram.
-_PIECE = "克张張片部套份个個本盒包粒颗顆瓶支条條次单單天月位人"
+# A numeral before one of these counts it: 三百一克 is three hundred a gram.
+CLASSIFIERS = "斤根枚克张張片部套份个個本盒包粒颗顆瓶支条條次单單天月位人"
 
 # One character class leads, which lets the regular expression engine skip ordinary text quickly.
 NUMERAL = re.compile(
     rf"""[0-9０-９{_HAN}]
     (?: [0-9０-９{"".join([*_HAN_SCALES, *_HAN_MYRIADS])}]
-      | (?<!\d) (?!(?<=[百千万萬])一[{_PIECE}]) [{"".join(_HAN_DIGITS)}]
+      | (?<!\d) (?!(?<=[百千万萬])一[{CLASSIFIERS}]) [{"".join(_HAN_DIGITS)}]
       | (?<=\d) (?: [.．] (?=\d)
                   | [,'\u00a0\u202f] (?=\d{{3}}(?!\d))
                   | , (?=\d\d?(?![\d\u3040-\u9fff]))
@@ -56,7 +56,7 @@ NUMERAL = re.compile(
     re.VERBOSE,
 )
 SPELT = re.compile(
-    rf"\b(?:a (?=hundred|thousand|[mb]illion))?(?:{_WORD})\b"
+    rf"\ba(?= (?:dollar|buck|quid|euro)\b)|\b(?:a (?=hundred|thousand|[mb]illion))?(?:{_WORD})\b"
     rf"(?:(?:(?<=[dn]) and |[ -])(?:{_WORD})\b){{0,8}}",
     re.IGNORECASE | re.ASCII,
 )
@@ -98,7 +98,7 @@ def parse_words(written: str) -> float:
             total, group = total + (group or 1) * _SCALES[word], 0
         else:
             group += _WORDS.get(word, 0)
-    return float(total + group)
+    return float(total + group or 1)
 
 
 def _digits(written: str, continental: bool) -> Decimal | None:

@@ -109,7 +109,7 @@ def _patterns(kind: str, languages: tuple[str, ...]) -> list[re.Pattern[str]]:
     for language in languages:
         lines = word_lists("cues")[kind].get(language, "").strip().splitlines()
         if language == "en":
-            sources.append(rf"(?=[a-z@])(?<![a-z0-9])(?:{'|'.join(lines)})(?!(?<=[a-z])[a-z])")
+            sources.append(rf"(?=[a-z0-9@])(?<![a-z0-9])(?:{'|'.join(lines)})(?!(?<=[a-z])[a-z])")
         else:
             # The engine skips to possible starts only if every choice begins with a plain letter.
             sources.append("|".join(line for line in lines if line[0].isalpha()))

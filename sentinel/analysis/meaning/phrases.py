@@ -24,7 +24,7 @@ _ENGLISH_WORD = re.compile(
 _AMOUNT = re.compile(r"[$£€¥]?\d|[一二两兩三四五六七八九十百千].*[十百千万萬元块塊円]$")
 _CIRCUMSTANCE = re.compile(r"\b(?:from|with|at|in|by|to|via) (?:the |an? |my |our )?$")
 _JAPANESE_WORD = re.compile(
-    r"\d[\d,.]*[十百千万億]*[円枚本個歳%％]?|[A-Za-zＡ-Ｚａ-ｚ][A-Za-zＡ-Ｚａ-ｚ\d]*|[ァ-ヶー]+"
+    r"\d[\d,.]*[十百千万億]*[円枚本個歳日割%％]?|[A-Za-zＡ-Ｚａ-ｚ][A-Za-zＡ-Ｚａ-ｚ\d]*|[ァ-ヶー]+"
     r"|[一-鿿々]+(?![一-鿿々])|."
 )
 # Endings of nouns that jieba tags as verbs: 正版, 合集.

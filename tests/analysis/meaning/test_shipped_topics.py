@@ -1,0 +1,45 @@
+"""The shipped topics on model-labelled offers and on talk about them."""
+
+import csv
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+from sentinel.model.topics import parse_topic
+from sentinel.services.scoring import Scorer
+
+NAMES = ["drugs", "fraud", "gambling", "lending", "piracy"]
+
+
+def shipped(name):
+    return parse_topic(
+        (files("sentinel.data") / "topics" / f"{name}.toml").read_text("utf-8"), name
+    )
+
+
+def cases(name):
+    lines = Path(__file__).with_name("cases.tsv").read_text("utf-8").splitlines()
+    rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
+    return [row for row in rows if row["topic"] == name]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_tells_offers_from_talk_and_reads_their_prices(name):
+    scorer = Scorer([shipped(name)])
+    assert {case["flagged"] for case in cases(name)} == {"0", "1"}
+    for case in cases(name):
+        result = scorer.assess(case["text"])
+        assert result.flagged == (case["flagged"] == "1"), (case["text"], result.reason)
+        if case["price"]:
+            value, currency = case["price"].split()
+            prices = [(fact.value, fact.currency) for fact in result.facts]
+            assert (float(value), currency) in prices, case["text"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_rules_name_listed_terms_and_no_phrase_is_listed_twice(name):
+    topic = shipped(name)
+    assert {term for rule in topic.rules for term in rule.terms} <= topic.terms.keys()
+    phrases = [*topic.terms, *(phrase for group in topic.synonyms.values() for phrase in group)]
+    assert [phrase for phrase in set(phrases) if phrases.count(phrase) > 1] == []
