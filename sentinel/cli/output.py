@@ -49,6 +49,10 @@ def with_progress(items: Iterable[T], label: str, total: int | None = None) -> I
     return track(items, label, total=total, console=Console(stderr=True), transient=True)
 
 
+def plain(text: str) -> str:
+    return CONTROLS.sub(" ", text)
+
+
 def _cell(value: Any) -> str:
     match value:
         case None:
@@ -56,7 +60,7 @@ def _cell(value: Any) -> str:
         case datetime():
             return f"{value:%Y-%m-%d %H:%M}"
         case float():
-            return f"{value:.3g}"
+            return f"{value:.3g}" if abs(value) < 100 else f"{value:.0f}"
         case list() | tuple():
             return ", ".join(map(_cell, value))
-    return CONTROLS.sub(" ", str(value))
+    return plain(str(value))

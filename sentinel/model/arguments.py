@@ -1,7 +1,7 @@
 """Typed values from the words that operators type, as in `-a strategy=ids`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from datetime import timedelta
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
@@ -18,14 +18,18 @@ DURATION = re.compile(r"(\d{1,9}(?:\.\d{1,9})?)\s*([smhdwy])", re.IGNORECASE | r
 LONGEST_DURATION = 100 * SECONDS["y"]
 
 
-def parse_arguments(kind: type[T], given: Mapping[str, Any]) -> T:
-    """Fill the dataclass `kind`. Lists are comma-separated, and durations look like `90d`."""
+def parse_arguments(kind: type[T], given: Mapping[str, Any], also: Sequence[str] = ()) -> T:
+    """Fill the dataclass `kind`. Lists are comma-separated, and durations look like `90d`.
+
+    `also` names the arguments that the caller reads itself, for the message on an unknown one.
+    """
     hints = get_type_hints(kind)
     known = [field.name for field in fields(kind)]  # type: ignore[arg-type]
     values = {}
     for name, value in given.items():
         if name not in known:
-            raise InputError(f"Unknown argument {name!r}. The arguments are: {', '.join(known)}")
+            choices = ", ".join(dict.fromkeys([*known, *also]))
+            raise InputError(f"Unknown argument {name!r}. The arguments are: {choices}")
         values[name] = _parse_value(name, value, hints[name])
     try:
         return msgspec.convert(values, kind)

@@ -27,15 +27,21 @@ class Layout:
     """Patterns are addresses with placeholders, such as `/topic/{id}-{slug}/`."""
 
     strategy: Strategy
+    # The scheme and host that the patterns belong to.
+    origin: str | None = None
     pattern: str | None = None
     # A pattern that needs nothing but the ID, if the forum answers to one.
     count_pattern: str | None = None
     paging: Paging | None = None
     listing_patterns: list[str] = field(default_factory=list)
+    # The addresses of listings that share no pattern.
+    lone_listings: list[str] = field(default_factory=list)
     template: Template | None = None
     # How the forum answers for a thread that does not exist.
     missing_status: int | None = None
     missing_notice: str | None = None
+    # True when the pages offered to log out, so that one which does not means a lost login.
+    logged_in: bool = False
 
     def __str__(self) -> str:
         if self.pattern is None:

@@ -58,12 +58,19 @@ class Page(Record):
     changed_at: datetime | None = None
     # How each listing or feed last described the page; a new description signals a change.
     marks: dict[str, str] = field(default_factory=dict)
+    # The time of its latest post, according to the last such description.
+    announced_at: datetime | None = None
     # True when another page can be trusted to signal this one's changes.
     signalled: bool = False
     validators: dict[str, str] = field(default_factory=dict)
     doubts: dict[str, Doubt] = field(default_factory=dict)
     # The number of the lease under which it was last written.
     fence: int = 0
+
+
+def holds_posts(page: Page) -> bool:
+    """False for listings and feeds, which only signal what other pages hold."""
+    return page.kind in {"thread", "page"}
 
 
 def page_id(site: str, kind: PageKind, series: str, number: int = 1) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
 
 from msgspec import Meta
 
@@ -25,7 +26,7 @@ class SiteOptions:
     # Pages of one thread or listing.
     max_pages: Positive = 2000
     # The monitor's requests a day.
-    budget: Positive = 2000
+    budget: Annotated[int, Meta(ge=24, le=10**9)] = 5000
     # The monitor revisits every page within this time.
     sweep: timedelta = timedelta(days=30)
     timezone: str | None = None
@@ -36,30 +37,34 @@ class SiteOptions:
     date_selector: str | None = None
     signature_selector: str | None = None
 
+    @property
+    def zone(self) -> ZoneInfo | None:
+        return ZoneInfo(self.timezone) if self.timezone else None
 
-@dataclass(slots=True, kw_only=True)
-class IdCoverage:
-    """How far counting through thread IDs has come."""
-
-    highest: int = 0
-    found: int = 0
-    # Sorted, disjoint and inclusive.
-    ranges: list[tuple[int, int]] = field(default_factory=list)
+    @property
+    def selectors(self) -> dict[str, str]:
+        """The selectors that are set, by the names of a template's fields."""
+        parts = ("post", "body", "author", "date", "signature")
+        return {part: css for part in parts if (css := getattr(self, f"{part}_selector"))}
 
 
 @dataclass(slots=True, kw_only=True)
 class Progress:
     """The crawl's own notes. Losing the latest ones costs a few requests, and no data."""
 
-    ids: IdCoverage = field(default_factory=IdCoverage)
+    highest_id: int = 0
     probed_at: datetime | None = None
     # For each kind of address, how many pages in a row had nothing new.
     barren: dict[str, int] = field(default_factory=dict)
+    # The summed weights in the urgent queue: of listings and feeds, and of threads and pages.
+    signal_weight: float = 0.0
+    content_weight: float = 0.0
     # The time up to which the request budget is spent.
     spent_until: datetime | None = None
     # False once the server has called a changed page unmodified.
     honest_validators: bool = True
-    # True once the forum has changed its addresses.
+    # True once the forum has been learnt again, and once its addresses have changed.
+    relearnt: bool = False
     moved: bool = False
     # The options that the layout was learnt under, and that the last whole pass obeyed.
     learnt_with: str = ""
@@ -80,6 +85,7 @@ class Site(Record):
     options: SiteOptions = field(default_factory=SiteOptions)
     # None for a site that is crawled only on demand.
     watch: Literal["on", "paused"] | None = None
+    watched_at: datetime | None = None
     # The hosts that the site's requests may go to, as in a URL: lower case, with any port.
     hosts: list[str] = field(default_factory=list)
     # True once the site has been found to need a browser.
@@ -89,6 +95,8 @@ class Site(Record):
     health: Health = "new"
     health_detail: str | None = None
     health_since: datetime | None = None
+    # The latest page that failed or met a limit.
+    last_problem: str | None = None
     added_at: datetime
     # When the first crawl was complete.
     crawled_at: datetime | None = None

@@ -19,6 +19,8 @@ class Anchor:
     # Names the link's place in the markup; the titles of a listing's rows share one.
     place: str = ""
     rel: str = ""
+    # True when it leads into a page, as a link to a post does.
+    has_fragment: bool = False
 
 
 @dataclass(slots=True, kw_only=True)
@@ -64,12 +66,19 @@ class Visit:
     detail: str | None = None
     # Set when the failure may be the whole site's.
     trouble: SiteTrouble | None = None
+    # How many requests it took, with redirects and retries.
+    requests: int = 1
+    # True when a limit kept Sentinel from reading on.
+    limited: bool = False
+    crashed: bool = False
     fetched: Fetched | None = None
     title: str | None = None
     content_hash: str | None = None
     posts: list[Post] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
     next_url: str | None = None
+    # The headers for the next conditional request; None when the server said "not modified".
+    validators: dict[str, str] | None = field(default_factory=dict)
     # The hashes of an ordinary page's lines, by which endless spaces of pages are noticed.
     lines: set[int] = field(default_factory=set)
     changes: Changes = field(default_factory=Changes)

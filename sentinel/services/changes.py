@@ -15,7 +15,9 @@ def content_hash(post: Post) -> str:
     """A hash of what the author wrote, whatever the theme's spacing and the site's own links."""
     own_host = urlsplit(post.url or "").netloc if post.links else ""
     outward = sorted({link for link in post.links if urlsplit(link).netloc != own_host})
-    written = " ".join([post.text, *post.quotes, post.hidden_text or ""])
+    # Some forums fill their posts with hidden noise, anew on each request.
+    hidden = "" if post.thread_id else post.hidden_text or ""
+    written = " ".join([post.text, *post.quotes, hidden])
     return digest("".join(written.split()), *outward)
 
 

@@ -1,5 +1,6 @@
 """One narrow interface to stored records, on SQLite and on MongoDB."""
 
+import warnings
 from dataclasses import dataclass
 
 from sentinel.config import store_location
@@ -40,7 +41,10 @@ def _connect(location: str) -> Store:
 
         return SqliteStore(location)
     if scheme in {"mongodb", "mongodb+srv"}:
-        from sentinel.store.mongo import MongoStore
+        with warnings.catch_warnings():
+            # pymongo's own import of cryptography raises it; users can do nothing about it.
+            warnings.filterwarnings("ignore", "DSA is deprecated")
+            from sentinel.store.mongo import MongoStore
 
         return MongoStore(location)
     raise StoreError(f"SENTINEL_STORE must be a file path or a mongodb:// URI, not {scheme}://")

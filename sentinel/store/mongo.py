@@ -35,7 +35,8 @@ class MongoStore(Store):
                 "SENTINEL_STORE is not a valid MongoDB URI with a database name, such as "
                 "mongodb://user:password@host/sentinel (percent-encode the password)"
             ) from error
-        with self.errors(), pymongo.timeout(CONNECT_SECONDS):
+        patience = min(CONNECT_SECONDS, self._client.options.server_selection_timeout)
+        with self.errors(), pymongo.timeout(patience):
             self.database.command("ping")
 
     def put(

@@ -25,6 +25,8 @@ class SqliteStore(Store):
             if not self.path.exists():
                 self.path.touch(mode=0o600)
             self.connection = apsw.Connection(str(self.path))
+            # Otherwise SQLite reads the quoted name of a column that it lacks as text.
+            self.connection.config(apsw.SQLITE_DBCONFIG_DQS_DML, 0)
             self.connection.set_busy_timeout(BUSY_TIMEOUT_MS)
         self.run("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
 
@@ -36,7 +38,7 @@ class SqliteStore(Store):
             replaced = (name for name in table.columns if name != "id" and name not in keep)
             changes = ", ".join(f'"{name}" = excluded."{name}"' for name in replaced)
             guard = f'WHERE "{fence}" <= excluded."{fence}"' if fence else ""
-            self._insert(table, records, f"UPDATE SET {changes} {guard}")
+            self._insert(table, records, f"UPDATE SET {changes} {guard}" if changes else "NOTHING")
 
     def add(self, records: Sequence[R]) -> int:
         return self._insert(self.table(type(records[0])), records, "NOTHING") if records else 0

@@ -1,0 +1,13 @@
+from sentinel.model.visit import Visit
+from sentinel.pipelines.base import VisitPipeline
+from sentinel.services.crawling.change_check import check_changes
+
+
+class ChangeCheckPipeline(VisitPipeline):
+    """Finds the posts that are new, edited or gone, by hashes of their content."""
+
+    def applies_to(self, visit: Visit) -> bool:
+        return True
+
+    async def annotate(self, visit: Visit) -> None:
+        await self.job.in_store(check_changes, self.job.crawls[visit.page.site].site, visit)

@@ -1,0 +1,39 @@
+import json
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import click
+
+from sentinel.cli.crawl import run_spider
+from sentinel.cli.output import plain, print_rows, print_table
+
+
+@click.command("inspect", context_settings={"ignore_unknown_options": True})
+@click.argument("url")
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+def command(url: str, arguments: tuple[str, ...]) -> None:
+    """Show what Sentinel learns from a small sample of a forum. Nothing is stored.
+
+    ARGUMENTS are those of `scrapy crawl forum`, such as -a pattern=/t/{id} or -a login=FILE.
+    """
+    with TemporaryDirectory() as folder:
+        result = Path(folder, "learnt.jsonl")
+        scratch = ("-s", f"SENTINEL_STORE={folder}/store.db", "-O", str(result))
+        if status := run_spider("inspect", "-a", f"url={url}", *arguments, *scratch):
+            raise SystemExit(status)
+        learnt = json.loads(result.read_bytes())
+    if sys.stdout.isatty():
+        _print_report(learnt)
+    else:
+        print_rows([learnt], ())
+
+
+def _print_report(learnt: dict[str, Any]) -> None:
+    click.echo(plain(f"{learnt['site']}, from {learnt['requests']} pages: {learnt['summary']}"))
+    for part in ("post", "body", "author", "date", "signature"):
+        if selector := (learnt["template"] or {}).get(part):
+            click.echo(plain(f"  {part}_selector: {selector}"))
+    excerpts = (example | {"text": example["text"][:200]} for example in learnt["examples"])
+    print_table(excerpts, ["title", "author", "posted_at", "text"])

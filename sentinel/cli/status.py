@@ -1,0 +1,43 @@
+from dataclasses import asdict
+
+import click
+
+from sentinel.cli.output import plain, print_rows
+from sentinel.model.record import utc_now
+from sentinel.services.alerts import deliver, failing_channels
+from sentinel.services.status import report_stalled, site_statuses
+from sentinel.store import open_store
+
+COLUMNS = [
+    "site",
+    "health",
+    "strategy",
+    "pages",
+    "coverage",
+    "last_success",
+    "next_visit",
+    "delay",
+    "detail",
+]
+
+
+@click.command("status")
+def command() -> None:
+    """Show each site's health, coverage and schedule; exit 1 while something is wrong.
+
+    Run it regularly from outside the monitor: it also sends the alert for a monitor that has
+    stopped. `delay` is the mean number of seconds from a post to its fetch.
+    """
+    with open_store() as store:
+        if report_stalled(store, utc_now()):
+            list(deliver(store))
+        statuses = site_statuses(store, utc_now())
+        problems = [f"{s.site}: {s.health}: {s.detail}" for s in statuses if s.is_wrong]
+        problems += failing_channels(store)
+    print_rows(map(asdict, statuses), COLUMNS)
+    if not statuses:
+        click.echo("No sites yet. Add one with `sentinel site add URL`.", err=True)
+    for problem in problems:
+        click.echo(plain(problem), err=True)
+    if problems:
+        raise SystemExit(1)

@@ -1,0 +1,148 @@
+"""A page's links, and the rows of a listing that they stand in."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta, tzinfo
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from sentinel.extract.document import Document
+from sentinel.model.visit import Anchor
+from sentinel.text.dates import parse_date
+
+MAX_LINKS = 5000
+MAX_TEXT = 300
+PLACE_DEPTH = 4
+ROW_DEPTH = 8
+ROW_SIBLINGS = 3
+ROW_PIECES = 60
+PAGER_TEXT = 20
+PAGER = (
+    '[rel~="next" i], a[href^="?"], a[href*="page" i], a[class*="next" i], '
+    '[class*="pag" i] a, [class*="pg" i] a'
+)
+COUNT = re.compile(r"(?:[^\W\d]+\W{0,3})?(\d[\d,. ]{0,12}[km万]?)\s?(?:[^\W\d]+)?", re.IGNORECASE)
+SHARED = object()
+
+
+@dataclass(slots=True)
+class Row:
+    """What a listing says beside one link."""
+
+    links: list[str] = field(default_factory=list)
+    counts: list[str] = field(default_factory=list)
+    active_at: datetime | None = None
+    # True when `active_at` comes from words such as "3 hours ago".
+    relative: bool = False
+
+
+def read_links(doc: Document) -> dict[Anchor, LexborNode]:
+    """The page's distinct links, in order, each with its first element."""
+    links: dict[Anchor, LexborNode] = {}
+    for node in doc.tree.css("a[href], link[rel~=next][href]")[:MAX_LINKS]:
+        if anchor := _anchor(doc, node, _text(node), _place(node)):
+            links.setdefault(anchor, node)
+    return links
+
+
+def pager_links(doc: Document, thread_id: str) -> list[Anchor]:
+    """The few links of a thread page that could lead to its next page."""
+    needle = re.split(r"[^\w.-]", thread_id)[0]
+    seen: dict[tuple[str | None, str], Anchor | None] = {}
+    for node in doc.tree.css(f'{PAGER}, a[href*="{needle}"]')[:MAX_LINKS]:
+        text = _text(node)
+        key = node.attributes.get("href"), text
+        if len(text) <= PAGER_TEXT and key not in seen:
+            seen[key] = _anchor(doc, node, text)
+    return [anchor for anchor in seen.values() if anchor]
+
+
+def feed_links(doc: Document) -> list[str]:
+    nodes = doc.tree.css('link[rel~=alternate][href]:is([type*="rss" i], [type*="atom" i])')
+    return [url for node in nodes if (url := doc.resolve(node.attributes["href"] or ""))]
+
+
+def read_rows(titles: Mapping[str, LexborNode], now: datetime, zone: tzinfo) -> dict[str, Row]:
+    """The row of each title link: all the markup around it that holds no other title."""
+    owners: dict[int, object] = {}
+    for key, title in titles.items():
+        for node in (title, *islice(_ancestors(title), ROW_DEPTH)):
+            owners[node.mem_id] = key if owners.get(node.mem_id, key) == key else SHARED
+    return {
+        key: _read_row(_row_nodes(key, title, owners), title, now, zone)
+        for key, title in titles.items()
+    }
+
+
+def _anchor(doc: Document, node: LexborNode, text: str, place: str = "") -> Anchor | None:
+    attributes = node.attributes
+    href = attributes.get("href") or ""
+    url = None if href.startswith("#") else doc.resolve(href)
+    if url is None:
+        return None
+    rel = (attributes.get("rel") or "").lower()
+    if {"next", "nxt"} & set(re.split(r"[\s_-]", (attributes.get("class") or "").lower())):
+        rel += " next"
+    return Anchor(url, text, place, rel, "#" in href)
+
+
+def _text(node: LexborNode) -> str:
+    return " ".join(node.text()[: 4 * MAX_TEXT].split())[:MAX_TEXT]
+
+
+def _place(node: LexborNode) -> str:
+    first_class = re.match(r"\s*([a-zA-Z_-]*)", node.attributes.get("class") or "")
+    tags = (ancestor.tag or "" for ancestor in islice(_ancestors(node), PLACE_DEPTH))
+    return " ".join([first_class[1] if first_class else "", *tags])
+
+
+def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    while (parent := node.parent) and parent.tag not in {"body", "html"}:
+        yield parent
+        node = parent
+
+
+def _row_nodes(key: str, title: LexborNode, owners: Mapping[int, object]) -> list[LexborNode]:
+    row = title
+    for node in islice(_ancestors(title), ROW_DEPTH):
+        if owners[node.mem_id] != key:
+            break
+        row = node
+    # Some listings put the details in the next elements, outside the title's.
+    nodes, sibling = [row], row.next
+    while sibling and sibling.mem_id not in owners and len(nodes) <= 2 * ROW_SIBLINGS:
+        nodes.append(sibling)
+        sibling = sibling.next
+    return nodes
+
+
+def _read_row(nodes: list[LexborNode], title: LexborNode, now: datetime, zone: tzinfo) -> Row:
+    row = Row()
+    dated: set[str] = set()
+    for node in nodes:
+        for part in islice(node.traverse(include_text=True), 10 * ROW_PIECES):
+            if part.tag != "-text":
+                attributes = part.attributes
+                row.links += filter(None, [attributes.get("href")])
+                dated.update(filter(None, map(attributes.get, ("datetime", "title"))))
+            elif (text := (part.text_content or "").strip()) and (parent := part.parent):
+                if count := len(text) < PAGER_TEXT and COUNT.fullmatch(text):
+                    # A member called "amy16" is no counter.
+                    row.counts += [count[1]] * (parent.tag != "a" or text.isdigit())
+                if not text.isdigit() and parent.mem_id != title.mem_id:
+                    dated.add(text if count else _text(parent)[:80])
+    _date_row(row, dated, now, zone)
+    return row
+
+
+def _date_row(row: Row, texts: set[str], now: datetime, zone: tzinfo) -> None:
+    """The latest date; of two that are the same day, the one that does not drift with `now`."""
+    dates = []
+    for text in texts:
+        if (moment := parse_date(text, now, zone)) and moment <= now + timedelta(days=1):
+            relative = parse_date(text, now + timedelta(minutes=1), zone) != moment
+            dates.append((moment - timedelta(days=relative), moment, relative))
+    if dates:
+        _, row.active_at, row.relative = max(dates)

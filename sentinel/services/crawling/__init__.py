@@ -1,0 +1,1 @@
+"""The state of a crawl: the frontier, what a visit changes, and who may fetch."""

@@ -1,0 +1,278 @@
+"""The crawl of one leased site: what to fetch next, and recording what came of it."""
+
+from collections import Counter
+from datetime import datetime, timedelta
+from urllib.parse import urljoin
+from zlib import crc32
+
+from sentinel.model.findings import Finding
+from sentinel.model.pages import Page, PageKind, holds_posts
+from sentinel.model.posts import Post
+from sentinel.model.sites import Site
+from sentinel.model.visit import Visit
+from sentinel.services.alerts import queue_alert
+from sentinel.services.crawling import deletions
+from sentinel.services.crawling.counting import Counting
+from sentinel.services.crawling.follow_ups import FollowUps
+from sentinel.services.crawling.frontier import CONFIRM, SOURCE, Frontier
+from sentinel.services.crawling.watchdog import Watchdog
+from sentinel.services.health import set_health
+from sentinel.services.ingest import store_changes
+from sentinel.store import Store
+from sentinel.strategy.ids import REACH
+from sentinel.strategy.schedule import note_changes, reschedule
+from sentinel.strategy.urls import page_key
+
+# How far past the highest thread an update counts; a first or whole crawl goes further.
+UPDATE_REACH = 15
+# One conditional request in this many is sent plainly, to check the server's honesty.
+AUDIT_EVERY = 4
+DELAY_SMOOTHING = 0.1
+
+
+class Crawl:
+    """Fetches what is queued until nothing is. Use it from the store's thread."""
+
+    def __init__(
+        self,
+        store: Store,
+        site: Site,
+        now: datetime,
+        totals: Counter[str],
+        limit: int | None = None,
+    ) -> None:
+        self.store = store
+        self.site = site
+        self.frontier = Frontier(store, site, now)
+        self.follow_ups = FollowUps(self.frontier)
+        self.counting = Counting(self.frontier)
+        self.watchdog = Watchdog(self.frontier)
+        self._totals = totals
+        self._begun = 0
+        self._limit = limit
+        self._last_looked = site.last_success
+
+    def begin(self, *, everything: bool = False) -> None:
+        """Queue the pages that tell what is new, and those that failed before."""
+        site, frontier = self.site, self.frontier
+        kind: PageKind = "listing" if site.layout and site.layout.pattern else "page"
+        bounds = f"{site.options.max_age} {site.options.max_pages} {site.progress.learnt_with}"
+        everything = everything or site.progress.bounds not in {"", bounds}
+        start = frontier.page(kind, "" if kind == "listing" else page_key(site.url), site.url)
+        sources = [start]
+        if not (site.layout and site.layout.strategy == "ids"):
+            indexes = (urljoin(site.url, name) for name in ("/robots.txt", "/sitemap.xml"))
+            sources += [frontier.page("feed", url, url, depth=1) for url in indexes]
+        for source in sources:
+            source.priority = SOURCE
+        with self.store.batch():
+            self.store.add(sources)
+            if everything:
+                revisit_all(self.store, site)
+            for retried in ("thread", "page", "listing", "feed"):
+                frontier.requeue_all({"kind": retried, "status": "failed", "priority": None}, 0)
+            self._queue_unsignalled()
+            self.store.update(
+                Page, {"id": start.id}, {"url": site.url, "depth": 0, "priority": SOURCE}
+            )
+        site.progress.bounds = bounds
+        thorough = everything or not site.crawled_at
+        self.counting.plan(REACH if thorough else UPDATE_REACH, sound_gaps=thorough)
+
+    def lease(self, room: int, now: datetime) -> list[Page]:
+        """Up to `room` pages to fetch now. None, with none in flight, ends the crawl."""
+        while self.watchdog.trouble is None:
+            pages = self._choose(room, now)
+            admitted = [page for page in pages if self._admit(page)]
+            self.frontier.take(admitted)
+            if admitted or (not pages and (self.frontier.in_flight or not self._run_dry(now))):
+                return admitted
+        return []
+
+    def validators(self, page: Page) -> dict[str, str]:
+        """The headers that make the page's request conditional, if it should be."""
+        audit = (page.visits + crc32(page.id.encode())) % AUDIT_EVERY == 0
+        trusted = self.site.progress.honest_validators and page.content_hash and not page.doubts
+        return page.validators if trusted and not audit else {}
+
+    def commit(self, visit: Visit) -> None:
+        """Store a visit. Every write has a fixed key and the page's comes last, so a repeat
+        after a crash is harmless.
+        """
+        site, page = self.site, visit.page
+        with self.store.batch():
+            store_changes(
+                self.store,
+                visit.changes,
+                visit.findings,
+                topics=site.options.topics,
+                fetched=visit.fetched,
+                alert=site.crawled_at is not None,
+            )
+            if visit.changes.vanished:
+                deletions.note_vanished(self.frontier, visit)
+            moved = self.follow_ups.queue(visit) if visit.status == "present" else 0
+            self.counting.observe(visit)
+            self._audit(visit)
+            self.watchdog.observe(visit)
+            again = CONFIRM if visit.changes.confirm else None
+            self._update_page(visit, moved)
+            self.frontier.finish(page, again)
+        self._count(visit)
+
+    def distrust(self) -> None:
+        """After trouble, doubt all that the site has said since it last showed content."""
+        with self.store.batch():
+            suspects = {"id": {"$in": list(self.watchdog.suspects)}}
+            self.store.update(
+                Page,
+                suspects,
+                {"status": "failed", "doubts": {}, "content_hash": None, "priority": None},
+            )
+            deletions.withdraw(self.frontier)
+
+    def _queue_unsignalled(self) -> None:
+        for kind in ("listing", "feed"):
+            for status in ("present", "missing")[: 2 if kind == "listing" else 1]:
+                where = {"kind": kind, "status": status, "number": 1, "signalled": False}
+                self.frontier.requeue_all(where, SOURCE)
+        # Without listings, the pages that the start page links to stand in for them.
+        hubs = {"kind": "page", "status": "present", "depth": 1, "signalled": False}
+        self.frontier.requeue_all(hubs, 0)
+
+    def _choose(self, room: int, now: datetime) -> list[Page]:
+        if self._limit is None:
+            return self.frontier.queued(room)
+        begun = sum(map(_begins_content, self.frontier.in_flight.values()))
+        if (left := self._limit - self._begun - begun) > 0:
+            return self.frontier.queued(min(room, left))
+        return self.frontier.queued(room, where={"kind": "thread", "number": {"$gt": 1}})
+
+    def _admit(self, page: Page) -> bool:
+        """A trap may have shown itself since the page was queued."""
+        if (
+            page.kind != "page"
+            or page.fetched_at
+            or self.follow_ups.traps.admits(page.url, page.depth)
+        ):
+            return True
+        page.status, page.detail = "skipped", "pages like it had nothing new"
+        self.frontier.finish(page, None)
+        self._add("limited")
+        return False
+
+    def _run_dry(self, now: datetime) -> bool:
+        """Do what waits for an empty queue. True if that may have queued more."""
+        if self._limit is not None and self._begun >= self._limit:
+            return self._succeed(now, complete=False)
+        return self.counting.go_on() or self._settle(now) or self._succeed(now, complete=True)
+
+    def _settle(self, now: datetime) -> bool:
+        watchdog = self.watchdog
+        vanished = deletions.unsettled(self.frontier)
+        if watchdog.suspects or (vanished and not watchdog.last_read):
+            return watchdog.check()
+        if vanished and watchdog.last_read:
+            deleted = deletions.settle(self.frontier, vanished, watchdog.last_read, now)
+            self._add("deleted", deleted)
+            return deleted == deletions.SETTLED_AT_ONCE
+        return False
+
+    def _succeed(self, now: datetime, *, complete: bool) -> bool:
+        site = self.site
+        set_health(self.store, site, "ok", None, now)
+        self._last_looked = site.last_success
+        if complete and site.crawled_at is None:
+            posts = self.store.count(Post, {"site": site.id})
+            findings = self.store.count(Finding, {"site": site.id, "flagged": True})
+            body = f"{posts} posts were stored, with {findings} findings to review."
+            queue_alert(
+                self.store, f"{site.id}|crawled", f"First crawl of {site.id}", body, url=site.url
+            )
+            site.crawled_at = now
+        return False
+
+    def _audit(self, visit: Visit) -> None:
+        page = visit.page
+        changed = visit.status == "present" and page.content_hash not in {None, visit.content_hash}
+        if changed and page.validators and visit.validators == page.validators:
+            self.site.progress.honest_validators = False
+            self.store.update(Page, {"id": page.id}, {"validators": {}})
+            self.frontier.requeue_all({"kind": "page", "status": "present", "priority": None}, 0)
+
+    def _update_page(self, visit: Visit, moved: int) -> None:
+        page, changes = visit.page, visit.changes
+        failed_before = page.status == "failed"
+        if visit.status == "present":
+            posts_changed = bool(changes.new or changes.revisions or changes.vanished)
+            note_changes(page, int(posts_changed) if holds_posts(page) else moved, visit.at)
+            if posts_changed or moved or not page.changed_at:
+                page.changed_at = visit.at
+            if holds_posts(page):
+                page.sensitivity = self._sensitivity(visit)
+            page.signalled = _is_announced(visit) if page.kind == "listing" else bool(page.marks)
+            page.url = visit.url if page.depth else page.url
+            page.title = visit.title
+            page.validators = page.validators if visit.validators is None else visit.validators
+        if visit.status != "failed":
+            page.content_hash = visit.content_hash
+        page.status, page.detail, page.doubts = visit.status, visit.detail, changes.doubts
+        reschedule(
+            page, self.site.options, self.site.progress, visit.at, failed_before=failed_before
+        )
+        page.visits += 1
+        page.fetched_at = visit.at
+
+    def _sensitivity(self, visit: Visit) -> float:
+        findings = visit.findings
+        if visit.page.changed_at != visit.at or visit.page.fetched_at:
+            # Rescoring and verdicts change the findings of unchanged posts.
+            posts = self.store.values(Post, ["id"], {"page": visit.page.id})
+            findings = self.store.find(Finding, {"post": {"$in": [key for (key,) in posts]}})
+        return max(
+            (f.score for f in findings if f.flagged and f.verdict != "rejected"), default=0.0
+        )
+
+    def _count(self, visit: Visit) -> None:
+        site = self.site
+        self._add(visit.status)
+        self._add("limited", visit.limited)
+        self._add("crashed", visit.crashed)
+        if visit.status == "failed" or visit.limited:
+            site.last_problem = f"{visit.at:%Y-%m-%d %H:%M} {visit.url}: {visit.detail}"
+        self._add("posts", len(visit.changes.new))
+        self._add("findings", sum(finding.flagged for finding in visit.findings))
+        for revision in visit.changes.revisions:
+            self._add(revision.change)
+        if visit.status == "present":
+            self._begun += _begins_content(visit.page) and bool(visit.changes.new)
+            site.last_success = visit.at
+        if site.crawled_at and self._last_looked:
+            for post in visit.changes.new:
+                # The forum's clock may be in another zone; the post came after the last look.
+                posted = min(max(post.posted_at or self._last_looked, self._last_looked), visit.at)
+                delay = (visit.at - posted) / timedelta(seconds=1)
+                mean = site.progress.delay or delay
+                site.progress.delay = mean + DELAY_SMOOTHING * (delay - mean)
+
+    def _add(self, name: str, count: int = 1) -> None:
+        if count:
+            self._totals[name] += count
+            self.site.counts[name] = self.site.counts.get(name, 0) + count
+
+
+def revisit_all(store: Store, site: Site) -> None:
+    store.update(Page, {"site": site.id, "priority": None, "queue": {"$ne": None}}, {"priority": 0})
+
+
+def _is_announced(visit: Visit) -> bool:
+    """Whether the page above a listing gave the time of its latest post about rightly."""
+    announced = visit.page.announced_at
+    latest = max((entry.active_at for entry in visit.entries if entry.active_at), default=None)
+    if announced is None or latest is None or not visit.page.depth:
+        return False
+    return abs(latest - announced) <= max(timedelta(days=1), (visit.at - latest) / 2)
+
+
+def _begins_content(page: Page) -> bool:
+    return holds_posts(page) and page.number == 1

@@ -1,0 +1,69 @@
+"""A site is leased to one worker at a time, so that politeness holds across jobs and machines."""
+
+import os
+import socket
+from datetime import datetime, timedelta
+
+import psutil
+
+from sentinel.model.sites import Site
+from sentinel.store import Store
+
+MARGIN = timedelta(seconds=1)
+STATE_FIELDS = (
+    *("hosts", "rendered", "layout", "progress", "health_detail", "last_problem"),
+    *("crawled_at", "last_success", "next_visit", "counts"),
+)
+
+
+def acquire(store: Store, site_id: str, now: datetime, term: timedelta) -> Site | None:
+    """The site, now leased to this process; None if a live worker has it."""
+    site = store.get(Site, site_id)
+    if site is None or is_held(site.worker, site.leased_until, now):
+        return None
+    lease = {"worker": _worker(os.getpid()), "leased_until": now + term, "fence": site.fence + 1}
+    unchanged = {"id": site_id, "fence": site.fence, "leased_until": site.leased_until}
+    return store.get(Site, site_id) if store.update(Site, unchanged, lease) else None
+
+
+def is_held(worker: str | None, until: datetime | None, now: datetime) -> bool:
+    """A process that was killed on this machine need not be waited for."""
+    if worker is None or until is None or until <= now:
+        return False
+    return not is_local(worker) or worker == _worker(int(worker.rsplit(":", 2)[1]))
+
+
+def renew(store: Store, site: Site, until: datetime) -> bool:
+    """Save the crawl's notes and extend the lease; False if another worker has taken the site."""
+    changes = {name: getattr(site, name) for name in STATE_FIELDS}
+    changes |= {"worker": site.worker, "leased_until": until}
+    if not store.update(Site, {"id": site.id, "fence": site.fence}, changes):
+        return False
+    site.leased_until = until
+    return True
+
+
+def is_still_held(store: Store, site: Site, now: datetime) -> bool:
+    """Asks the store only after a pause, such as a suspended machine's, has outlasted the lease."""
+    running = site.leased_until is not None and site.leased_until > now + MARGIN
+    return running or renew(store, site, now + 2 * MARGIN)
+
+
+def release(store: Store, site: Site, now: datetime) -> None:
+    site.worker = None
+    renew(store, site, now)
+
+
+def is_local(worker: str | None) -> bool:
+    return worker is not None and worker.rsplit(":", 2)[0] == socket.gethostname()
+
+
+def _worker(pid: int) -> str | None:
+    """Names a running process; its start time tells it from a later one with the same number."""
+    try:
+        process = psutil.Process(pid)
+        if process.status() == psutil.STATUS_ZOMBIE:
+            return None
+        return f"{socket.gethostname()}:{pid}:{process.create_time() - psutil.boot_time():.0f}"
+    except psutil.Error:
+        return None

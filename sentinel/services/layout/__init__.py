@@ -1,0 +1,1 @@
+"""Learning a forum: its thread and listing patterns, its template and its strategy."""

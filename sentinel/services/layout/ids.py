@@ -1,0 +1,88 @@
+"""Learning whether a forum's thread IDs can be counted, and how it answers for a missing one."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from statistics import median
+from urllib.parse import urljoin
+
+from sentinel.errors import InputError
+from sentinel.extract.document import Document
+from sentinel.extract.posts import extract_posts
+from sentinel.model.layout import Layout
+from sentinel.services.layout.sample import Sample, Step
+from sentinel.services.visits.outcomes import visible_lines
+from sentinel.strategy.candidates import Candidate
+from sentinel.strategy.induction import count_patterns
+from sentinel.strategy.pattern import UrlPattern
+
+# Counting pays while at least this share of IDs are threads.
+LOWEST_DENSITY = 0.25
+DENSITY_PROBES = 8
+NEWEST = 20
+
+
+def choose_strategy(
+    sample: Sample,
+    layout: Layout,
+    candidate: Candidate,
+    threads: Mapping[str, Document],
+    now: datetime,
+) -> Step[None]:
+    """Set the layout's count pattern, its signs of a missing thread, and its strategy."""
+
+    def texts(doc: Document | None) -> list[str]:
+        return [post.text for post in extract_posts(doc, now, None, layout.template)] if doc else []
+
+    def address(pattern: UrlPattern, values: Mapping[str, str]) -> str:
+        return urljoin(layout.origin or "", pattern.fill(values))
+
+    pattern = candidate.pattern
+    known = [(values, doc) for url, doc in threads.items() if (values := pattern.match(url))]
+    # A thread of a board other than number 1 shows best whether the board's number matters.
+    values, doc = max(known, key=lambda pair: (bool(texts(pair[1])), "1" not in pair[0].values()))
+    counted = None
+    for guess in count_patterns(pattern):
+        url = address(guess, values)
+        if texts((yield from sample.fetch([url])).get(url))[:1] == texts(doc)[:1]:
+            counted = guess
+            break
+
+    ids = sorted(map(int, candidate.links)) if pattern.numeric else []
+    unused = str(3 * int(median(ids)) + 100_003) if ids else values["id"][::-1]
+    url = address(counted or pattern, {**values, "id": unused})
+    answers_anything = bool(texts((yield from sample.fetch([url])).get(url)))
+    if not answers_anything:
+        _learn_missing(sample, layout, url, threads)
+    if counted and not answers_anything:
+        layout.count_pattern = counted.text
+
+    forced = sample.site.options.strategy
+    if forced == "ids" and layout.count_pattern is None:
+        raise InputError(f"The threads at {pattern} cannot be counted; use -a strategy=links")
+    if forced in {"ids", "links"} or counted is None or answers_anything:
+        layout.strategy = "ids" if forced == "ids" else "links"
+        return
+    newest = ids[-NEWEST:]
+    dense = len(newest) >= LOWEST_DENSITY * (newest[-1] - newest[0] + 1)
+    if not dense:
+        low, high = ids[len(ids) // 4], ids[3 * len(ids) // 4]
+        spread = {
+            low + (high - low) * step // (DENSITY_PROBES + 1) + 1
+            for step in range(1, DENSITY_PROBES + 1)
+        }
+        pages = yield from sample.fetch(address(counted, {"id": str(n)}) for n in spread)
+        dense = sum(bool(texts(page)) for page in pages.values()) >= LOWEST_DENSITY * len(spread)
+    layout.strategy = "ids" if dense else "links"
+
+
+def _learn_missing(
+    sample: Sample, layout: Layout, url: str, threads: Mapping[str, Document]
+) -> None:
+    fetched, doc = sample.responses.get(url), sample.document(url)
+    layout.missing_status = fetched.status if fetched else None
+    if doc is None or layout.missing_status in {404, 410}:
+        return
+    others = filter(None, [sample.document(sample.site.url), *threads.values()])
+    ordinary = {line for other in others for line in visible_lines(other)}
+    own = (line for line in visible_lines(doc) if line not in ordinary)
+    layout.missing_notice = max(own, key=len, default=None)

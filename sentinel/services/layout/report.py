@@ -1,0 +1,30 @@
+"""What was learnt of a forum, for an operator to judge before a crawl."""
+
+from typing import Any
+
+import msgspec
+
+from sentinel.extract.posts import extract_posts, thread_title
+from sentinel.services.layout.learner import Learner
+
+EXAMPLE_THREADS = 3
+EXAMPLES_PER_THREAD = 2
+
+
+def describe(learner: Learner) -> dict[str, Any]:
+    site, layout = learner.site, learner.layout
+    examples = [
+        {"url": url, "title": thread_title(doc)} | msgspec.to_builtins(post)
+        for url, doc in list(learner.threads.items())[:EXAMPLE_THREADS]
+        for post in extract_posts(doc, learner.now, site.options.zone, layout.template)[
+            :EXAMPLES_PER_THREAD
+        ]
+    ]
+    return {
+        "site": site.id,
+        "summary": str(layout),
+        **msgspec.to_builtins(layout),
+        "rendered": site.rendered,
+        "requests": len(learner.sample.responses),
+        "examples": examples,
+    }

@@ -1,0 +1,171 @@
+"""Reading a response into a visit: its outcome, its posts and the pages that it leads to."""
+
+import logging
+from dataclasses import replace
+from datetime import UTC, datetime
+from urllib.parse import urljoin
+
+from sentinel.errors import InputError, SiteTrouble
+from sentinel.extract.barriers import offers_logout
+from sentinel.extract.document import Document
+from sentinel.extract.feeds import read_announcements
+from sentinel.extract.listing import feed_links, pager_links
+from sentinel.extract.posts import extract_posts, thread_title
+from sentinel.model.fetched import Fetched
+from sentinel.model.layout import Layout
+from sentinel.model.pages import Page
+from sentinel.model.record import digest
+from sentinel.model.sites import Site
+from sentinel.model.visit import Changes, Entry, Visit
+from sentinel.services.listings import board_finder, by_pattern, entries, site_links
+from sentinel.services.visits import outcomes
+from sentinel.services.visits.ordinary import feed_entries, page_entry, read_web_page
+from sentinel.services.visits.outcomes import Outcome
+from sentinel.services.visits.posts import page_hash, thread_posts
+from sentinel.strategy.paging import next_page, older_page
+from sentinel.strategy.pattern import url_pattern
+from sentinel.strategy.urls import clean_url, host_of
+
+logger = logging.getLogger(__name__)
+
+VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+
+
+def read_visit(site: Site, page: Page, fetched: Fetched) -> Visit:
+    visit = Visit(page=page, url=clean_url(fetched.url), at=fetched.fetched_at, status="present")
+    visit.fetched = fetched
+    if fetched.status == 304 and page.content_hash:
+        visit.content_hash, visit.title, visit.validators = page.content_hash, page.title, None
+        return visit
+    try:
+        outcome = _read(site, visit, fetched)
+    except InputError as error:
+        outcome = outcomes.unreadable(str(error))
+    if outcome:
+        return replace(
+            failed_visit(page, outcome.trouble, visit.at),
+            status=outcome.status,
+            detail=outcome.detail,
+        )
+    if page.kind in {"page", "feed"}:
+        headers = ((name, fetched.header(source)) for source, name in VALIDATORS.items())
+        visit.validators = {name: value for name, value in headers if value}
+    return visit
+
+
+def failed_visit(page: Page, trouble: SiteTrouble, now: datetime) -> Visit:
+    return Visit(
+        page=page, url=page.url, at=now, status="failed", detail=str(trouble), trouble=trouble
+    )
+
+
+def set_aside(visit: Visit, error: Exception) -> None:
+    """Turn a visit that crashed its analysis into a failed one, to be tried again later."""
+    logger.error("Could not analyse %s", visit.url, exc_info=error)
+    visit.status, visit.detail, visit.crashed = "failed", f"analysis failed: {error!r}"[:500], True
+    visit.posts, visit.findings, visit.changes = [], [], Changes(doubts=visit.page.doubts)
+
+
+def _read(site: Site, visit: Visit, fetched: Fetched) -> Outcome | None:
+    kind, layout = visit.page.kind, site.layout
+    if kind == "feed":
+        return outcomes.refusal(fetched) or _read_feed(site, visit, fetched)
+    if kind == "page" or layout is None or layout.pattern is None:
+        return outcomes.refusal(fetched) or read_web_page(site, visit, fetched)
+    doc = Document(fetched.text or "", fetched.url)
+    read = _read_thread if kind == "thread" else _read_listing
+    session_lost = (
+        layout.logged_in and fetched.status < 500 and not offers_logout(fetched.text or "")
+    )
+    if fetched.status == 200 and read(site, layout, visit, doc, fetched.date):
+        return outcomes.logged_out() if session_lost and visit.page.depth == 0 else None
+    outcome = outcomes.without_content(fetched, doc, layout)
+    if outcome.status == "failed" and outcome.trouble.health == "redesign":
+        outcome = _explain_unreadable(visit, layout) or outcome
+    # To a guest, a private thread can look like a missing one.
+    if session_lost and outcome.status != "failed" and "<form" in (fetched.text or ""):
+        return outcomes.logged_out()
+    return outcome
+
+
+def _explain_unreadable(visit: Visit, layout: Layout) -> Outcome | None:
+    page = visit.page
+    if page.kind == "listing":
+        return outcomes.missing("it lists nothing") if page.depth or page.number > 1 else None
+    if layout.pattern and url_pattern(layout.pattern).id_in(visit.url) != page.series:
+        return outcomes.missing("it redirects elsewhere") if visit.url != page.url else None
+    return (
+        outcomes.missing("it is past the last page")
+        if page.number > 1 and not page.content_hash
+        else None
+    )
+
+
+def _read_thread(site: Site, layout: Layout, visit: Visit, doc: Document, now: datetime) -> bool:
+    page = visit.page
+    pattern = url_pattern(layout.pattern or "")
+    # A merged thread redirects to the one that holds its posts now.
+    if pattern.id_in(visit.url) not in {page.series, None}:
+        return False
+    pager = [
+        replace(anchor, url=clean_url(anchor.url))
+        for anchor in pager_links(doc, page.series)
+        if host_of(anchor.url) in site.hosts
+    ]
+    visit.title = thread_title(doc)
+    extracted = extract_posts(doc, now, site.options.zone, layout.template)
+    if not extracted:
+        return False
+    following = next_page(
+        visit.url, page.number, pager, thread_id=page.series, learnt=layout.paging
+    )
+    visit.next_url = following.url if following else None
+    visit.posts = thread_posts(site, visit, page.series, extracted)
+    visit.content_hash = page_hash(visit.posts)
+    return True
+
+
+def _read_listing(site: Site, layout: Layout, visit: Visit, doc: Document, now: datetime) -> bool:
+    page, zone = visit.page, site.options.zone or UTC
+    links = site_links(doc, site.hosts)
+    pattern = url_pattern(layout.pattern or "")
+    others = {anchor: node for anchor, node in links.items() if not pattern.match(anchor.url)}
+    threads = entries("thread", links, by_pattern(pattern), now, zone)
+    following = next_page(visit.url, page.number, others) or older_page(visit.url, others)
+    visit.next_url = following.url if following and threads else None
+    find_board = board_finder(layout, page, visit.next_url)
+    boards = entries("listing", others, find_board, now, zone)
+    visit.title = doc.title
+    visit.entries = threads + boards
+    visit.content_hash = digest(*sorted(entry.series for entry in visit.entries))
+    if not visit.entries and not (page.depth == 0 and layout.lone_listings):
+        return False
+    if page.depth == 0 and page.number == 1:
+        lone = (urljoin(visit.url, address) for address in layout.lone_listings)
+        visit.entries += [Entry(kind="listing", series=url, url=url) for url in lone]
+        visit.entries += feed_entries(site, feed_links(doc)[:1])
+    return True
+
+
+def _read_feed(site: Site, visit: Visit, fetched: Fetched) -> Outcome | None:
+    layout = site.layout
+    identify = by_pattern(url_pattern(layout.pattern)) if layout and layout.pattern else None
+    found: dict[str, Entry] = {}
+    for item in read_announcements(fetched.url, fetched.body):
+        url = clean_url(item.url)
+        if host_of(url) not in site.hosts:
+            continue
+        if item.is_sitemap:
+            entry = next(iter(feed_entries(site, [url])), None)
+        elif identify:
+            named = identify(url)
+            entry = named and Entry(kind="thread", series=named[0], url=named[1])
+        else:
+            entry = page_entry(site, url)
+        if entry:
+            # A feed of posts may name one thread several times.
+            entry = found.setdefault(entry.series, entry)
+            entry.mark = entry.mark or (item.stamp and digest(item.stamp))
+    visit.entries = list(found.values())
+    visit.content_hash = digest(*sorted(found))
+    return None if found else outcomes.missing("it announces nothing")

@@ -1,0 +1,80 @@
+"""Which links lead to threads: those that share a pattern and have long, varied texts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from sentinel.model.visit import Anchor
+from sentinel.strategy.induction import induce
+from sentinel.strategy.pattern import UrlPattern
+from sentinel.strategy.urls import is_action, is_alias, is_aside, is_media, split_url
+
+MAX_CANDIDATES = 40
+MAX_GROUP = 200
+# In letters: names and menu entries are about as short as the first, titles reach the second.
+NAVIGATION_WIDTH = 9
+TITLE_WIDTH = 40
+WIDE = re.compile(r"[\u2e80-\ud7ff]")
+
+
+@dataclass(slots=True)
+class Candidate:
+    pattern: UrlPattern
+    # The most title-like link to each ID, in the order of the pages.
+    links: dict[str, Anchor]
+    score: float
+
+
+def rank_candidates(anchors: Iterable[Anchor]) -> list[Candidate]:
+    """The patterns among one site's links, the likeliest to be threads first."""
+    usable = [anchor for anchor in dict.fromkeys(anchors) if may_be_content(anchor)]
+    groups = sorted(_groups(usable), key=len, reverse=True)
+    patterns = {found.text: found for urls in groups if (found := induce(urls[:MAX_GROUP]))}
+    candidates = [rate(pattern, usable) for pattern in list(patterns.values())[:MAX_CANDIDATES]]
+    return sorted((c for c in candidates if c.links), key=lambda c: c.score, reverse=True)
+
+
+def width(text: str) -> int:
+    """The length in letters; a Chinese, Japanese or Korean character says about as much as two."""
+    return len(text) + len(WIDE.findall(text))
+
+
+def may_be_content(anchor: Anchor) -> bool:
+    url = anchor.url
+    return any(map(str.isalpha, anchor.text)) and not (
+        is_action(url) or is_alias(url) or is_aside(url) or is_media(url)
+    )
+
+
+def _groups(anchors: Sequence[Anchor]) -> list[list[str]]:
+    """Links of one shape in one place: all of them, and those that also start alike."""
+    groups: dict[object, dict[str, None]] = defaultdict(dict)
+    for anchor in anchors:
+        path, parameters = split_url(anchor.url)
+        folders = re.split(r"[/?]", path)
+        shape = (anchor.place, len(folders), *sorted(parameters))
+        script = folders[-1] if parameters else "".join(re.findall(r"[^/]*\?", path))
+        words = tuple(value for value in parameters.values() if value.isalpha())
+        groups[shape, script, words][anchor.url] = None
+        groups[shape, script, words, re.sub(r"\d.*", "", folders[1])][anchor.url] = None
+    return [list(urls) for urls in dict.fromkeys(map(tuple, groups.values()))]
+
+
+def rate(pattern: UrlPattern, anchors: Sequence[Anchor], *, exact: bool = True) -> Candidate:
+    links: dict[str, Anchor] = {}
+    for anchor in anchors:
+        if values := pattern.match(anchor.url, exact=exact):
+            known = links.setdefault(values["id"], anchor)
+            if _likeness(anchor.text) > _likeness(known.text):
+                links[values["id"]] = anchor
+    score = sum(map(_likeness, {anchor.text for anchor in links.values()}))
+    # Of two patterns for the same links, the one that fixes more wins.
+    looseness = len(re.findall(r"\{(?:key|path)\}|/\{slug\}/(?=.*\{key)", pattern.text))
+    return Candidate(pattern, links, score * 0.8**looseness)
+
+
+def _likeness(text: str) -> float:
+    """From slightly below 0 for navigation to 1 for a title. Dates and counters are not words."""
+    letters = width(re.sub(r"[\d:/-]+", "", text))
+    return (min(letters, TITLE_WIDTH) - NAVIGATION_WIDTH) / (TITLE_WIDTH - NAVIGATION_WIDTH) + 0.1

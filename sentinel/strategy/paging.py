@@ -1,0 +1,129 @@
+"""Finding the next page of a thread or listing among a page's links."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sentinel.model.layout import Paging
+from sentinel.model.visit import Anchor
+from sentinel.strategy.urls import is_action, is_alias, local_part, split_url
+
+MARKERS = frozenset(
+    [
+        "index",
+        "offset",
+        "page",
+        "paged",
+        "pagenum",
+        "pageno",
+        "pagina",
+        "pg",
+        "pn",
+        "seite",
+        "st",
+        "start",
+    ]
+)
+NEXT = re.compile(
+    r"\W*(?:next(?: page)?|older(?: \w+)?|more|weiter|nächste(?: seite)?|suivante?|page suivante"
+    r"|siguiente|próxim[ao]|successiv[ao]|volgende|nästa|następna|след(?:ующая)?|далее"
+    r"|[下后後]一?[页頁]|次(?:へ|のページ)?|다음)\W*|[>›»→]",
+    re.IGNORECASE,
+)
+OLDER = re.compile(r"\W*(?:prev(?:ious)?(?: page)?|[上前]一?[页頁]|前へ)\W*", re.IGNORECASE)
+END = re.compile(
+    r"\W*(?:(?:last|first)(?: page)?|[末尾首][页頁]|最[後初]へ?|\d+)\W*", re.IGNORECASE
+)
+MARKED_NUMBER = re.compile(r"([a-z]{0,12})([^a-z\d]?)(\d{1,18})")
+LONGEST_PAGE = 500
+
+Number = tuple[str, int]
+
+
+@dataclass(slots=True, frozen=True)
+class NextPage:
+    url: str
+    # None when the address does not count pages, as with a cursor.
+    paging: Paging | None
+
+
+def next_page(
+    url: str,
+    number: int,
+    anchors: Iterable[Anchor],
+    *,
+    thread_id: str | None = None,
+    learnt: Paging | None = None,
+) -> NextPage | None:
+    """The link from page `number`, which is at `url`, to the page after it."""
+    own = _numbers(url)
+    best: tuple[int, NextPage] | None = None
+    for anchor in anchors:
+        if anchor.url == url or not _is_kin(url, anchor.url, thread_id):
+            continue
+        paging = _paging(_numbers(anchor.url) - own, number, learnt)
+        if (evidence := _evidence(url, anchor, number, paging, learnt)) > (best[0] if best else 0):
+            best = evidence, NextPage(anchor.url, paging)
+    return best[1] if best else None
+
+
+def older_page(url: str, anchors: Iterable[Anchor]) -> NextPage | None:
+    """The link onward in a listing that opens on its last page and counts down."""
+    for anchor in anchors:
+        if OLDER.fullmatch(anchor.text) and anchor.url != url and _is_kin(url, anchor.url, None):
+            return NextPage(anchor.url, None)
+    return None
+
+
+def is_pager_link(anchor: Anchor) -> bool:
+    text = anchor.text
+    return "next" in anchor.rel.split() or bool(
+        NEXT.fullmatch(text) or OLDER.fullmatch(text) or END.fullmatch(text)
+    )
+
+
+def _evidence(
+    url: str, anchor: Anchor, number: int, paging: Paging | None, learnt: Paging | None
+) -> int:
+    labelled = "next" in anchor.rel.split() or bool(NEXT.fullmatch(anchor.text))
+    if paging is None:
+        # "Next" alone could also lead to the next thread, by a parameter that says so.
+        return int(labelled and "next" not in anchor.url.lower())
+    numbered = anchor.text.strip("[] ") == str(number + 1)
+    added = split_url(anchor.url)[1].keys() - split_url(url)[1].keys() - {paging.marker}
+    known = (paging == learnt or (paging.marker in MARKERS and paging.step == 1)) and not added
+    return 2 * (labelled + numbered + known)
+
+
+def _paging(added: Counter[Number], number: int, learnt: Paging | None) -> Paging | None:
+    """The number that an address has gained, if it could stand for page `number` + 1."""
+    fits = [
+        Paging(marker, 1 if value in {number, number + 1} else value // number)
+        for marker, value in added
+        if value in {number, number + 1}
+        or (value % number == 0 and 1 < value // number <= LONGEST_PAGE)
+    ]
+    return max(fits[::-1], key=lambda p: (p == learnt, p.marker in MARKERS), default=None)
+
+
+def _numbers(url: str) -> Counter[Number]:
+    return Counter(
+        (word or separator, int(digits))
+        for word, separator, digits in MARKED_NUMBER.findall(local_part(url).lower())
+    )
+
+
+def _is_kin(url: str, other: str, thread_id: str | None) -> bool:
+    """Whether `other` can be another page of the same thread or listing."""
+    if thread_id and not re.search(rf"(?<!\d){re.escape(thread_id)}(?!\d)", local_part(other)):
+        return False
+    if not _path_words(url) <= _path_words(other) | MARKERS | {"html", "php"}:
+        return False
+    if not thread_id and (_numbers(url) - _numbers(other)).total() > 1:
+        return False
+    return not (is_action(other) and not is_action(url)) and not is_alias(other)
+
+
+def _path_words(url: str) -> set[str]:
+    return set(re.findall(r"[a-z]{2,}", split_url(url)[0].lower()))

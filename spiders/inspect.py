@@ -1,0 +1,20 @@
+from collections.abc import AsyncIterator
+from typing import Any
+
+from sentinel.services.layout.report import describe
+from sentinel.services.sites import configure_site
+from sentinel.spiders.base import SentinelSpider
+from sentinel.spiders.one_site import split_arguments
+from sentinel.spiders.site_run import SiteRun
+
+
+class InspectSpider(SentinelSpider):
+    """Learns a forum and prints what it learnt. `sentinel inspect` runs it on a scratch store."""
+
+    name = "inspect"
+
+    async def run(self) -> AsyncIterator[Any]:
+        arguments, options = split_arguments(self.arguments)
+        site = await self.job.in_store(configure_site, arguments.url, "forum", options)
+        learner = await SiteRun(self.job, site).learn()
+        yield await self.job.analyse(describe, learner)

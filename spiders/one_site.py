@@ -1,0 +1,73 @@
+"""A crawl of one address, from its arguments to its exit status."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar, Literal
+
+from sentinel.errors import SiteError
+from sentinel.model.arguments import parse_arguments
+from sentinel.model.sites import Positive, Site, SiteKind
+from sentinel.services.crawling.crawl import Crawl, revisit_all
+from sentinel.services.crawling.leases import is_local
+from sentinel.services.sites import SITE_ARGUMENTS, configure_site
+from sentinel.spiders.leasing import LeasingSpider
+from sentinel.spiders.site_run import SiteRun
+
+
+@dataclass
+class Arguments:
+    """Those that hold for one run; the rest are the site's options, and stay."""
+
+    url: str
+    revisit: Literal["new", "all"] = "new"
+    # Stop after this many new threads or pages.
+    limit: Positive | None = None
+
+
+def split_arguments(given: dict[str, Any]) -> tuple[Arguments, dict[str, Any]]:
+    options = {name: value for name, value in given.items() if name in SITE_ARGUMENTS}
+    own = {name: value for name, value in given.items() if name not in options}
+    return parse_arguments(Arguments, own, also=SITE_ARGUMENTS), options
+
+
+class OneSiteSpider(LeasingSpider):
+    kind: ClassVar[SiteKind]
+
+    async def run(self) -> AsyncIterator[Any]:
+        arguments, options = split_arguments(self.arguments)
+        site = await self.job.in_store(configure_site, arguments.url, self.kind, options)
+        everything = arguments.revisit == "all"
+        run = await self._wait_for_lease(site)
+        if run is None:
+            if everything:
+                await self.job.in_store(revisit_all, site)
+            self.logger.warning(
+                "Another job is crawling %s, so this one leaves it the work", site.id
+            )
+            return
+        async for work in run.crawl(partial(Crawl, limit=arguments.limit), everything=everything):
+            yield work
+        if run.stopping:
+            raise SiteError(f"The lease on {site.id} ran out, and another job has taken the site")
+        if crashed := self.job.counts["crashed"]:
+            raise SiteError(
+                f"{crashed} pages could not be analysed and were set aside; "
+                "`sentinel export pages` shows each error"
+            )
+
+    async def closed(self, reason: str) -> None:
+        if reason == "shutdown":
+            self.job.fail(SiteError("The crawl was stopped before its end; run it again to go on"))
+        await super().closed(reason)
+
+    async def _wait_for_lease(self, site: Site) -> SiteRun | None:
+        """A lease from another machine may be a dead job's: wait to see whether it is renewed."""
+        seen = site.leased_until
+        while (run := await self.lease(site.id)) is None:
+            holder = await self.job.in_store(lambda store: store.get(Site, site.id))
+            if holder is None or is_local(holder.worker) or holder.leased_until != seen:
+                return None
+            await asyncio.sleep(1)
+        return run

@@ -1,0 +1,101 @@
+"""A crawl without Scrapy or sockets: the same services, called in turn, on a handler's clock."""
+
+import json
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from urllib.parse import urljoin
+
+import msgspec
+from scrapy.http import HtmlResponse
+
+from sentinel.model.fetched import Fetched
+from sentinel.model.posts import Post
+from sentinel.services.crawling import leases
+from sentinel.services.crawling.change_check import check_changes
+from sentinel.services.crawling.crawl import Crawl
+from sentinel.services.layout.adoption import adopt_layout, needs_learning
+from sentinel.services.layout.learner import Learner
+from sentinel.services.sites import configure_site
+from sentinel.services.visits.reader import read_visit
+from sentinel.strategy.urls import local_part
+from tests.support.server import Hit, Reply
+
+ORIGIN = "http://forum.test"
+
+
+class Offline:
+    """`run()` is one `scrapy crawl`, without topics; `targets` lists that run's requests."""
+
+    def __init__(self, store, handler, path="/", kind="forum"):
+        self.store, self.handler, self.url, self.kind = store, handler, ORIGIN + path, kind
+        self.now = datetime.now(UTC).replace(microsecond=0)
+        self.targets = []
+        self.counts = Counter()
+
+    def run(self, revisit=False, limit=None, **options):
+        self.targets, self.counts = [], Counter()
+        self.now += timedelta(hours=1)
+        site = configure_site(self.store, self.url, self.kind, options)
+        self.site = site = leases.acquire(self.store, site.id, self.now, timedelta(days=1))
+        samples = self.learn() if needs_learning(self.store, site) else None
+        try:
+            while trouble := self._drain(samples or {}, revisit, limit):
+                if trouble.health != "redesign" or samples is not None or self.kind != "forum":
+                    raise trouble
+                samples, revisit = self.learn(), False
+        finally:
+            leases.release(self.store, site, self.now)
+        return self
+
+    def learn(self):
+        learner = Learner(self.site)
+        while urls := learner.wanted():
+            learner.sample.responses |= {url: self.fetch(url) for url in urls}
+        adopt_layout(self.store, self.site, learner.layout)
+        return learner.sample.responses
+
+    def fetch(self, url, headers=None):
+        self.now += timedelta(seconds=1)
+        hit = Hit(local_part(url))
+        for name, value in (headers or {}).items():
+            hit.headers[name] = value
+        self.targets.append(hit.target)
+        reply = (
+            self.handler.get(hit.target) if isinstance(self.handler, dict) else self.handler(hit)
+        )
+        if not isinstance(reply, Reply):
+            reply = Reply("Not found", 404) if reply is None else Reply(reply)
+        if "Location" in reply.headers:
+            return self.fetch(urljoin(url, reply.headers["Location"]))
+        body = reply.body.encode() if isinstance(reply.body, str) else reply.body
+        date = reply.headers.get("Date")
+        return Fetched(
+            url=url,
+            status=reply.status,
+            headers=list(reply.headers.items()),
+            body=body,
+            text=HtmlResponse(url, headers=reply.headers, body=body).text,
+            date=parsedate_to_datetime(date) if date else self.now,
+            fetched_at=self.now,
+        )
+
+    def posts(self, deleted=False):
+        return [post for post in self.store.find(Post) if bool(post.deleted_at) == deleted]
+
+    def rows(self):
+        """The posts as `sentinel export` gives them."""
+        return [json.loads(msgspec.json.encode(post)) for post in self.posts()]
+
+    def _drain(self, samples, revisit, limit):
+        crawl = Crawl(self.store, self.site, self.now, self.counts, limit)
+        crawl.begin(everything=revisit)
+        while pages := crawl.lease(1, self.now):
+            page = pages[0]
+            fetched = samples.pop(page.url, None) or self.fetch(page.url, crawl.validators(page))
+            visit = read_visit(self.site, page, fetched)
+            check_changes(self.store, self.site, visit)
+            crawl.commit(visit)
+        if crawl.watchdog.trouble:
+            crawl.distrust()
+        return crawl.watchdog.trouble
