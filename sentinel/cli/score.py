@@ -1,7 +1,6 @@
 """`sentinel score`: what the topics make of rows of text."""
 
 import click
-from msgspec import to_builtins
 
 from sentinel.cli.output import print_rows, with_progress
 from sentinel.services.scoring import Scorer
@@ -21,5 +20,5 @@ def command(file: str, names: tuple[str, ...]) -> None:
     with open_store() as store:
         scorer = Scorer(load_topics(store, names))
     rows = with_progress(read_rows(file, ["text"]), "Scoring")
-    results = (to_builtins(scorer.assess(row["text"])) for row in rows)
+    results = (vars(scorer.assess(row["text"])) for row in rows)
     print_rows(results, ["language", "topic", "score", "flagged", "reason"])

@@ -86,6 +86,12 @@ def learn(
         f"{plot.summary(learnt.in_use)}, by cross-validation.",
         err=True,
     )
+    if learnt.stored_share and not learnt.background:
+        click.echo(
+            f"It matches {learnt.stored_share:.1%} of the newest stored posts. If that is too "
+            "many, learn again with --background.",
+            err=True,
+        )
     _report(learnt.topic)
 
 

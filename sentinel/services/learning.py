@@ -48,6 +48,8 @@ class Learnt(Evaluation):
     # How many of those came from verdicts, and from stored posts.
     verdicts: int
     background: int
+    # The share of the newest stored posts that reach the threshold; None if there are none.
+    stored_share: float | None
 
 
 def learn_topic(
@@ -69,9 +71,10 @@ def learn_topic(
     labelled = _sample(examples.stored_examples(store, name) if given is None else given)
     verdicts = examples.verdict_examples(store, name)
     wants_background = with_background or all(labelled.values())
-    ordinary = examples.background(store, name) if wants_background else []
-    # A text's order, and so its fold, must not depend on where it came from.
-    chosen = _sample(dict.fromkeys(ordinary, False) | labelled | verdicts)
+    ordinary = examples.background(store, name)
+    chosen = _sample(
+        dict.fromkeys(ordinary if wants_background else (), False) | labelled | verdicts
+    )
     texts, labels = list(chosen), list(chosen.values())
     _require_enough(name, labels)
     learner: Learner = (
@@ -80,13 +83,16 @@ def learn_topic(
         else NgramLearner(start, texts, labels)
     )
     topic, curve = cross_validate(learner, texts, labels, progress)
-    topic.threshold = (
-        curve.best_threshold() if precision is None else curve.threshold_for(precision)
-    )
+    if precision is not None:
+        topic.threshold = curve.threshold_for(precision)
+    elif not start.terms:
+        topic.threshold = curve.best_threshold()
     points = curve.points(topic.threshold)
     topic = topics.save_topic(store, name, format_topic(topic), points)
     if given is not None:
         examples.keep_examples(store, name, labelled)
+    scales = Scales([topic])
+    passing = [scales.raw(text) >= topic.threshold for text in ordinary]
     return Learnt(
         topic=topic,
         curve=points,
@@ -94,6 +100,7 @@ def learn_topic(
         negatives=labels.count(False),
         verdicts=len(chosen.keys() & verdicts.keys()),
         background=len(chosen.keys() - labelled.keys() - verdicts.keys()),
+        stored_share=sum(passing) / len(passing) if passing else None,
     )
 
 

@@ -17,7 +17,7 @@ EXCERPT_LENGTH = 240
 EXCERPT_LEAD = 60
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class Assessment:
     """What the topics make of a text, also when it is below every threshold."""
 

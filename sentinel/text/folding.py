@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
-from itertools import compress, count
+from itertools import accumulate
 
 from sentinel.text import pinyin
 from sentinel.text.normalise import CharacterMap
@@ -29,7 +30,7 @@ KANJI_AS_KANA = dict(zip("力口卜工二夕八", "カロトエニタハ", stric
 SYMBOLS_AS_DIGITS = str.maketrans("@$!|€", "45113")
 
 SYMBOL_IN_WORD = re.compile(
-    r"[@$!|€](?:(?<=[a-z0-9@$!|€].)(?=[@$!|€]?[0-9]?[a-z])|(?<=[@$])(?=[0-9]?[a-z])|(?<=[a-z$]\$))"
+    r"[@$!|€](?:(?<=[a-z0-9@$!|€].)(?=[@$!|€]?[0-9]?[a-z])|(?<=[@$])(?=[0-9]?[a-z])|(?<=[a-z$][$@]))"
 )
 KANJI_BY_KANA = re.compile("[力口卜工二夕八](?:(?=[ァ-ー])|(?<=[ァ-ー].))")
 LATIN_WORD = re.compile("[a-zà-ǜ]{2,}")
@@ -47,14 +48,19 @@ def letters(text: str) -> str:
     return text if text.isascii() else text.translate(_LETTERS)
 
 
-def skeleton(text: str) -> str:
-    """The text's letters and digits alone, with those that look or sound alike made the same."""
-    return text.translate(_SKELETON)
+class Skeleton:
+    """A text's letters and digits alone, with those that look or sound alike made the same."""
 
+    __slots__ = ("_gaps", "text")
 
-def skeleton_offsets(text: str) -> list[int]:
-    """Where each character of the skeleton stands in the text."""
-    return list(compress(count(), text.translate(_KEPT).encode()))
+    def __init__(self, text: str) -> None:
+        runs = text.translate(_BONES).split(" ")
+        self.text = "".join(runs)
+        self._gaps = list(accumulate(map(len, runs)))
+
+    def offset(self, index: int) -> int:
+        """Where a character of the skeleton stands in the text."""
+        return index + bisect_right(self._gaps, index)
 
 
 def readings(text: str) -> Iterator[str]:
@@ -107,9 +113,8 @@ def _bone(character: str) -> str:
     if is_han(letter) and (sounds := pinyin.readings(letter)):
         return _syllable_characters().get(pinyin.toneless(sounds[0]), letter)
     is_kept = letter.isalnum() or unicodedata.category(letter) == "Mc"
-    return DIGITS_AS_LETTERS.get(letter, letter) if is_kept else ""
+    return DIGITS_AS_LETTERS.get(letter, letter) if is_kept else " "
 
 
 _LETTERS = CharacterMap(_letter)
-_SKELETON = CharacterMap(_bone)
-_KEPT = CharacterMap(lambda character: "\1" if skeleton(character) else "\0")
+_BONES = CharacterMap(_bone)

@@ -1,5 +1,6 @@
 """One spelling for texts that differ only in width, case, invisible marks or Chinese script."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -7,6 +8,9 @@ from typing import Any
 
 # Drawn as nothing, though Unicode does not class them as format characters.
 BLANKS = frozenset("\u034f\u115f\u1160\u3164\uffa0") | set(map(chr, range(0xFE00, 0xFE10)))
+# Composing takes time in the square of the number of accents piled on one letter.
+MAX_MARKS = 500
+UP_TO_A_PILE = re.compile(f"(0*1{{0,{MAX_MARKS}}})1*")
 
 
 class CharacterMap(dict[int, str | None]):
@@ -22,7 +26,10 @@ class CharacterMap(dict[int, str | None]):
 
 def normalise(text: str) -> str:
     """The text in lower case, ordinary width and simplified characters, less invisible ones."""
-    return unicodedata.normalize("NFC", text.translate(_PLAIN))
+    plain = text.translate(_PLAIN)
+    if len(plain) > MAX_MARKS and "1" * MAX_MARKS in (marks := plain.translate(_MARKS)):
+        plain = "".join(plain[slice(*kept.span(1))] for kept in UP_TO_A_PILE.finditer(marks))
+    return unicodedata.normalize("NFC", plain)
 
 
 class Normalised:
@@ -39,53 +46,46 @@ class Normalised:
     def span(self, start: int, end: int) -> tuple[int, int]:
         """The offsets in the original of `text[start:end]`, which must not be empty."""
         if not self._starts:
-            self._align()
+            self._starts, self._ends = _align(self.original)
         return self._starts[start], self._ends[end - 1]
 
-    def _align(self) -> None:
-        size = len(self.original)
-        if len(self.text) == size and _RESIZED.isdisjoint(self.original):
-            self._starts, self._ends = range(size), range(1, size + 1)
-            return
-        starts: list[int] = []
-        ends: list[int] = []
-        for start, end in _clusters(self.original):
-            width = len(normalise(self.original[start:end])) if end - start > 1 else 0
-            width = width or len(_PLAIN[ord(self.original[start])] or "")
-            starts += [start] * width
-            ends += [end] * width
-        self._starts, self._ends = starts, ends
+
+def _align(original: str) -> tuple[Sequence[int], Sequence[int]]:
+    """For each normalised character, the start and the end of what gave it in the original."""
+    irregular = original.translate(_IRREGULAR)
+    if "1" not in irregular:
+        return range(len(original)), range(1, len(original) + 1)
+    starts: list[int] = []
+    ends: list[int] = []
+    done = 0
+    for run in re.finditer("1+", irregular):
+        start, end = run.span()
+        if start and _attaches(original[start:end].translate(_PLAIN)[:1]):
+            start -= 1
+        width = len(normalise(original[start:end]))
+        starts += [*range(done, start), *[start] * width]
+        ends += [*range(done + 1, start + 1), *[end] * width]
+        done = end
+    return [*starts, *range(done, len(original))], [*ends, *range(done + 1, len(original) + 1)]
 
 
-def _clusters(text: str) -> list[tuple[int, int]]:
-    """The span of each visible character, with the marks that may be composed with it."""
-    spans: list[tuple[int, int]] = []
-    for index, character in enumerate(text):
-        if not (plain := _PLAIN[ord(character)]):
-            continue
-        if spans and _attaches(plain[0]):
-            spans[-1] = (spans[-1][0], index + 1)
-        else:
-            spans.append((index, index + 1))
-    return spans
-
-
-@cache
 def _attaches(character: str) -> bool:
+    """Whether the character, if there is one, may be composed with the one before it."""
     is_korean_vowel_or_final = "\u1161" <= character <= "\u11c2"
-    return is_korean_vowel_or_final or unicodedata.category(character).startswith("M")
+    return is_korean_vowel_or_final or unicodedata.category(character or " ").startswith("M")
 
 
 def _plain(character: str) -> str:
     if character in BLANKS or unicodedata.category(character) in ("Cf", "Cs"):
-        plain = ""
-    else:
-        plain = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", character).casefold())
-        if len(plain) == 1 and unicodedata.name(plain, "").startswith("CJK"):
-            plain = _simplifier().convert(plain)
-    if len(plain) != 1 or _attaches(plain):
-        _RESIZED.add(character)
-    return plain
+        return ""
+    plain = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", character).casefold())
+    is_han = len(plain) == 1 and unicodedata.name(plain, "").startswith("CJK")
+    return _simplifier().convert(plain) if is_han else plain
+
+
+def _irregular(character: str) -> str:
+    plain = character.translate(_PLAIN)
+    return "1" if len(plain) != 1 or _attaches(plain) else "0"
 
 
 @cache
@@ -96,5 +96,5 @@ def _simplifier() -> Any:
 
 
 _PLAIN = CharacterMap(_plain)
-# The characters met so far that shift the offsets of what follows them.
-_RESIZED: set[str] = set()
+_MARKS = CharacterMap(lambda character: "1" if unicodedata.combining(character) else "0")
+_IRREGULAR = CharacterMap(_irregular)

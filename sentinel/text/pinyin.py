@@ -17,6 +17,7 @@ EVERYDAY_READINGS = {
     "弹": "dan tan", "藏": "cang zang", "调": "diao tiao", "率": "lu shuai", "便": "bian pian",
     "传": "chuan zhuan", "地": "di de", "都": "dou du", "会": "hui kuai", "血": "xue xie",
     "模": "mo mu", "称": "cheng chen", "差": "cha chai", "校": "xiao jiao", "薄": "bao bo",
+    "六": "liu lu",
 }  # fmt: skip
 
 

@@ -9,9 +9,9 @@ from sentinel.errors import InputError
 from sentinel.model.topics import CurvePoint
 
 STEPS = 400
-# How few of the examples are positive says more about the labelling than about the topic, so the
-# positive ones count as at least this many for each negative one.
-LEAST_POSITIVE_RATIO = 0.2
+# A few positive examples show less variety than the topic has, and are rarer among the labelled
+# texts than they should be. Up to this many of them, a miss counts for three false alarms.
+FEW_POSITIVES = 150
 
 
 class Curve:
@@ -43,7 +43,7 @@ class Curve:
     def best_threshold(self) -> float:
         """The middle of those whose F1 is within a standard error of the best, which is luck."""
         positives = len(self._positive)
-        weight = max(1, LEAST_POSITIVE_RATIO * len(self._negative) / positives)
+        weight = 1 + 2 * min(1, FEW_POSITIVES / positives) ** 2
         points = [self.at(threshold, weight) for threshold in self._thresholds]
         best = max(point.f1 for point in points)
         good_enough = best - math.sqrt(best * (1 - best) / positives)

@@ -8,6 +8,7 @@ from itertools import count
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from sentinel.analysis.fragments import fragment_text, length_factor
 from sentinel.analysis.learning import svm
@@ -22,7 +23,7 @@ NARROW_RUN = re.compile(r"[^\u2e80-\U0003ffff]{3,}")
 COST = 5.0
 MAX_FRAGMENTS = 20_000
 # How far inside the innocent side a text with no evidence lies, in margins, at least.
-PRESUMPTION = 0.5
+PRESUMPTION = 0.75
 # Rare runs may weigh more, but not by their full inverse document frequency.
 RARITY_POWER = 0.8
 
@@ -51,14 +52,17 @@ class NgramLearner:
     def learn(self, chosen: Sequence[bool]) -> Topic:
         wanted = np.array(chosen)
         rows, labels = self._matrix.rows(wanted), self._labels[wanted]
-        spread = np.bincount(rows.columns, minlength=len(self._runs))
-        rarity = (1 + np.log(len(labels) / (spread + 1))) ** RARITY_POWER * (spread > 1)
+        prominence = _prominence(rows, labels)
         # Rows of length 1 on average, so that one cost suits every set of examples.
-        rows.column_scales = rarity**2
-        mean_square = np.mean(rows.times(np.ones(len(rarity))) * rows.row_scales)
-        rows.column_scales = rarity / (np.sqrt(mean_square) or 1)
+        rows.column_scales = prominence**2
+        mean_square = np.mean(rows.times(np.ones(len(prominence))) * rows.row_scales)
+        rows.column_scales = prominence / (np.sqrt(mean_square) or 1)
         costs = COST / np.where(labels, labels.mean(), 1 - labels.mean())
-        weights, bias = svm.fit(rows, np.where(labels, 1.0, -1.0), self._offsets[wanted], costs)
+        problem = (rows, np.where(labels, 1.0, -1.0), self._offsets[wanted], costs)
+        # The threshold may only rise, and not at all where people chose it to suit their terms.
+        weights, bias = svm.fit(*problem, intercept=not self._topic.terms)
+        if bias > 0:
+            weights, bias = svm.fit(*problem, intercept=False)
         kept = np.argsort(-np.abs(weights), kind="stable")[:MAX_FRAGMENTS]
         margin = self._topic.threshold / PRESUMPTION
         weights = (weights * rows.column_scales * margin).round(4)
@@ -68,6 +72,19 @@ class NgramLearner:
             threshold=self._topic.threshold - bias * margin,
             fragments={self._runs[index]: float(weights[index]) for index in ranked},
         )
+
+
+def _prominence(rows: svm.Incidence, labels: NDArray[np.bool_]) -> svm.Vector:
+    """How freely each run may take weight: more if it is rare, and if it favours one label."""
+    positive, negative = (
+        np.bincount(rows.rows(side).columns, minlength=len(rows.column_scales))
+        for side in (labels, ~labels)
+    )
+    spread = positive + negative
+    rarity = 1 + np.log(len(labels) / (spread + 1))
+    odds = (positive + 0.5) / (negative + 0.5) * (negative + 0.5).sum() / (positive + 0.5).sum()
+    prominence: svm.Vector = rarity**RARITY_POWER * np.sqrt(1 + np.abs(np.log(odds)))
+    return prominence * (spread > 1)
 
 
 def _runs(text: str) -> dict[str, None]:

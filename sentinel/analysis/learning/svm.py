@@ -37,21 +37,13 @@ class Incidence:
         return np.bincount(self.columns, cells, len(self.column_scales)) * self.column_scales
 
 
-def fit(rows: Incidence, signs: Vector, offsets: Vector, costs: Vector) -> tuple[Vector, float]:
+def fit(
+    rows: Incidence, signs: Vector, offsets: Vector, costs: Vector, *, intercept: bool
+) -> tuple[Vector, float]:
     """The w and b that minimise |w|² + b² + Σ cost · max(0, 1 - sign · (offset + row · w + b))².
 
-    b is at most 0, so that a row with nothing in it gains nothing.
+    Without an intercept, b is 0.
     """
-    weights = _minimise(rows, signs, offsets, costs, intercept=1.0)
-    if weights[-1] > 0:
-        weights = _minimise(rows, signs, offsets, costs, intercept=0.0)
-    return weights[:-1], float(weights[-1])
-
-
-def _minimise(
-    rows: Incidence, signs: Vector, offsets: Vector, costs: Vector, intercept: float
-) -> Vector:
-    """The last of the weights is that of a column which is `intercept` in every row."""
 
     def shortfalls(weights: Vector) -> Vector:
         return np.maximum(0, 1 - signs * (offsets + _predict(rows, weights)))
@@ -72,7 +64,7 @@ def _minimise(
         if current - lower <= TOLERANCE * current:
             break
         current = lower
-    return weights
+    return weights[:-1], float(weights[-1])
 
 
 def _predict(rows: Incidence, weights: Vector) -> Vector:
@@ -80,7 +72,7 @@ def _predict(rows: Incidence, weights: Vector) -> Vector:
 
 
 def _newton_step(
-    rows: Incidence, costs: Vector, errors: Vector, weights: Vector, intercept: float
+    rows: Incidence, costs: Vector, errors: Vector, weights: Vector, intercept: bool
 ) -> Vector:
     def pull(values: Vector) -> Vector:
         return np.append(rows.transposed_times(costs * values), costs @ values * intercept)

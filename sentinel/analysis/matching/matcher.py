@@ -1,12 +1,11 @@
 """One pass over a text for any number of phrases."""
 
 from collections.abc import Iterable, Iterator
-from operator import itemgetter
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
 from sentinel.analysis.matching.candidate import Candidate
-from sentinel.analysis.matching.chinese import Segmentation
+from sentinel.analysis.matching.chinese import is_pun, is_word
 from sentinel.analysis.matching.spelling import is_spelling, stands_apart
 from sentinel.text import folding
 from sentinel.text.english import inflections
@@ -15,7 +14,6 @@ from sentinel.text.pinyin import EVERYDAY_READINGS
 
 # A phrase as it is listed, and its span in the normalised text.
 Match = tuple[str, int, int]
-_PLACE = itemgetter(1, 2, 0)
 
 
 class Matcher:
@@ -25,7 +23,7 @@ class Matcher:
         for phrase in phrases:
             plain = " ".join(normalise(phrase).split())
             # Symbols at an end, as in "c++" or an emoji, are the point of such a phrase.
-            if folding.skeleton(plain[:1]) and plain[-1:].isalnum():
+            if len(folding.Skeleton(plain[:1] + plain[-1:]).text) == 2:
                 for form in _forms(plain):
                     self._phrases.setdefault(form, []).append(phrase)
             elif plain:
@@ -35,50 +33,55 @@ class Matcher:
             for skeleton in _skeletons(form):
                 by_skeleton.setdefault(skeleton, []).append(form)
         self._forms = list(by_skeleton.values())
-        self._chinese = ["".join(forms) if _is_han(forms[0]) else "" for forms in self._forms]
+        self._is_chinese = [all(map(_is_han, forms)) for forms in self._forms]
         self._automaton = _automaton(by_skeleton)
         self._literal_phrases = list(literal.values())
         self._literal_automaton = _automaton(literal) if literal else None
 
     def find(self, text: str) -> list[Match]:
-        """Every occurrence of a phrase in a normalised text, overlapping ones too."""
-        words = Segmentation(text)
-        found: dict[tuple[str, int], int] = {}
+        """Every occurrence of a phrase in a normalised text, overlapping ones too, in order."""
+        ends: dict[tuple[int, str], int] = {}
         for reading in folding.readings(text):
-            for form, start, end in self._find_forms(text, reading, words):
+            for form, start, end in self._find_forms(text, reading):
                 for phrase in self._phrases[form]:
-                    found[phrase, start] = end
+                    ends[start, phrase] = end
         if self._literal_automaton:
             for index, start, end in self._literal_automaton.find_matches_as_indexes(text, True):
                 if stands_apart(text, start, end):
-                    found.update({(phrase, start): end for phrase in self._literal_phrases[index]})
-        return sorted(((phrase, start, end) for (phrase, start), end in found.items()), key=_PLACE)
+                    ends.update({(start, phrase): end for phrase in self._literal_phrases[index]})
+        return [(phrase, start, end) for (start, phrase), end in sorted(ends.items())]
 
-    def _find_forms(self, text: str, reading: str, words: Segmentation) -> Iterator[Match]:
-        candidates = self._automaton.find_matches_as_indexes(folding.skeleton(reading), True)
-        if not candidates:
-            return
-        offsets = folding.skeleton_offsets(reading)
-        for index, first, after in candidates:
-            start, end = offsets[first], offsets[after - 1] + 1
-            # Nearly all candidates are settled here, before the cost of examining them.
-            if characters := self._chinese[index]:
-                if reading is text:
-                    if text[start] not in characters and text[end - 1] not in characters:  # noqa: SIM102
-                        if after - first == 2:
-                            continue
-                    if (found := text[start:end]) in self._forms[index]:
-                        if words.allows(start, end):
-                            yield found, start, end
-                        continue
-                elif reading[start:end] == text[start:end]:
+    def _find_forms(self, text: str, reading: str) -> Iterator[Match]:
+        skeleton = folding.Skeleton(reading)
+        offset = skeleton.offset
+        for index, first, after in self._automaton.find_matches_as_indexes(skeleton.text, True):
+            start, end = offset(first), offset(after - 1) + 1
+            forms = self._forms[index]
+            # Nearly all candidates are settled here, without the cost of examining them.
+            if not self._is_chinese[index]:
+                if not stands_apart(reading, start, end):
                     continue
-            elif not stands_apart(reading, start, end):
+            elif reading is not text:
+                if reading[start:end] == text[start:end]:
+                    continue
+            elif text[start:end] in forms:
+                if is_word(text, start, end):
+                    yield text[start:end], start, end
                 continue
-            candidate = Candidate(text, reading, offsets[first:after], words)
-            for form in self._forms[index]:
-                if is_spelling(candidate, form):
-                    yield form, start, candidate.end
+            elif after - first == 2:
+                forms = _resembled(text[start] + text[end - 1], forms)
+            if forms:
+                candidate = Candidate(text, reading, list(map(offset, range(first, after))))
+                yield from ((f, start, candidate.end) for f in forms if is_spelling(candidate, f))
+
+
+def _resembled(pair: str, forms: list[str]) -> list[str]:
+    """The forms that two characters may stand for. Very many pairs only sound like one."""
+    return [
+        form
+        for form in forms
+        if (form[0] == pair[0] or form[1] == pair[1]) and (form == pair or is_pun(pair, form))
+    ]
 
 
 def _automaton(patterns: Iterable[str]) -> AhoCorasick:
@@ -94,7 +97,7 @@ def _forms(phrase: str) -> set[str]:
     if not phrase.isascii():
         return {phrase}
     *others, last = phrase.split(" ")
-    endings = inflections(last)
+    endings = inflections(last) or [f"{last}s"] * (bool(others) and last.isalpha())
     if others and last.endswith("s") and not last.endswith("ss") and len(last) > 3:
         endings = [last[:-3] + "y", last[:-2], last[:-1]] if last.endswith("es") else [last[:-1]]
     firsts = [others[0], *inflections(others[0])] if others else []
@@ -106,8 +109,8 @@ def _forms(phrase: str) -> set[str]:
 
 def _skeletons(form: str) -> set[str]:
     """The form's skeleton, and those that its characters' other readings give."""
-    skeletons = {folding.skeleton(form)}
+    skeletons = {folding.Skeleton(form).text}
     for character in EVERYDAY_READINGS.keys() & set(form):
         for reading in EVERYDAY_READINGS[character].split():
-            skeletons.add(folding.skeleton(form.replace(character, folding.syllable(reading))))
+            skeletons.add(folding.Skeleton(form.replace(character, folding.syllable(reading))).text)
     return skeletons

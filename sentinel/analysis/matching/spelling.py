@@ -2,11 +2,12 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
-from sentinel.analysis.matching.candidate import Candidate, split_at_gaps
-from sentinel.analysis.matching.chinese import UNMISTAKABLE, Segmentation, is_pun
+from sentinel.analysis.matching.candidate import Candidate
+from sentinel.analysis.matching.chinese import UNMISTAKABLE, is_pun, is_word, words_around
 from sentinel.text.english import SMALL_WORDS
-from sentinel.text.folding import is_han, is_syllable, letters, skeleton_offsets
+from sentinel.text.folding import Skeleton, is_han, is_syllable, letters
 
 LONGEST_GAP = 8
 # From this many letters on, a Latin word is not also some other word by accident.
@@ -26,6 +27,7 @@ KATAKANA_BEFORE = re.compile("[ァ-ヺー]*$")
 KATAKANA_AFTER = re.compile("[ァ-ヺー]*")
 # No Japanese word starts with one of these.
 KANA_ENDINGS = tuple("ーンッァィゥェォャュョ")
+PARTICLES = tuple("でをがはのにとも")
 HIRAGANA = re.compile("[ぁ-ゖ]")
 JAPANESE = re.compile("[ぁ-ねは-ゖァ-ヺ]")
 
@@ -50,13 +52,20 @@ def is_spelling(candidate: Candidate, form: str) -> bool:
 
 @lru_cache(maxsize=10_000)
 def _parts(form: str) -> tuple[str, list[str]]:
-    return split_at_gaps(form, skeleton_offsets(form))
+    skeleton = Skeleton(form)
+    itself = Candidate(form, form, list(map(skeleton.offset, range(len(skeleton.text)))))
+    return itself.characters, itself.gaps
 
 
 def _gaps_fit(candidate: Candidate, characters: str, own_gaps: list[str]) -> bool:
     gaps = candidate.gaps
+    # In a number, as in 4:20 or 0.5, the punctuation is part of the meaning.
+    joints = zip(pairwise(characters), gaps, own_gaps, strict=True)
+    if any(gap != own and left.isdigit() and right.isdigit() for (left, right), gap, own in joints):
+        return False
     if not any(gaps):
-        return True
+        # Short words run together are some other word.
+        return len(characters) >= LONG_WORD or not (characters.isascii() and " " in own_gaps)
     if any(len(gap.strip()) > LONGEST_GAP for gap in gaps):
         return False
     is_latin = max(characters) < "\u2e80"
@@ -84,7 +93,8 @@ def _latin_gaps_fit(candidate: Candidate, characters: str, own_gaps: list[str]) 
     if len(inside) > 1 and len(characters) >= LONG_WORD:
         return not SMALL_WORDS.issuperset(pieces)
     if any(gap.isspace() or gap in "-'’/.," or " " in gap for gap in inside):
-        return len(characters) >= LONG_WORD and SMALL_WORDS.isdisjoint(pieces)
+        is_ordinary = any(piece in SMALL_WORDS or len(piece) == 1 for piece in pieces)
+        return len(characters) >= LONG_WORD and not is_ordinary
     return len(characters) > 2
 
 
@@ -125,9 +135,11 @@ def _kana_fit(candidate: Candidate, characters: str) -> bool:
     text, start, end = candidate.text, candidate.start, candidate.end
     if characters != candidate.characters and letters(characters) == letters(candidate.characters):
         # In hiragana, a short loanword is lost among the particles and endings.
+        is_set_off = not (start and HIRAGANA.match(text, start - 1)) and (
+            text.startswith(PARTICLES, end) or not HIRAGANA.match(text, end)
+        )
         in_other_kana = HIRAGANA.search(characters + candidate.characters)
-        around = HIRAGANA.findall(text[max(0, start - 1) : start] + text[end : end + 1])
-        if in_other_kana and len(characters) + (not around) < 4:
+        if in_other_kana and len(characters) + is_set_off < UNMISTAKABLE:
             return False
     rests = []
     if "ァ" <= characters[0] <= "ー":
@@ -140,8 +152,7 @@ def _kana_fit(candidate: Candidate, characters: str) -> bool:
 
 
 def _han_fit(candidate: Candidate, characters: str) -> bool:
-    pairs = [pair for pair in zip(candidate.characters, characters, strict=True) if is_han(pair[1])]
-    if not pairs:
+    if not any(map(is_han, characters)):
         return True
     text, start, end = candidate.text, candidate.start, candidate.end
     # Pinyin is taken at its word; only a different character can be innocent.
@@ -149,35 +160,42 @@ def _han_fit(candidate: Candidate, characters: str) -> bool:
         used if is_han(used) and is_han(meant) else meant
         for used, meant in zip(candidate.characters, characters, strict=True)
     )
-    in_pinyin = sum(is_syllable(used) for used, _ in pairs)
+    in_pinyin = any(map(is_syllable, candidate.characters))
     if written == characters and not in_pinyin:
-        return _stands_despite_gaps(candidate)
+        return _reads_in_place(candidate, characters) and (
+            len(characters) > 2 or not any(candidate.gaps) or _has_own_edges(candidate, characters)
+        )
     if len(characters) == 1 or JAPANESE.search(text, max(0, start - CONTEXT), end + CONTEXT):
         return False
-    if written != characters and not is_pun(written, characters):
+    if in_pinyin and not stands_apart(text, start, end):
         return False
-    if len(characters) < UNMISTAKABLE and in_pinyin and written != characters:
+    if written == characters:
+        return _reads_in_place(candidate, characters)
+    if not is_pun(written, characters) or (in_pinyin and len(characters) == 2):
         return False
-    if len(characters) >= UNMISTAKABLE and sum(used != meant for used, meant in pairs) <= 2:
+    unchanged = sum(map(str.__eq__, written, characters))
+    if unchanged >= UNMISTAKABLE - 1:
         return True
-    if len(characters) > 2 and in_pinyin == len(characters):
-        return True
-    words = candidate.words
-    return stands_apart(text, start, end) and words.breaks_at(start) and words.breaks_at(end)
+    if len(characters) == 2 and any(map(str.isspace, candidate.gaps)):
+        return False
+    return words_around(text, start, end) == (start, end)
 
 
-def _stands_despite_gaps(candidate: Candidate) -> bool:
+def _has_own_edges(candidate: Candidate, characters: str) -> bool:
+    """A space may be an honest one, as in 打赌 博士: then it lies between two other words."""
+    is_spaced = any(map(str.isspace, candidate.gaps)) and all(map(is_han, characters))
+    first = (candidate.start, candidate.start + 1)
+    return not is_spaced or words_around(candidate.text, *first) == first
+
+
+def _reads_in_place(candidate: Candidate, characters: str) -> bool:
+    """Whether the phrase, written out plainly where the candidate is, would stand as a word."""
+    if len(characters) >= UNMISTAKABLE or not all(map(is_han, characters)):
+        return True
     text, start, end = candidate.text, candidate.start, candidate.end
-    characters, gaps = candidate.characters, set(candidate.gaps) - {""}
-    if not all(map(is_han, characters)):
-        return True
-    if len(characters) >= UNMISTAKABLE:
-        return True
-    if not (candidate.words.breaks_at(start) and candidate.words.breaks_at(end)):
-        return len(characters) > 2 and not any(map(str.isspace, gaps))
-    # Where all of the text is spaced out, its words show only once the gaps are closed.
     before, after = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
-    for gap in gaps:
-        before, after = before.replace(gap, ""), after.replace(gap, "")
-    closed = Segmentation(before + characters + after)
-    return closed.allows(len(before), len(before) + len(characters))
+    # Where all of the text is spaced out, its words show only once the gaps are closed.
+    for gap in set(candidate.gaps) - {""}:
+        if before.endswith(gap) == after.startswith(gap) or not (before and after):
+            before, after = before.replace(gap, ""), after.replace(gap, "")
+    return is_word(before + characters + after, len(before), len(before) + len(characters))

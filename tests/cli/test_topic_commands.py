@@ -1,0 +1,273 @@
+import json
+from itertools import product
+
+import pytest
+from click.testing import CliRunner
+
+from sentinel.cli import main
+from sentinel.model.filters import Filters
+from sentinel.model.findings import Finding
+from sentinel.model.posts import Post
+from sentinel.model.record import utc_now
+from sentinel.model.topics import parse_topic
+from sentinel.services.ingest import Ingest
+from sentinel.services.rescore import try_topic
+from sentinel.services.topics import load_topic, topic_curve
+
+ADVERTS = [
+    f"{opening} replica {thing} for sale, {ending}"
+    for opening, thing, ending in product(
+        ["Cheap", "Top grade", "New"],
+        ["watches", "handbags", "trainers"],
+        ["mirror quality, message me", "mirror quality and free shipping"],
+    )
+]
+CHAT = [
+    f"{who} {did} {when}"
+    for who, did, when in product(
+        ["My brother", "The neighbour", "Our teacher"],
+        ["repaired the old bicycle", "cooked a fine dinner", "lost his watch"],
+        ["on Sunday.", "last winter.", "in the garden."],
+    )
+]
+NEW_ADVERT, NEW_CHAT = "Replica belts for sale, mirror quality", "My aunt cooked dinner on Monday."
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def labelled(folder):
+    rows = [f'"{text}",{int(text in ADVERTS)}\n' for text in ADVERTS + CHAT]
+    (folder / "rows.csv").write_text("".join(["text,label\n", *rows]))
+    return "rows.csv"
+
+
+def invoke(line, stdin=None):
+    return CliRunner().invoke(main, line.split(), stdin, catch_exceptions=False)
+
+
+def run(line, stdin=None):
+    result = invoke(line, stdin)
+    assert result.exit_code == 0, result.output
+    return result
+
+
+def rows(line, stdin=None):
+    return [json.loads(row) for row in run(line, stdin).stdout.splitlines()]
+
+
+def refusal(line, stdin=None):
+    result = invoke(line, stdin)
+    assert result.exit_code != 0
+    return result.stderr
+
+
+def score(topic, *texts):
+    return rows(f"score --topic {topic} -", "\n".join(json.dumps({"text": t}) for t in texts))
+
+
+def flags(topic, *texts):
+    return [row["flagged"] for row in score(topic, *texts)]
+
+
+def crawl(store, texts):
+    posts = [
+        Post(
+            id=f"a.test|{n}", site="a.test", url=f"http://a.test/{n}", text=t, first_seen=utc_now()
+        )
+        for n, t in enumerate(texts)
+    ]
+    Ingest(store).save(posts)
+
+
+def judge(store, verdict, *numbers):
+    where = {"post": {"$in": [f"a.test|{number}" for number in numbers]}, "topic": "t"}
+    assert store.update(Finding, where, {"verdict": verdict}) == len(numbers)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "网上赌博,2.5\n代开发票\nreplica watch,1\n".encode(),
+        "\ufeffTerm;Weight\r\n网上赌博;2,5\r\n代开发票;\r\nreplica watch;1\r\n\r\n".encode(),
+        "# 以下是需要关注的词语\n网上赌博\t2.5\n代开发票\nreplica watch\n".encode("gbk"),
+    ],
+)
+def test_word_lists_are_read_as_people_save_them(folder, store, content):
+    (folder / "words.csv").write_bytes(content)
+    run("topic add t words.csv")
+    assert load_topic(store, "t").terms == {"网上赌博": 2.5, "代开发票": 1, "replica watch": 1}
+
+
+def test_score_answers_each_row_in_order():
+    run("topic add t -", "赌博")
+    hit, miss = score("t", "網上賭 博，註冊就送", "")
+    assert hit["terms"] == [{"term": "赌博", "start": 2, "end": 5, "weight": 1}]
+    assert (hit["language"], hit["topic"], hit["flagged"]) == ("zh", "t", True)
+    assert (miss["topic"], miss["score"], miss["flagged"], miss["terms"]) == ("t", 0, False, [])
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("[terms\n", "line 1"),
+        ("treshold = 1\n[terms]\na = 1", "unknown field `treshold`"),
+        ("[terms]\na = 'high'", "Expected `float`"),
+        ("[terms]\na = nan", "not a number"),
+        ("threshold = 0\n[terms]\na = 1", "above 0"),
+        ("", "no terms"),
+        ("[terms]\n' ' = 1", "empty"),
+        (f"[terms]\n{'a' * 300} = 1", "longer than 200"),
+        ("[terms]\na = 1\n[synonyms]\nb = ['c']", "'b' has synonyms"),
+        ("[terms]\na = 1\n[[rules]]\nname = 'r'\nterms = ['b']", "asks for 'b'"),
+        ("a = " + "[" * 5000, "nested too deeply"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_bad_topic_file_is_refused_with_its_cause(folder, source, cause):
+    (folder / "t.toml").write_text(source)
+    assert cause in refusal("topic add t t.toml")
+    assert "no topic 't'" in refusal("topic show t")
+
+
+def test_other_mistakes_are_named():
+    assert "line 2: the weight of 'b' is 'x'" in refusal("topic add t -", "a,1\nb,x")
+    assert "cannot name a topic" in refusal("topic add a,b -", "word")
+    assert "Known: drugs" in refusal("score --topic nothing -", "")
+    assert "line 3: the label is 'maybe'" in refusal("topic learn t -", "text,label\na,1\nb,maybe")
+    assert "not about it" in refusal("topic learn t -", "text\nsome\nother")
+    assert "at least 2 positive" in refusal("topic learn gambling")
+    assert "both labels" in refusal("topic evaluate gambling")
+    assert "is shipped" in refusal("topic remove gambling")
+
+
+def test_versions_keep_the_text_as_it_was_written(folder, any_store):
+    first = "# Ours\n[terms]\ndice = 1  # six sides\n"
+    (folder / "t.toml").write_text(first)
+    run("topic add t t.toml")
+    run("topic add t t.toml")
+    run("topic accept t cards --weight 3")
+    assert [row["version"] for row in rows("topic history t")] == [2, 1]
+    assert run("topic show t --version 1").stdout == first
+    assert "# six sides" in run("topic show t").stdout
+    assert load_topic(any_store, "t").terms == {"cards": 3, "dice": 1}
+
+
+def test_a_stored_topic_replaces_a_shipped_one_until_it_is_removed():
+    def gambling():
+        return next(row for row in rows("topic list") if row["name"] == "gambling")
+
+    shipped = gambling()
+    run("topic add gambling -", "dice")
+    assert gambling().items() >= {"origin": "stored", "version": shipped["version"] + 1}.items()
+    run("topic remove gambling")
+    assert gambling() == shipped
+
+
+@pytest.mark.parametrize("options", ["", "--method frequency --cutoff 0.95", "--precision 0.99"])
+def test_a_learnt_topic_explains_what_it_flags(labelled, options):
+    assert "18 positive and 27 negative" in run(f"topic learn t {labelled} {options}").stderr
+    advert, chat, empty = score("t", NEW_ADVERT, NEW_CHAT, "")
+    assert [row["flagged"] for row in (advert, chat, empty)] == [True, False, False]
+    words = {NEW_ADVERT[hit["start"] : hit["end"]] for hit in advert["terms"] if hit["weight"] > 0}
+    assert {"Replica", "mirror"} <= words
+
+
+def test_a_learnt_topic_moves_to_another_name_as_a_file(folder, labelled):
+    run(f"topic learn t {labelled}")
+    (folder / "copy.toml").write_text(run("topic show t").stdout)
+    run("topic add copy copy.toml")
+    assert score("copy", NEW_ADVERT)[0]["score"] == score("t", NEW_ADVERT)[0]["score"]
+
+
+def test_learning_keeps_the_terms_that_people_wrote(store, labelled):
+    run("topic add t -", "走私,1.5")
+    run(f"topic learn t {labelled}")
+    topic = load_topic(store, "t")
+    assert (topic.terms, topic.threshold) == ({"走私": 1.5}, 1)
+    assert flags("t", NEW_ADVERT, NEW_CHAT, "出售走私手表") == [True, False, True]
+
+
+def test_evaluate_prints_and_plots_the_curve(folder, store, labelled):
+    run(f"topic learn t {labelled}")
+    curve = rows("topic evaluate t --svg curve.svg")
+    assert len(curve) == len(topic_curve(store, "t"))
+    [in_use] = [row for row in curve if row["in_use"]]
+    assert (in_use["threshold"], in_use["f1"]) == (load_topic(store, "t").threshold, 1)
+    assert "<polyline" in (folder / "curve.svg").read_text()
+    run("topic add list -", "watch")
+    [in_use] = [row for row in rows(f"topic evaluate list {labelled}") if row["in_use"]]
+    assert in_use["recall"] == 0.3333
+
+
+def test_example_pages_are_set_against_stored_posts(folder, store):
+    crawl(store, CHAT)
+    (folder / "pages").mkdir()
+    for number, text in enumerate(ADVERTS[::2]):
+        (folder / f"pages/{number}.html").write_text(f"<body><p>{text}</p></body>")
+    assert "9 positive and 27 negative" in run("topic learn t pages").stderr
+    assert flags("t", NEW_ADVERT, NEW_CHAT) == [True, False]
+
+
+def test_a_list_names_saved_and_crawled_pages(folder, store):
+    crawl(store, [*ADVERTS[:2], *CHAT])
+    (folder / "saved.txt").write_text(ADVERTS[5])
+    (folder / "list.txt").write_text("http://a.test/0\nhttp://a.test/1\nsaved.txt\n")
+    assert "3 positive and 27 negative" in run("topic learn t --pages list.txt").stderr
+    (folder / "list.txt").write_text("http://a.test/999\n")
+    assert "line 1: http://a.test/999 is not stored" in refusal("topic learn t --pages list.txt")
+
+
+def test_a_topic_starts_from_a_description():
+    run("topic describe t -", "Offers of replica watches and counterfeit handbags.")
+    assert flags("t", ADVERTS[0], *CHAT[-3:]) == [True, False, False, False]
+
+
+def test_verdicts_feed_the_next_learning(store, labelled):
+    museum = "Museum replica watches for sale in the gift shop, mirror quality"
+    run(f"topic learn t {labelled}")
+    crawl(store, [museum])
+    judge(store, "rejected", 0)
+    assert "28 negative examples, 1 of them verdicts" in run("topic learn t").stderr
+    assert flags("t", museum, ADVERTS[0]) == [False, True]
+
+
+def test_confirmed_findings_suggest_terms(store):
+    run("topic add t -", "replica")
+    crawl(store, [ADVERTS[0], ADVERTS[9], ADVERTS[16], *CHAT])
+    assert rows("topic suggest t") == []
+    judge(store, "confirmed", 0, 1, 2)
+    suggestions = rows("topic suggest t")
+    assert suggestions[0] == {"term": "mirror quality", "weight": 0.5, "confirmed": 3, "others": 0}
+    assert not any("replica" in row["term"] for row in suggestions)
+
+
+def test_rescore_shows_and_applies_changes_and_keeps_verdicts(any_store):
+    def state():
+        return {f.post[-1]: f.state for f in any_store.find(Finding, {"topic": "t"})}
+
+    run("topic add t -", "dice")
+    crawl(any_store, ["red dice", "blue dice", "marked cards", "hello"])
+    judge(any_store, "confirmed", 1)
+    run("topic add t -", "cards")
+    trial = rows("rescore t --dry-run")
+    assert [(row["change"], row["post"][-1]) for row in trial] == [("gained", "2"), ("lost", "0")]
+    assert state() == {"0": "open", "1": "confirmed"}
+    assert rows("rescore t") == trial
+    assert state() == {"1": "confirmed", "2": "open"}
+    assert rows("rescore") == []
+    assert [hit["url"][-1] for hit in rows("search marked --topic t")[0]["hits"]] == ["2"]
+    run("topic remove t")
+    run("rescore")
+    assert state() == {"1": "confirmed"}
+
+
+def test_an_unsaved_topic_is_tried_on_stored_posts(store):
+    crawl(store, ["red dice", "hello"])
+    [change] = try_topic(store, parse_topic("[terms]\ndice = 1", "t"), Filters())
+    assert (change.change, change.finding.excerpt) == ("gained", "red dice")
+    assert store.count(Finding) == 0
