@@ -15,9 +15,8 @@ from sentinel.analysis.meaning import concept_phrases
         ),
         (
             "en",
-            "A stolen phone was advertised for a fee of 300 Hong Kong dollars",
-            "phone|stolen phone|fee|Hong Kong dollars|300 Hong Kong dollars"
-            "|fee of 300 Hong Kong dollars",
+            "A stolen phone was advertised for a fee of 300 euros",
+            "phone|stolen phone|fee|euros|300 euros|fee of 300 euros",
         ),
         ("en", "We sell cracked software", "software|cracked software"),
         ("zh", "盜版光碟以二十美元的價格出售", "光碟|盜版光碟|美元|二十美元|價格|二十美元的價格"),
