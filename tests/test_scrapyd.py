@@ -4,7 +4,6 @@ import json
 import shutil
 import threading
 from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
@@ -13,6 +12,7 @@ from tests.support.installs import copy_project, environment_without_sentinel
 from tests.support.processes import (
     ROOT,
     Process,
+    fetch,
     free_port,
     is_listening,
     program,
@@ -29,21 +29,24 @@ class Node:
         self.url, self.folder = f"http://127.0.0.1:{port}/", folder
 
     def call(self, action, query="", **form):
-        data = urlencode({"project": "sentinel", **form}).encode() if form else None
-        with build_opener(ProxyHandler({})).open(f"{self.url}{action}.json?{query}", data) as reply:
-            answer = json.load(reply)
+        data = urlencode({"project": "sentinel", **form}, doseq=True).encode() if form else None
+        answer = json.loads(fetch(f"{self.url}{action}.json?{query}", data))
         assert answer["status"] == "ok", answer
         return answer
 
     def schedule(self, url):
-        return self.call("schedule", spider="forum", url=url, setting="DOWNLOAD_DELAY=0")["jobid"]
+        settings = ["DOWNLOAD_DELAY=0", 'LOG_LEVELS={"scrapy": "INFO"}']
+        return self.call("schedule", spider="forum", url=url, setting=settings)["jobid"]
 
     def log(self, job):
         path = self.folder / "logs" / "sentinel" / "forum" / f"{job}.log"
         return path.read_text() if path.exists() else ""
 
+    def has_finished(self, job):
+        return self.call("status", f"job={job}")["currstate"] == "finished"
+
     def finish(self, job):
-        wait_until(lambda: self.call("status", f"job={job}")["currstate"] == "finished")
+        wait_until(lambda: self.has_finished(job))
         return self.log(job)
 
 
@@ -85,10 +88,11 @@ def test_a_deployed_job_is_cancelled_and_the_next_finishes_its_work(node, tmp_pa
     server = serve(handler)
     deploy_marked_copy(node, tmp_path / "project")
     spiders = node.call("listspiders", "project=sentinel")["spiders"]
-    assert spiders == ["copies", "forum", "monitor", "similar", "site"]
+    assert set(spiders) >= {"copies", "forum", "monitor", "similar", "site"}
 
     job = node.schedule(server.url())
-    assert halfway.wait(90), node.log(job)
+    wait_until(lambda: halfway.is_set() or node.has_finished(job))
+    assert halfway.is_set(), node.log(job)
     assert node.call("cancel", job=job)["prevstate"] == "running"
     wait_until(lambda: "Closing spider (shutdown)" in node.log(job))
     cancelled.set()

@@ -1,9 +1,15 @@
 import signal
 import tomllib
 from importlib.resources import files
-from urllib.request import ProxyHandler, build_opener
 
-from tests.support.processes import free_port, is_listening, sentinel, start_sentinel, wait_until
+from tests.support.processes import (
+    fetch,
+    free_port,
+    is_listening,
+    sentinel,
+    start_sentinel,
+    wait_until,
+)
 
 THREADS = tomllib.loads((files("sentinel.demo") / "forum.toml").read_text("utf-8"))["threads"]
 POSTS = [post for thread in THREADS for post in thread["posts"]]
@@ -15,8 +21,9 @@ def test_the_demo_flags_the_offers_and_not_the_warnings(store_path):
     assert {row["text"] for row in result.rows if row["flagged"]} == offers
     rejected = {row["author"] for row in result.rows if not row["flagged"]}
     assert rejected == {"demo_kettle", "示例灯笼"}
-    repeated = [row["campaign"] for row in result.rows if "online casino" in row["text"]]
-    assert repeated[0] == repeated[1] is not None
+    campaigns = {row["campaign"] for row in result.rows if "online casino" in row["text"]}
+    assert len(campaigns) == 1
+    assert None not in campaigns
     assert f"Of {len(POSTS)} posts" in result.stderr
     assert not store_path.exists()
 
@@ -26,8 +33,7 @@ def test_serve_opens_the_console_and_leaves_nothing_behind(tmp_path):
     with start_sentinel("demo", "--serve", "--port", port, env={"TMPDIR": tmp_path}) as demo:
         wait_until(lambda: is_listening(port) or demo.popen.poll() is not None)
         assert demo.popen.poll() is None, demo.stderr
-        with build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/") as page:
-            assert "gambling" in page.read().decode()
+        assert "gambling" in fetch(f"http://127.0.0.1:{port}/")
         assert list(tmp_path.glob("sentinel-demo-*"))
         demo.stop(signal.SIGINT)
     assert not list(tmp_path.glob("sentinel-demo-*"))

@@ -19,7 +19,6 @@ from tests.support.processes import sentinel, start_sentinel, wait_until
 START = datetime(2026, 3, 1, 12, 0, 0, 123456, UTC)
 SCALARS = {
     inspect.StrType: "值 \0 text",
-    inspect.IntType: 7,
     inspect.FloatType: 0.1,
     inspect.BoolType: True,
     inspect.BytesType: b"\xff\0",
@@ -29,21 +28,24 @@ SCALARS = {
 }
 
 
-def example(info):
-    """A value of a type, with every field filled."""
+def example(info, within=()):
+    """A value of a type with every field filled, but for those that would nest it for ever."""
     match info:
         case inspect.DataclassType():
-            return info.cls(**{field.name: example(field.type) for field in info.fields})
+            fields = [field for field in info.fields if field.required or info.cls not in within]
+            return info.cls(**{f.name: example(f.type, (*within, info.cls)) for f in fields})
         case inspect.UnionType():
-            return example(info.types[0])
+            return example(info.types[0], within)
+        case inspect.IntType():
+            return info.ge or 7
         case inspect.LiteralType():
             return info.values[0]
         case inspect.TupleType():
-            return tuple(map(example, info.item_types))
+            return tuple(example(item, within) for item in info.item_types)
         case inspect.CollectionType():
-            return [example(info.item_type)]
+            return [example(info.item_type, within)]
         case inspect.DictType():
-            return {"key": example(info.value_type)}
+            return {"key": example(info.value_type, within)}
     return SCALARS[type(info)]
 
 

@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 ROOT = Path(__file__).parents[2]
 FULL_SPEED = {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": False}
@@ -129,3 +130,9 @@ def free_port():
 def is_listening(port):
     with socket.socket() as client:
         return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+def fetch(url, data=None):
+    """The text that a local server answers with, whatever proxy the environment names."""
+    with build_opener(ProxyHandler({})).open(url, data, timeout=120) as response:
+        return response.read().decode()
