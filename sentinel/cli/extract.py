@@ -1,5 +1,6 @@
 """`sentinel extract`: what Sentinel reads from saved pages."""
 
+import gc
 from dataclasses import asdict
 
 import click
@@ -17,5 +18,7 @@ def command(file: str, url: str | None) -> None:
 
     FILE is an HTML page, or rows of `url` and `html` in a .jsonl or .csv file.
     """
+    # A page makes thousands of short-lived objects, which the collector would keep examining.
+    gc.set_threshold(50_000)
     readings = with_progress(read_file(file, url, utc_now()), "Reading pages")
     print_rows(map(asdict, readings), ["kind", "language", "title", "text"])

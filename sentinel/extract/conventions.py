@@ -36,7 +36,7 @@ NAMES = {
     Role.SIGNATURE: r"^(?!has |with |no )(?:.* )?(?:\w*signature?|sig|sign(?! (?:in|up|out|on))|usersig)",
     Role.NOTICE: r"last ?edit|edited|modified|\bedit ?(?:note|notice|by|info|reason)|post ?edit$",
     Role.CONTROL: r"\bsr only|screen ?reader|visually ?hidden|expand(?: link)?$|tooltip$"
-    r"|(?:post|message|comment) ?(?:controls|buttons|actions|menu|footer)|reactions? ?(?:bar|list)",
+    r"|(?:post|message|comment) ?(?:controls|buttons|actions|options|menu|footer)|reactions? ?(?:bar|list)",
     Role.FURNITURE: r"\bnav|menu|sidebar|footer|breadcrumb|cookie|consent|\bshar(?:e|ing)|social"
     r"|related|similar|recommend|newsletter|subscri|\bads?\b|advert|sponsor|promo|popup|modal"
     r"|pagination|toolbar|\btoc\b|masthead|\bskip|dropdown|\bcta\b|\btags\b|notice|alert|\berror|warning|author (?:bio|box)",

@@ -11,9 +11,12 @@ from sentinel.extract.conventions import EDITED, NOT_POSTING_DATE, Role, is_prof
 from sentinel.extract.document import Document
 from sentinel.extract.fields import MAX_NAME, has_date_attribute
 from sentinel.extract.outline import Block, text_size
-from sentinel.text.dates import find_date
+from sentinel.text.dates import WrittenDate, find_date
 
 MAX_DATE_LINE = 100
+MAX_LABEL = 30
+SUBJECT_TAGS = frozenset({"a", "b", "strong"})
+LABEL_TAGS = frozenset({"-text", "b", "dt", "label", "span", "strong", "td", "th"})
 # What a label, a name or a date takes from the prose of the elements around it.
 CHROME = 12
 SIGNATURE_RULE = "_" * 10
@@ -61,20 +64,23 @@ def any_between(marks: Sequence[int], start: int, end: int) -> bool:
     return at < len(marks) and marks[at] < end
 
 
-def survey(docs: Sequence[Document]) -> list[Page]:
-    """Weigh each page's text. What recurs, on one page or across them, is the theme's."""
+def survey(docs: Sequence[Document], *, indented: bool = False) -> list[Page]:
+    """Weigh each page's text. What recurs, on one page or across them, is the theme's.
+
+    With `indented`, an outermost <blockquote> is taken for a body, as old themes use it.
+    """
     seen = Counter((block.tag, block.text) for doc in docs for block in doc.blocks if block.text)
-    return [_survey(doc, seen) for doc in docs]
+    return [_survey(doc, seen, indented) for doc in docs]
 
 
-def _survey(doc: Document, seen: Counter[tuple[str, str]]) -> Page:
-    blocks = doc.blocks
+def _survey(doc: Document, seen: Counter[tuple[str, str]], indented: bool) -> Page:
+    blocks, title = doc.blocks, doc.title or ""
     page = Page(doc, [0.0] * len(blocks), [0] * len(blocks))
     page.by_node = {block.node.mem_id: block for block in blocks}
     for block in blocks:
         aside = page.aside[block.parent.index] if block.parent else 0
         if block.role & INHERITED or block.text.startswith(SIGNATURE_RULE):
-            aside |= _aside(block, blocks)
+            aside |= _aside(block, blocks, indented)
         page.aside[block.index] = aside
         if not aside and _is_date(block):
             page.dates.append(block.index)
@@ -82,6 +88,8 @@ def _survey(doc: Document, seen: Counter[tuple[str, str]]) -> Page:
         elif not aside and block.text and is_author(block):
             page.authors.append(block.index)
             page.prose[block.index] = -CHROME
+        elif len(block.text) > CHROME and block.text in title and block.tag in SUBJECT_TAGS:
+            page.prose[block.index] = -2
         elif block.text:
             page.prose[block.index] = _weight(block, aside, seen[block.tag, block.text] > 1)
     for block in reversed(blocks):
@@ -90,22 +98,22 @@ def _survey(doc: Document, seen: Counter[tuple[str, str]]) -> Page:
     return page
 
 
-def _aside(block: Block, blocks: list[Block]) -> int:
+def _aside(block: Block, blocks: list[Block], indented: bool) -> int:
     # Some themes call a post's byline its signature.
     if block.role & Role.SIGNATURE:
         inner = reduce(or_, (part.role for part in blocks[block.index + 1 : block.end]), 0)
         if inner & Role.AUTHOR and inner & Role.DATE:
             return 0
-    # Some themes indent every post's body with a <blockquote>.
-    if block.tag == "blockquote" and block.role & Role.BODY and not _named_quote(block):
-        return 0
+    if block.tag == "blockquote" and not roles(block.attributes) & Role.QUOTE:
+        if block.role & Role.BODY or (indented and not _is_in_blockquote(block)):
+            return 0
     if block.text.startswith(SIGNATURE_RULE) and block.node.text().lstrip().startswith("_"):
         return Role.SIGNATURE
     return block.role & INHERITED
 
 
-def _named_quote(block: Block) -> bool:
-    return roles(block.attributes) & Role.QUOTE != 0
+def _is_in_blockquote(block: Block) -> bool:
+    return any(box.tag == "blockquote" for box in block.ancestors())
 
 
 def _weight(block: Block, aside: int, recurs: bool) -> float:
@@ -134,20 +142,24 @@ def _is_date(block: Block) -> bool:
         return False
     if not (written or block.tag == "time" or has_date_attribute(block.attributes)):
         return False
-    return not is_other_date(block)
+    return not _is_other_date(block, written)
 
 
-def is_other_date(block: Block) -> bool:
+def _is_other_date(block: Block, written: WrittenDate | None) -> bool:
     """Whether a date is labelled as that of an edit, or of a member's joining or last visit."""
-    around = block.parent if block.parent and block.parent.size < 50 else block
-    label = around.node.text(separator=" ", strip=True).strip()
-    written = find_date(label)
-    label = label[: written.start] if written else label
-    before = block.node.prev
-    if block.tag in ("dd", "td") and before is not None:
-        before = before.prev if before.is_text_node and before.prev else before
-        label += before.text()[:30] if before.tag in ("dt", "th") else ""
+    label = block.text[: written.start] if written else ""
+    if not any(map(str.isalpha, label)):
+        is_wrapped = block.parent and block.parent.size == block.size
+        label = _label_before((block.parent or block) if is_wrapped else block)
     return bool(block.role & Role.NOTICE or NOT_POSTING_DATE.search(label) or EDITED.match(label))
+
+
+def _label_before(block: Block) -> str:
+    before = block.node.prev
+    while before is not None and before.is_empty_text_node:
+        before = before.prev
+    label = before.text().strip() if before is not None and before.tag in LABEL_TAGS else ""
+    return label if len(label) < MAX_LABEL and not find_date(label) else ""
 
 
 def is_author(block: Block) -> bool:

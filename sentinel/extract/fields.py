@@ -41,13 +41,13 @@ def read_author(node: LexborNode) -> str | None:
 
 def read_date(node: LexborNode) -> WrittenDate | None:
     """The date that an element shows, made exact by its own or its children's attributes."""
-    text = one_line(node)
+    text = one_line(node, separator=" ")
     shown = find_date(text)
     for part in islice(node.traverse(), 8):
         for value in _date_attributes(part.attributes):
             if not (stated := find_date(value)):
                 continue
-            label = one_line(part)
+            label = one_line(part, separator=" ")
             # A later date in the same element is that of an edit.
             if shown and label and text.find(label) > shown.end:
                 return shown

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
-from itertools import chain, pairwise
+from itertools import chain, pairwise, takewhile
 
 from sentinel.extract.conventions import HEADINGS, Role
 from sentinel.extract.evidence import Page, any_between
@@ -19,10 +19,13 @@ from sentinel.extract.selectors import selectors, steadiness
 NOT_BODIES = HEADINGS | {"a", "b", "body", "em", "i", "label", "strong", "tbody", "tr", "ul", "ol"}
 # How many elements may lie between a body and its date or author.
 REACH = 150
+DIMINISHING = 0.6
 MAX_CLIMB = 14
 SHORTLIST = 60
 SAMPLE = 40
 TRIES = 4
+# A selector that matches this many elements for each one with prose is too loose.
+MAX_EXCESS = 1.5
 MAX_ROWS = 3
 
 Found = dict[Page, list[Block]]
@@ -61,27 +64,45 @@ def layouts(candidates: Found) -> Iterator[Layout]:
     kinds: dict[str, Found] = defaultdict(lambda: defaultdict(list))
     worth: dict[str, float] = defaultdict(float)
     for page, blocks in candidates.items():
-        for block in blocks:
-            if page.prose[block.index] > 0 and block.tag not in NOT_BODIES:
-                value = _worth(page, block)
-                for selector in selectors(block):
-                    members = kinds[selector][page]
-                    if not members or members[-1].end <= block.index:
-                        members.append(block)
-                        worth[selector] += value
-    # Of the selectors that match the same blocks, only the steadiest competes.
-    distinct: dict[tuple[Block, ...], str] = {}
+        for block, value in _possible_bodies(page, blocks):
+            for selector in selectors(block):
+                members = kinds[selector][page]
+                if not members or members[-1].end <= block.index:
+                    members.append(block)
+                    worth[selector] += value
+    # Selectors that find the same prose compete as one.
+    alike: dict[tuple[Block, ...], list[str]] = defaultdict(list)
     for selector in nlargest(SHORTLIST, worth, key=lambda s: worth[s] * steadiness(s)):
-        distinct.setdefault(tuple(chain(*kinds[selector].values())), selector)
-    scores = {s: worth[s] * steadiness(s) * _marking(kinds[s]) for s in distinct.values()}
-    for selector in nlargest(TRIES, scores, key=scores.__getitem__):
-        if scores[selector] and (layout := layout_of(selector, candidates)):
+        alike[tuple(chain(*kinds[selector].values()))].append(selector)
+    scores = {
+        found: worth[s] * steadiness(s) * _marking(kinds[s]) for found, (s, *_) in alike.items()
+    }
+    for found in filter(scores.get, nlargest(TRIES, scores, key=scores.__getitem__)):
+        most = MAX_EXCESS * len(found) + 1
+        precise = (s for s in alike[found] if sum(map(len, _bodies(s, candidates).values())) < most)
+        if layout := layout_of(next(precise, alike[found][0]), candidates):
             yield layout
+
+
+def _possible_bodies(page: Page, blocks: list[Block]) -> Iterator[tuple[Block, float]]:
+    # A plain paragraph is part of a body: its box competes for it, even with a heading inside.
+    in_paragraphs: dict[Block | None, float] = defaultdict(float)
+    for block in filter(_is_plain_paragraph, blocks):
+        in_paragraphs[block.parent] += max(0, page.prose[block.index])
+    for block in blocks:
+        if block.tag not in NOT_BODIES and not _is_plain_paragraph(block):
+            whole = _worth(page, block) if page.prose[block.index] > 0 else 0
+            if value := max(whole, 0.75 * in_paragraphs.get(block, 0) ** DIMINISHING):
+                yield block, value
+
+
+def _is_plain_paragraph(block: Block) -> bool:
+    return block.tag == "p" and not block.role & Role.BODY
 
 
 def _worth(page: Page, block: Block) -> float:
     """Grows more slowly than the prose, so that many posts outweigh the one box around them."""
-    worth: float = page.prose[block.index] ** 0.6
+    worth: float = page.prose[block.index] ** DIMINISHING
     for marks in (page.dates, page.authors):
         if any_between(marks, block.index, block.end):
             worth *= 0.55
@@ -95,12 +116,8 @@ def _worth(page: Page, block: Block) -> float:
 
 def _is_named_body(block: Block) -> bool:
     """Whether it, or a box around it with the same text, is called a body."""
-    part: Block | None = block
-    while part and part.size == block.size:
-        if part.role & Role.BODY:
-            return True
-        part = part.parent
-    return False
+    same_text = takewhile(lambda box: box.size == block.size, block.ancestors())
+    return any(box.role & Role.BODY for box in (block, *same_text))
 
 
 def _marking(kind: Found) -> float:
@@ -124,19 +141,20 @@ def _share_marked(members: list[Block], marks: list[int]) -> float:
     return max(before, after, inside) / len(members)
 
 
-def _bodies(page: Page, selector: str, candidates: list[Block]) -> list[Block]:
-    allowed = set(candidates)
-    bodies: list[Block] = []
-    for block in page.select(selector) if allowed else ():
-        is_inner = bodies and bodies[-1].holds(block)
-        if block in allowed and not is_inner:
-            bodies.append(block)
-    return bodies
+def _bodies(selector: str, candidates: Found) -> Found:
+    """The outermost candidates that a selector matches."""
+    found: Found = {}
+    for page, blocks in candidates.items():
+        bodies = found[page] = []
+        for block in filter(set(blocks).__contains__, page.select(selector)):
+            if not bodies or not bodies[-1].holds(block):
+                bodies.append(block)
+    return found
 
 
 def layout_of(body: str, candidates: Found) -> Layout | None:
     """Choose the selector for the posts around the candidates that `body` matches."""
-    bodies = {page: _bodies(page, body, blocks) for page, blocks in candidates.items()}
+    bodies = _bodies(body, candidates)
     options: dict[str, list[Record]] = defaultdict(list)
     for page, members in bodies.items():
         for previous, member in pairwise([None, *members[:SAMPLE]]):
@@ -194,8 +212,11 @@ def _records(bodies: Found, selector: str) -> list[Record]:
                 # Nested replies are not part of the post that they answer.
                 end = min(end, posts[at + 1].index)
             elif at + 1 < len(starts) and starts[at + 1] < end:
-                between = starts[at] + 1, starts[at + 1]
-                if any_between(page.dates, *between) and any_between(page.authors, *between):
+                between = members[at].end, starts[at + 1]
+                is_dated_before = any_between(page.dates, post.index, starts[at])
+                if any_between(page.dates, *between) and (
+                    is_dated_before or any_between(page.authors, *between)
+                ):
                     return []
             records.append(Record(page, post, members[at], post.index, end))
     return records
@@ -204,13 +225,14 @@ def _records(bodies: Found, selector: str) -> list[Record]:
 def _fitness(selector: str, records: list[Record]) -> tuple[float, ...]:
     post = records[0].post
     is_repeated = len(records) > len({record.page for record in records})
-    is_numbered = any(map(str.isdigit, post.attributes.get("id") or ""))
     return (
         sum(record.completeness for record in records),
-        not is_repeated and is_numbered,
-        steadiness(selector),
+        not is_repeated and post.is_numbered,
+        # Without a date, the post's siblings will be needed, and only the widest box has them.
+        steadiness(selector) if records[0].has(records[0].page.dates) else 0,
         # A lone post has no neighbour to show where it ends, so it stays narrow.
         -post.depth if is_repeated else post.depth,
+        steadiness(selector),
     )
 
 

@@ -8,7 +8,7 @@ from sentinel.extract.outline import Block
 from sentinel.extract.document import Document
 from sentinel.extract.evidence import Page, survey
 from sentinel.extract.layout import Layout, layout_of, layouts
-from sentinel.extract.parts import Parts, signature_selector
+from sentinel.extract.parts import Parts, omitted_selector, signature_selector
 from sentinel.extract.plausibility import is_thread, repeats_heading
 from sentinel.extract.zones import day_comes_first, utc_offset
 from sentinel.model.template import Template
@@ -20,7 +20,13 @@ MAX_KINDS = 3
 
 def learn_template(docs: Sequence[Document], now: datetime) -> Template | None:
     """The template that fits these pages of one forum, or None if they are not threads."""
-    pages = survey(docs)
+    template = _learn(survey(docs), now)
+    if template is None and docs and all(doc.tree.css_first("blockquote") for doc in docs):
+        return _learn(survey(docs, indented=True), now)
+    return template
+
+
+def _learn(pages: Sequence[Page], now: datetime) -> Template | None:
     kinds: list[Layout] = []
     templates: list[Template] = []
     dates: list[WrittenDate] = []
@@ -35,7 +41,7 @@ def learn_template(docs: Sequence[Document], now: datetime) -> Template | None:
     if not records or 2 * len({record.page for record in records}) < len(pages):
         return None
     template, *template.variants = templates
-    root = docs[0].tree.root
+    root = pages[0].doc.tree.root
     language = (root.attrs.get("lang") if root else None) or ""
     template.day_first = day_comes_first(dates, language.lower())
     template.utc_offset = utc_offset(pages, now, template.day_first)
@@ -52,6 +58,7 @@ def _template(layout: Layout, parts: Parts) -> Template:
         guest=parts.guest(author),
         date=parts.date(),
         signature=signature_selector(layout.records),
+        omit=omitted_selector(layout.records),
         id_holder=id_holder,
         id_attribute=id_attribute,
         rows_before=layout.rows_before,

@@ -1,6 +1,8 @@
 """A page's elements in a flat list, with what each holds: the ground that learning works on."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
@@ -43,6 +45,18 @@ class Block:
     link_size: int = 0
     selectors: list[str] = field(default_factory=list)
 
+    def ancestors(self) -> Iterator["Block"]:
+        box = self.parent
+        while box:
+            yield box
+            box = box.parent
+
+    @property
+    def is_numbered(self) -> bool:
+        """Whether it has an ID of the kind that a post has."""
+        ids = (value for name, value in self.attributes.items() if name.endswith(("id", "name")))
+        return any(value and value[-1].isdigit() for value in ids)
+
     def holds(self, other: "Block") -> bool:
         return self.index <= other.index < self.end
 
@@ -56,28 +70,32 @@ def outline(body: LexborNode) -> list[Block]:
     """The blocks of a page's body, in document order."""
     block = Block(body, "body", {}, None, 0, 0, 1, 0)
     blocks = [block]
+    pieces: dict[int, list[str]] = defaultdict(list)
     stack = [body.iter(include_text=True, skip_empty=True)]
     while True:
         for node in stack[-1]:
             tag = node.tag
             if tag == "-text":
-                block.text += node.text_content or ""
+                pieces[block.index].append(node.text_content or "")
             elif tag and tag != "-comment":
                 block.children += 1
                 if tag not in LEFT_OUT:
                     block = _child(block, node, tag, len(blocks))
                     blocks.append(block)
-                    if block.depth < MAX_DEPTH:
+                    if block.role & Role.FURNITURE and _is_menu(node, tag):
+                        block.size = block.link_size = len(" ".join(node.text().split()))
+                        stack.append(iter(()))
+                    elif block.depth < MAX_DEPTH:
                         stack.append(node.iter(include_text=True, skip_empty=True))
                     else:
-                        block.text = node.text()
+                        pieces[block.index].append(node.text())
                         stack.append(iter(()))
                     break
         else:
             stack.pop()
             block.end = len(blocks)
-            if block.text:
-                block.text = " ".join(block.text.split())
+            if block.index in pieces:
+                block.text = " ".join(" ".join(pieces.pop(block.index)).split())
                 block.size += text_size(block.text)
             if block.link:
                 block.link_size = block.size
@@ -86,6 +104,11 @@ def outline(body: LexborNode) -> list[Block]:
             block.parent.size += block.size
             block.parent.link_size += block.link_size
             block = block.parent
+
+
+def _is_menu(node: LexborNode, tag: str) -> bool:
+    """Menus are a third of many pages, and nothing in them is needed."""
+    return tag in ("nav", "ul") and not node.css_first("h1, article, time, table")
 
 
 def _child(parent: Block, node: LexborNode, tag: str, index: int) -> Block:

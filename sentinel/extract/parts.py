@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 
-from sentinel.extract.conventions import PROFILE_LINK, Role, is_profile_link
+from sentinel.extract.conventions import BLOCK_TAGS, PROFILE_LINK, Role, is_profile_link
 from sentinel.extract.evidence import MAX_DATE_LINE, any_between
 from sentinel.extract.fields import MAX_NAME, read_author, read_date, read_id
 from sentinel.extract.layout import Record
@@ -128,6 +128,29 @@ def signature_selector(records: Sequence[Record]) -> str | None:
         for selector in selectors(block)[:1]
     )
     return votes.most_common(1)[0][0] if votes else None
+
+
+def omitted_selector(records: Sequence[Record]) -> str | None:
+    """The boxes without prose that nearly every body has: they are the theme's."""
+    posts_with: dict[str, set[Record]] = defaultdict(set)
+    have_prose = set()
+    for record in records[:MAX_RECORDS]:
+        page, body = record.page, record.body
+        for block in page.doc.blocks[body.index + 1 : body.end][:MAX_BLOCKS]:
+            if block.parent is not body or block.tag not in BLOCK_TAGS:
+                continue
+            is_heading = any_between(page.dates, block.index, block.end)
+            # Without a name, or a date in it, a box could as well be the author's own.
+            is_known = is_heading or (len(records) > 2 and "class" in block.attributes)
+            if page.prose[block.index] > 0 or page.aside[block.index] or not block.size:
+                have_prose.update(selectors(block))
+            elif is_known:
+                posts_with[
+                    selectors(block)[-1 if block.tag == "p" and not block.attributes else 0]
+                ].add(record)
+    needed = 0.8 * min(len(records), MAX_RECORDS)
+    usual = [s for s, posts in posts_with.items() if len(posts) >= needed and s not in have_prose]
+    return ", ".join(usual) or None
 
 
 def _blocks(record: Record) -> Iterator[Block]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from sentinel.extract.conventions import PROFILE_LINK, Role, hides
 from sentinel.extract.evidence import any_between
@@ -32,11 +33,14 @@ def is_thread(layout: Layout) -> bool:
         return False
     # Repetition is evidence too, so a lone post needs more of the other kinds.
     if layout.is_one_a_page:
+        has_signs = signed + named + share(_is_numbered) > (1.5 if len(records) < 3 else 0.9)
+        # Error pages all say the same.
+        texts = {one_line(record.body.node) for record in records}
         is_marked = (
-            dated > 0.5 and signed + named + share(_is_numbered) > 1.5 and share(_is_compact) > 0.5
+            2 * len(texts) > len(records) and has_signs and dated > 0.5 and share(_is_compact) > 0.5
         )
     else:
-        is_marked = dated + signed + named >= (1 if dated > 0.7 else 1.7)
+        is_marked = dated + signed + named >= (0.8 if dated > 0.7 else 1.7)
     return is_marked and not _is_listing(records, layout.is_one_a_page)
 
 
@@ -53,14 +57,17 @@ def _dates(record: Record) -> set[object]:
 
 
 def _has_prose(record: Record) -> bool:
-    body = record.body
-    return record.page.prose[body.index] > 0 and body.link_size < 0.7 * body.size
+    page, body = record.page, record.body
+    own = (b for b in page.doc.blocks[body.index : body.end] if b.text and not page.aside[b.index])
+    return any(page.prose[block.index] > 0 for block in own) and body.link_size < 0.7 * body.size
 
 
 def _is_compact(record: Record) -> bool:
     """Whether a lone post is not merely some notice in a page that has dates and names."""
     page, post, body = record.page, record.post, record.body
-    if body.role & Role.FURNITURE or hides(body.attributes.get("style")):
+    if any(box.role & Role.FURNITURE for box in (body, post)) or hides(
+        body.attributes.get("style")
+    ):
         return False
     replies = [reply.start for reply in page.taken if body.index < reply.start < record.end]
     end = min(replies, default=record.end)
@@ -75,8 +82,8 @@ def _is_numbered(record: Record) -> bool:
     """Whether it has a link to itself, or an ID that a link could lead to."""
     heading = record.page.doc.blocks[record.start : record.body.index][:SAMPLE]
     links = (block.attributes.get("href") or "" for block in heading)
-    names = [record.post.attributes.get("id") or "", *(link.partition("#")[2] for link in links)]
-    return any(name[-1:].isdigit() for name in names)
+    has_permalink = any(link.partition("#")[2][-1:].isdigit() for link in links)
+    return has_permalink or any(block.is_numbered for block in (record.post, *heading))
 
 
 def _is_named_post(record: Record) -> bool:
@@ -113,11 +120,9 @@ def _leads_elsewhere(record: Record, link: Block) -> bool:
     href = link.attributes["href"] or ""
     if page.aside[link.index] or PROFILE_LINK.search(href):
         return False
-    box = link.parent
-    while box and not box.holds(record.body):
+    for box in takewhile(lambda box: not box.holds(record.body), link.ancestors()):
         if box.role & (Role.AUTHOR | Role.CONTROL) and not (box.role | link.role) & Role.TITLE:
             return False
-        box = box.parent
     if any(any_between(marks, link.index, link.end) for marks in (page.dates, page.authors)):
         return False
     _, mark, fragment = href.partition("#")

@@ -29,7 +29,8 @@ from sentinel.text.dates import parse_date
 
 T = TypeVar("T")
 
-MAX_POSTS = 5_000
+# Searching within posts that lie within posts takes time for every level.
+MAX_POST_DEPTH = 150
 MAX_TRIES = 8
 
 # For a post that the template's selector misses, such as a guest's or a moderator's.
@@ -124,8 +125,8 @@ class _PostReader:
         # Each body belongs to the first template, and the innermost post, that claims it.
         claims: dict[int, tuple[LexborNode, LexborNode, Template]] = {}
         for template in templates:
-            for node in reversed(tree.css(template.post)[:MAX_POSTS]):
-                if body := node.css_first(template.body):
+            for node in reversed(tree.css(template.post)):
+                if not _is_too_deep(node) and (body := node.css_first(template.body)):
                     claims.setdefault(body.mem_id, (node, body, template))
         all_posts = {node.mem_id for node, _, _ in claims.values()}
         for found in tree.css(", ".join(template.body for template in templates)):
@@ -149,7 +150,9 @@ class _PostReader:
         if signature and author and written and not template.signature and author in signature:
             # Some themes call a post's byline its signature.
             signature = None
-        prose = read_post_body(scope.body, skip=scope.used)
+        if template.omit:
+            scope.used.update(node.mem_id for node in scope.body.css(template.omit))
+        prose = read_post_body(scope.body, skip=scope)
         links = filter(None, map(self.doc.resolve, prose.hrefs[:MAX_LINKS]))
         return ExtractedPost(
             source_id=source_id,
@@ -176,8 +179,12 @@ class _Scope:
         self.has_heading = True
         before = _siblings(post, "prev", template.rows_before)
         self.rows = [*reversed(before), post, *_siblings(post, "next", template.rows_after)]
-        # What was read as author, date or signature is no part of the text.
+        # The elements that are the theme's, or were read as author, date or signature.
         self.used: set[int] = set()
+
+    def __contains__(self, mem_id: object) -> bool:
+        """Whether an element in the body is no part of the post's text."""
+        return mem_id in self.used or mem_id in self.all_posts
 
     def find(self, selector: str) -> LexborNode | None:
         return next(filter(None, (row.css_first(selector) for row in self.rows)), None)
@@ -206,6 +213,14 @@ class _Scope:
                 return False
             part = part.parent
         return True
+
+
+def _is_too_deep(node: LexborNode) -> bool:
+    for _ in range(MAX_POST_DEPTH):
+        if (parent := node.parent) is None:
+            return False
+        node = parent
+    return True
 
 
 def _siblings(node: LexborNode, direction: str, count: int) -> list[LexborNode]:

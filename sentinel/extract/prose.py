@@ -33,8 +33,8 @@ class Prose:
         return "\n".join(self.lines)[:MAX_TEXT]
 
 
-def one_line(node: LexborNode) -> str:
-    return " ".join(node.text().split())
+def one_line(node: LexborNode, separator: str = "") -> str:
+    return " ".join(node.text(separator=separator).split())
 
 
 def plain_text(root: LexborNode, skip: Container[int] = ()) -> str:

@@ -8,6 +8,10 @@ from sentinel.extract.outline import Block
 
 PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,60}")
 STEM = re.compile(r"[A-Za-z_-]+(?=\d)")
+# Classes that tell one post from its neighbour, not posts from other things.
+STATE = re.compile(
+    r"odd$|even$|^(?:alt|first|last|new|unread|online|offline)$|^(?:has|is|no)-", re.I
+)
 MEANINGFUL = Role.BODY | Role.POST | Role.AUTHOR | Role.DATE | Role.SIGNATURE
 MAX_CLASSES = 3
 MAX_PATH = 3
@@ -66,7 +70,9 @@ def _names(block: Block) -> tuple[str, ...]:
 @lru_cache(maxsize=8192)
 def _name_selectors(tag: str, classes: str, element_id: str, itemprop: str) -> tuple[str, ...]:
     found = [f'{tag}[itemprop="{itemprop}"]'] if PLAIN_NAME.fullmatch(itemprop) else []
-    names = [name for name in classes.split() if PLAIN_NAME.fullmatch(name)]
+    names = [
+        name for name in classes.split() if PLAIN_NAME.fullmatch(name) and not STATE.search(name)
+    ]
     names.sort(key=lambda name: (name[-1].isdigit(), not roles_of_name(name) & MEANINGFUL))
     for name in names[:MAX_CLASSES]:
         # "row1" and "row2" alternate, and "post-123" names one post.

@@ -14,6 +14,8 @@ class Template:
     guest: str | None = None
     date: str | None = None
     signature: str | None = None
+    # What the theme puts inside the body, such as a heading or buttons.
+    omit: str | None = None
     # The element and the attribute that hold a post's ID; by default the post's own `id`.
     id_holder: str | None = None
     id_attribute: str = "id"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from heapq import nlargest
 from pathlib import Path
 from typing import Literal
 
@@ -52,13 +53,17 @@ def read_file(path: str, url: str | None, now: datetime) -> Iterator[Reading]:
 
 def read_page(html: str, url: str | None, now: datetime) -> Reading:
     doc = Document(html, url or "")
-    posts = [post for post in extract_posts(doc, now) if post.text or post.quotes]
-    if posts and _is_on_a_forum(doc):
+    is_on_a_forum = bool(FORUM_ADDRESS.search(doc.url)) or declares_discussion(doc)
+    is_article = not is_on_a_forum and declares_article(doc)
+    posts = [] if is_article else [p for p in extract_posts(doc, now) if p.text or p.quotes]
+    if posts and is_on_a_forum:
         return _thread(doc, url, posts)
     article = extract_article(doc, now)
-    if posts and not _are_comments(posts, article.text, doc):
+    if posts and not _are_comments(posts, article.text):
         return _thread(doc, url, posts)
-    threads = listed_threads(doc) if _is_on_a_forum(doc) or _is_dated_list(doc) else []
+    threads = (
+        listed_threads(doc) if is_on_a_forum or (not is_article and _is_dated_list(doc)) else []
+    )
     # A page that scripts build may hold no text but its description.
     text = (
         article.text
@@ -69,25 +74,26 @@ def read_page(html: str, url: str | None, now: datetime) -> Reading:
         url=url,
         kind="listing" if threads else "page",
         title=article.title,
-        language=detect_language(text),
+        language=_language(text),
         text=text,
         hidden_text=article.hidden_text,
         threads=threads,
     )
 
 
-def _is_on_a_forum(doc: Document) -> bool:
-    return bool(FORUM_ADDRESS.search(doc.url)) or declares_discussion(doc)
+def _language(text: str) -> str | None:
+    """Judged by the longest lines, which are sentences rather than names and labels."""
+    return detect_language(" ".join(nlargest(5, text.split("\n"), key=len)))
 
 
 def _is_dated_list(doc: Document) -> bool:
     labels = (block.text for block in doc.blocks if 0 < len(block.text) < MAX_DATE_LINE)
-    return not declares_article(doc) and sum(map(bool, map(find_date, labels))) >= FEWEST_DATES
+    return sum(map(bool, map(find_date, labels))) >= FEWEST_DATES
 
 
-def _are_comments(posts: Sequence[ExtractedPost], main_text: str, doc: Document) -> bool:
+def _are_comments(posts: Sequence[ExtractedPost], main_text: str) -> bool:
     """Whether the posts are only a blog's entry, or the comments or reviews under a page."""
-    if len(posts) == 1 or declares_article(doc):
+    if len(posts) == 1:
         return True
     posted = {
         line for post in posts for part in (post.text, *post.quotes) for line in part.split("\n")
@@ -103,7 +109,7 @@ def _thread(doc: Document, url: str | None, posts: list[ExtractedPost]) -> Readi
         url=url,
         kind="thread",
         title=thread_title(doc),
-        language=detect_language(" ".join(post.text for post in posts)),
+        language=_language("\n".join(post.text for post in posts)),
         text="\n\n".join(map(_as_read, posts)),
         posts=posts,
     )
