@@ -53,6 +53,7 @@ class Browser(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         logging.getLogger("scrapy-playwright").setLevel(logging.WARNING)
         self.config.max_pages_per_context = 1
         self.config.navigation_timeout_ms = 0  # `render` keeps the time.
+        self._may_drop_sandbox = "chromium_sandbox" not in self.config.launch_options
         self.config.launch_options = launch_options(program) | self.config.launch_options
         self._starting = asyncio.Lock()
         self._scripts = ScriptCache()
@@ -91,16 +92,15 @@ class Browser(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             if not hasattr(self, "browser_provider"):
                 # scrapy-playwright does this when the engine starts, which is long past.
                 await self._launch()
-            options = self.config.launch_options
             while not hasattr(self, "browser"):
                 try:
                     await self._maybe_launch_browser()
                 except PlaywrightError as error:
-                    if not (options["chromium_sandbox"] and "sandbox" in error.message.lower()):
+                    if not (self._may_drop_sandbox and "sandboxing" in error.message.lower()):
                         message = f"The browser did not start ({_first_line(error)})"
                         raise SiteTrouble("browser", f"{message}. {INSTALL_HINT}") from error
                     logger.warning("Chromium's sandbox does not work here; going without it")
-                    options["chromium_sandbox"] = False
+                    self.config.launch_options["chromium_sandbox"] = self._may_drop_sandbox = False
 
     async def _open(self, tab: Tab, rendition: Rendition) -> Page:
         meta = {
@@ -110,8 +110,8 @@ class Browser(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
                 "user_agent": self.crawler.settings["USER_AGENT"],
                 "service_workers": "block",
                 "accept_downloads": False,
-                # Scripts that write times into a page then agree with Sentinel's default zone.
-                "timezone_id": "UTC",
+                # Scripts then write times in the zone that Sentinel reads them in.
+                "timezone_id": rendition.site.options.timezone or "UTC",
                 "storage_state": {"cookies": [], "origins": tab.storage},
             },
             "playwright_page": tab.page,

@@ -40,12 +40,8 @@ class AddressGuardMiddleware(Middleware):
                 (parts.hostname, parts.port or (443 if parts.scheme == "https" else 80))
             )
         name = urlparse_cached(request).hostname or ""
-        if self._is_named(name):
-            # One site's scripts have no business with a private host that was named for another.
-            if request.meta.get("browser_part") and not is_on_site(request, request.meta["site"]):
-                await self._check(name)
-        elif proxy:
-            # The proxy makes this connection, out of the filter's sight.
+        # The filter passes any named host, and does not see the connections that a proxy makes.
+        if _strays(request) if self._is_named(name) else proxy:
             await self._check(name)
 
     async def process_exception(self, request: Request, exception: Exception) -> None:
@@ -79,6 +75,17 @@ class AddressGuardMiddleware(Middleware):
             self._allowed = allowed_networks(self.crawler.settings)
         except InputError as error:
             self._job.fail(error)
+
+
+def _strays(request: Request) -> bool:
+    """Whether a site's script or start address leads to a host that was named for another site."""
+    site = request.meta.get("site")
+    if site is None or is_on_site(request, site):
+        return False
+    same_machine = urlparse_cached(request).hostname == urlparse_cached(site.url).hostname
+    return bool(
+        request.meta.get("browser_part") or (request.meta.get("start") and not same_machine)
+    )
 
 
 @implementer(IHostnameResolver)

@@ -60,6 +60,9 @@ class PolitenessMiddleware(Middleware):
         request.meta["download_slot"] = host
         await pace.turns.acquire()
         request.meta["_turn"] = pace.turns
+        if task := asyncio.current_task():
+            # A download that is cancelled passes no middleware on its way out.
+            task.add_done_callback(lambda _: self._end_turn(request))
         await self._wait(pace, host, for_turn=True)
         pace.next_turn = monotonic() + pace.crawl_delay
 

@@ -9,6 +9,10 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 
+class BrokenRedirect(IgnoreRequest):
+    """Redirects that lead nowhere."""
+
+
 class _WithoutReferer:
     """Skips the stock start-up, which only warns that the Referer middleware is off."""
 
@@ -28,9 +32,9 @@ class PlainRedirectMiddleware(_WithoutReferer, RedirectMiddleware):
         try:
             return super().process_response(request, response)
         except IgnoreRequest as error:
-            raise IgnoreRequest(f"More than {self.max_redirect_times} redirects") from error
+            raise BrokenRedirect(f"More than {self.max_redirect_times} redirects") from error
         except ValueError as error:
-            raise IgnoreRequest("A redirect to a malformed address") from error
+            raise BrokenRedirect("A redirect to a malformed address") from error
 
 
 class StartRefreshMiddleware(_WithoutReferer, MetaRefreshMiddleware):

@@ -18,6 +18,7 @@ from sentinel.middlewares.parts import Answer, Parts, ScriptCache
 from sentinel.middlewares.session import Session
 from sentinel.middlewares.shells import is_shell, text_size
 from sentinel.model.access import Cookie, Login
+from sentinel.model.sites import Site
 
 # A page is done when it has been still for QUIET seconds; an empty one gets QUIET_IF_EMPTY.
 QUIET = 0.2
@@ -39,6 +40,7 @@ class Rendition:
         scripts: ScriptCache,
     ) -> None:
         self.document = document
+        self.site: Site = request.meta["site"]
         self.parts = Parts(crawler, request, scripts)
         self._request = request
         self._session = session
@@ -155,7 +157,7 @@ class Rendition:
         if self._typed_password:
             if wanted.method == "POST":
                 await self.parts.fetch(wanted)
-            self._destination = self._request.meta["site"].url
+            self._destination = self.site.url
         elif wanted.method == "GET" and wanted.url != self.document.url:
             self._destination = wanted.url
         return {"status": 204}  # Keeps the browser where it is.

@@ -15,6 +15,7 @@ from scrapy.utils.misc import build_from_crawler, load_object
 
 from sentinel.errors import SiteTrouble
 from sentinel.middlewares.base import FetchError, Middleware, host_of
+from sentinel.middlewares.redirects import BrokenRedirect
 
 LIFETIME = 24 * 3600
 # How long old rules serve when their successor cannot be had.
@@ -56,7 +57,7 @@ class RobotsMiddleware(Middleware):
     async def _refresh(self, rules: Rules, origin: str, request: Request) -> RobotParser:
         try:
             response = await self._fetch(f"{origin}/robots.txt", request)
-        except SiteTrouble:
+        except (SiteTrouble, IgnoreRequest):
             if rules.parser is None:
                 raise
             rules.expires = monotonic() + GRACE
@@ -81,9 +82,10 @@ class RobotsMiddleware(Middleware):
         self.crawler.stats.inc_value("robotstxt/request_count")
         try:
             response = await Request(url, meta=meta)
-        except IgnoreRequest:
-            # Endless redirects, say: the RFC counts that as no file.
-            return Response(url, status=404)
+        except BrokenRedirect:
+            return Response(url, status=404)  # The RFC counts that as no file.
+        except IgnoreRequest as error:
+            raise IgnoreRequest(f"Cannot read robots.txt: {error}") from error
         except FetchError as error:
             raise SiteTrouble("outage", str(error)) from error
         if response.status == 429 or response.status >= 500:

@@ -79,7 +79,8 @@ def read_login(path: str) -> Login:
             f"{path} is not valid TOML, at {place}. Write lines such as: password = 'secret'"
         ) from None
     url, fields = given.pop("url", None), given.pop("fields", {})
-    if set(given) != {"username", "password"} or not isinstance(fields, dict):
+    complete = set(given) == {"username", "password"} and "" not in given.values()
+    if not complete or not isinstance(fields, dict):
         raise InputError(f"{path} must hold username and password, and may hold url and [fields]")
     for name, value in {**fields, **given, "url": url or ""}.items():
         if not isinstance(value, str):
@@ -103,8 +104,9 @@ def parse_proxy(text: str) -> str:
 
 def _parse_cookie(entry: str, *, http_only: bool) -> Cookie:
     # Not MozillaCookieJar: it needs the header line and real tabs, and its errors quote cookies.
-    domain, subdomains, path, secure, expires, name, *value = entry.split(maxsplit=6)
-    if not {subdomains.upper(), secure.upper()} <= {"TRUE", "FALSE"}:
+    cells = entry.split("\t" if entry.count("\t") >= 5 else None, 6)
+    domain, subdomains, path, secure, expires, name, *value = map(str.strip, cells)
+    if not name or not {subdomains.upper(), secure.upper()} <= {"TRUE", "FALSE"}:
         raise ValueError
     return Cookie(
         name=name,

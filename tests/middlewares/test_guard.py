@@ -19,9 +19,11 @@ def run(start_server):
     # The allowed range stands in for the public internet.
     closing = {"Connection": "close"}
     public = start_server(lambda hit: Reply("public", headers=closing), host="127.0.1.1", port=port)
+    neighbour = start_server({"/": "secret"}, host="127.0.0.3")
     site = start_server(
         {
             "/private": redirect(private.url()),
+            "/neighbour": redirect(neighbour.url()),
             "/public": redirect(public.url()),
             "/refresh": f"<meta http-equiv='refresh' content='0; url={public.url()}'>",
         }
@@ -33,12 +35,14 @@ def run(start_server):
             "name": visitor(None, f"http://inside.test:{port}/"),
             "redirect": visitor(None, site.url("/private")),
             "start": visitor(site, "/private", meta=start),
+            "another site": visitor(site, "/neighbour", meta=start),
             "rebinding": visitor(None, f"http://rebinding.test:{port}/"),
             "off site": visitor(site, "/public", public.url("/link")),
             "moved": visitor(site, "/public", "/refresh", meta=start),
             "refresh": visitor(site, "/refresh"),
             "allowed": visitor(None, f"http://outside.test:{port}/"),
         },
+        named=["127.0.0.1", "127.0.0.3"],
         names={
             "inside.test": ["127.0.0.2"],
             "outside.test": ["127.0.1.1"],
@@ -49,7 +53,7 @@ def run(start_server):
     return SimpleNamespace(outcomes=outcomes, private=private, public=public)
 
 
-@pytest.mark.parametrize("way", ["link", "name", "redirect", "start", "rebinding"])
+@pytest.mark.parametrize("way", ["link", "name", "redirect", "start", "another site", "rebinding"])
 def test_nothing_leads_to_a_private_address(run, way):
     (outcome,) = run.outcomes[way]
     assert outcome.error == "IgnoreRequest" and "private address" in outcome.message

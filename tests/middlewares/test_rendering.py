@@ -64,7 +64,7 @@ def trespasser(private, udp_port):
 
 def never_answer(hit):
     if hit.path == "/poll":
-        time.sleep(30)
+        time.sleep(60)
     return shell(f"fetch('/poll'); {fill()}") if hit.path == "/" else None
 
 
@@ -80,9 +80,12 @@ def run(start_server):
     }
     servers |= {
         "trespasser": start_server(trespasser(private, udp.getsockname()[1])),
+        "restless": start_server({"/": shell(f"alert(1); {fill()} location.reload()")}),
         "moving": start_server({"/": shell("location = '/new'"), "/new": shell(fill())}),
         "challenge": start_server({"/": "<title>Just a moment...</title>" + shell(fill())}),
     }
+    single_pages = ("trespasser", "restless", "moving", "challenge")
+    spinning = start_server({"/": shell("while (true) {}")})
     validators = {"validators": {"If-None-Match": "1"}}
     outcomes = probe(
         {
@@ -91,7 +94,9 @@ def run(start_server):
             "never": visitor(servers["never"], "/1", render="never"),
             "always": visitor(servers["always"], "/ordinary", render="always"),
             "statuses": visitor(servers["statuses"], "/gone", "/busy", meta={"dont_retry": True}),
-            **{name: visitor(servers[name], "/") for name in ("trespasser", "moving", "challenge")},
+            "spinning": visitor(spinning, "/", meta={"download_timeout": 5}),
+            "polling": visitor(start_server(never_answer), "/", meta={"download_timeout": 24}),
+            **{name: visitor(servers[name], "/") for name in single_pages},
         },
         DOWNLOAD_TIMEOUT=60,
     )
@@ -148,16 +153,13 @@ def test_a_page_reaches_no_private_address_and_loads_no_media(run):
         run.udp.recv(1)
 
 
-def test_pages_that_never_finish_do_not_hang_the_crawl(serve, chromium):
-    outcomes = probe(
-        {
-            "spinning": visitor(serve({"/": shell("while (true) {}")}), "/"),
-            "polling": visitor(serve(never_answer), "/"),
-        },
-        DOWNLOAD_TIMEOUT=12,
-    )
-    assert "did not finish within 12 s" in outcomes["spinning"][0].message
-    assert f">{PROSE}<" in outcomes["polling"][0].text
+def test_a_script_that_never_ends_fails_its_page(run):
+    assert "did not finish within 5 s" in run.outcomes["spinning"][0].message
+
+
+@pytest.mark.parametrize("name", ["polling", "restless"])
+def test_a_page_that_never_comes_to_rest_is_read(run, name):
+    assert f">{PROSE}<" in run.outcomes[name][0].text
 
 
 @pytest.mark.parametrize("program", ["/nonexistent/chromium", "false"])

@@ -133,8 +133,8 @@ def run(start_server, tmp_path_factory):
     [
         ("/endless", "IgnoreRequest", "larger than 8 MB", 1),
         ("/bomb", "IgnoreRequest", "larger than 8 MB", 1),
-        ("/loop", "IgnoreRequest", "More than 10 redirects", 11),
-        ("/malformed", "IgnoreRequest", "malformed address", 1),
+        ("/loop", "BrokenRedirect", "More than 10 redirects", 11),
+        ("/malformed", "BrokenRedirect", "malformed address", 1),
         ("/drip", "FetchError", "within 4 s", 1),
         ("/garbled", "FetchError", "could not be decompressed", 1),
         ("/short", "FetchError", "broke off", 3),

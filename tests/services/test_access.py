@@ -61,6 +61,7 @@ def test_each_secret_is_set_and_removed_on_its_own(store, write):
         ("cookies", "example.org\tFALSE\t/\tFALSE\t9\tsession\ts3cret", "have expired"),
         ("login", "username = 'anna'\npassword = s3cret", "not valid TOML, at line 2"),
         ("login", "user = 'anna'\npassword = 's3cret'", "must hold username and password"),
+        ("login", "username = ''\npassword = 's3cret'", "must hold username and password"),
         ("login", "username = 7\npassword = 's3cret'", "username in quotes"),
         ("proxy", "socks5://agent:s3cret@proxy.example", "SOCKS"),
         ("proxy", "http://agent:s3cret/x@proxy.example", "percent-encoded"),
