@@ -9,6 +9,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from functools import lru_cache
+from itertools import accumulate, islice
 from operator import add
 
 from Stemmer import Stemmer
@@ -22,6 +23,7 @@ UNSPACED = (
 )
 # Blanks do not end a run: they come from wrapped lines, or are put there to dodge filters.
 PIECE = re.compile(rf"([{UNSPACED}]++(?:\s++[{UNSPACED}]++)*+)|([^\W_{UNSPACED}]++)")
+NOT_BLANK = re.compile(r"\S")
 LONGEST_WORD = 64
 
 is_run = re.compile(f"[{UNSPACED}]").match
@@ -29,7 +31,7 @@ is_run = re.compile(f"[{UNSPACED}]").match
 
 def pieces(text: str) -> list[str]:
     """The stems and the runs of a text."""
-    return [_piece(run, word) for run, word in PIECE.findall(normalise(text))]
+    return _pieces(normalise(text))
 
 
 def fold(text: str) -> str:
@@ -83,30 +85,35 @@ class Folded:
 
     def __init__(self, original: str) -> None:
         self._normalised = Normalised(original)
-        # For each word or character: where it starts here, and its span in the normalised text.
-        self._starts: list[int] = []
-        self._spans: list[tuple[int, int]] = []
-        text, parts, size = self._normalised.text, [], 1
-        for found in PIECE.finditer(text):
-            parts.append(piece := _piece(*found.groups("")))
-            if found[1]:
-                self._starts += range(size, size + len(piece))
-                self._spans += [(i, i + 1) for i in range(*found.span()) if not text[i].isspace()]
-            else:
-                self._starts.append(size)
-                self._spans.append(found.span())
-            size += len(piece) + 1
+        parts = _pieces(self._normalised.text)
         self.text = f" {' '.join(parts)} "
+        self._starts = list(accumulate((len(part) + 1 for part in parts), initial=1))
+        # Where each piece stands in the normalised text, read only as far as is asked for.
+        self._found: list[re.Match[str]] = []
+        self._unread = PIECE.finditer(self._normalised.text)
+        self._characters: dict[int, list[tuple[int, int]]] = {}
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         """The offsets in the original of the needle at `text[start:end]`."""
-        first = bisect_right(self._starts, start + (self.text[start] == " ")) - 1
-        last = bisect_right(self._starts, end - 1) - 1
-        return self._normalised.span(self._spans[first][0], self._spans[last][1])
+        first = self._place(start + (self.text[start] == " "))
+        last = self._place(end - 1 - (self.text[end - 1] == " "))
+        return self._normalised.span(first[0], last[1])
+
+    def _place(self, offset: int) -> tuple[int, int]:
+        """The span in the normalised text of the word or character at an offset."""
+        index = bisect_right(self._starts, offset) - 1
+        self._found += islice(self._unread, max(0, index + 1 - len(self._found)))
+        found = self._found[index]
+        if not found[1]:
+            return found.span()
+        if index not in self._characters:
+            characters = NOT_BLANK.finditer(found.string, *found.span())
+            self._characters[index] = [character.span() for character in characters]
+        return self._characters[index][offset - self._starts[index]]
 
 
-def _piece(run: str, word: str) -> str:
-    return stem(word) if word else "".join(run.split())
+def _pieces(normalised: str) -> list[str]:
+    return [stem(word) if word else "".join(run.split()) for run, word in PIECE.findall(normalised)]
 
 
 @lru_cache(maxsize=50_000)

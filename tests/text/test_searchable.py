@@ -19,9 +19,13 @@ def test_offsets_lead_back_to_the_original():
 
 
 @given(TEXTS)
-def test_both_ways_of_folding_agree(text):
-    assert Folded(text).text == fold(text)
-    assert fold(text).split() == pieces(text)
+def test_every_folded_character_leads_back_to_its_source(text):
+    folded = Folded(text)
+    assert folded.text == fold(text)
+    assert folded.text.split() == pieces(text)
+    for offset, character in enumerate(folded.text):
+        if character != " ":
+            assert character in fold(text[slice(*folded.span(offset, offset + 1))])
 
 
 @given(st.lists(st.sampled_from(["盗", "版", "件", " ab ", " c ", "。"])), st.data())

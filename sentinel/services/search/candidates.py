@@ -1,4 +1,4 @@
-"""Picks the posts that are worth reading for a query, at a cost that the store's size leaves alone.
+"""Picks the posts that are worth reading for a query, without reading every match.
 
 Each look-up stops at the latest `SAMPLE` posts. For a rare term that is all of them. For a common
 one it shows how common, and the older posts are reached by asking for several terms at once.

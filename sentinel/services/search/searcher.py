@@ -42,7 +42,10 @@ class Candidate:
     def __init__(self, post: Post) -> None:
         self.post = post
         self.body = body(post)
-        self.searched = Searched(fold(headlines(post)), fold(self.body), post.language)
+
+    @cached_property
+    def searched(self) -> Searched:
+        return Searched(fold(headlines(self.post)), fold(self.body), self.post.language)
 
     @cached_property
     def folded(self) -> Folded:
@@ -124,17 +127,17 @@ class Searcher:
         matches: list[tuple[Candidate, Match]] = []
         characters, usual_length = 0, 0.0
         for start in range(0, len(prospects), ROUND):
-            exhausted = characters > MOST_CHARACTERS and len(matches) >= limit
             hopeless = prospects[start][1] < HOPELESS * prospects[0][1]
-            if exhausted or (hopeless and len(_fold(matches, limit)) == limit):
+            if hopeless and len(_fold(matches, limit)) == limit:
                 break
             read = self._load([number for number, _ in prospects[start : start + ROUND]], filters)
-            lengths = [len(candidate.searched.body) for candidate in read]
-            characters += sum(lengths)
-            usual_length = usual_length or fmean(lengths or [0])
+            usual_length = usual_length or fmean([len(each.body) + 1 for each in read] or [0])
             for candidate in read:
                 if match := best_match(candidate.searched, readings, usual_length):
                     matches.append((candidate, match))
+                characters += len(candidate.body)
+                if characters > MOST_CHARACTERS and len(matches) >= limit:
+                    return _fold(matches, limit)
         return _fold(matches, limit)
 
     def _load(self, numbers: list[int], filters: Filters) -> list[Candidate]:
