@@ -12,8 +12,8 @@ from sentinel.model.record import digest, utc_now
 from sentinel.model.topics import Example
 from sentinel.services.findings import findings_of
 from sentinel.services.selection import select_posts
-from sentinel.services.sites import site_id
 from sentinel.store import Store
+from sentinel.strategy.urls import host_of
 from sentinel.tables import Row, read_list, read_rows, read_text
 
 # Each text, and whether it belongs to the topic.
@@ -53,7 +53,9 @@ def read_listed_pages(store: Store, listing: str) -> Labelled:
         else:
             texts += _read_pages(Path(listing).parent / row["url"])
     found: dict[str, list[str]] = {address: [] for address in addresses}
-    for site in {site_id(address) for address in addresses}:
+    hosts = set(map(host_of, addresses))
+    sites = store.count_by(Post, "site") if hosts else {}
+    for site in (site for site in sites if site.partition("/")[0] in hosts):
         for post in select_posts(store, Filters(site=site)):
             for address in {post.url, (post.url or "").partition("#")[0]} & found.keys():
                 found[address].append(post.text)

@@ -9,9 +9,12 @@ from sentinel.errors import InputError
 from sentinel.model.topics import CurvePoint
 
 STEPS = 400
-# A few positive examples show less variety than the topic has, and are rarer among the labelled
-# texts than they should be. Up to this many of them, a miss counts for three false alarms.
+# A few positive examples show less variety than the topic has, so a miss among them counts for
+# more than a false alarm: three times as much up to this many of them, and less and less beyond.
 FEW_POSITIVES = 150
+# Negative examples are cheap, and their number alone must not push the threshold up. Together
+# they count at most this many times as much as the positive ones.
+MOST_NEGATIVES = 5
 
 
 class Curve:
@@ -43,7 +46,10 @@ class Curve:
     def best_threshold(self) -> float:
         """The middle of those whose F1 is within a standard error of the best, which is luck."""
         positives = len(self._positive)
-        weight = 1 + 2 * min(1, FEW_POSITIVES / positives) ** 2
+        weight = max(
+            1 + 2 * min(1, FEW_POSITIVES / positives) ** 2,
+            len(self._negative) / positives / MOST_NEGATIVES,
+        )
         points = [self.at(threshold, weight) for threshold in self._thresholds]
         best = max(point.f1 for point in points)
         good_enough = best - math.sqrt(best * (1 - best) / positives)

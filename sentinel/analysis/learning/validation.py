@@ -9,7 +9,7 @@ from sentinel.model.topics import Topic
 
 FOLDS = 5
 # A threshold nearer to 0 than this share of the learner's own would flag any text by chance.
-LOWEST_THRESHOLD = 0.2
+LOWEST_THRESHOLD = 0.1
 
 Progress = Callable[[Sequence[int]], Iterable[int]]
 
