@@ -68,10 +68,11 @@ class LoginMiddleware(Middleware):
             member.marks_members = True
             return response
         walled = barrier(fetched) == "login"
-        as_guest = (
-            member.marks_members and isinstance(response, HtmlResponse) and login_link(response)
-        )
-        if not walled and not as_guest:
+        if not walled and not (member.marks_members and _greets_a_guest(response)):
+            return response
+        site = request.meta["site"]
+        # Some pages look the same to everyone, or ask even members for their password.
+        if member.marks_members and await self._is_member(site) and member.logins == logins:
             return response
         if session.access.login is None:
             raise SiteTrouble("login", "The site no longer accepts the cookies; export them again")
@@ -80,7 +81,7 @@ class LoginMiddleware(Middleware):
                 raise SiteTrouble("login", "The site asks for a login again right after one")
             member.marks_members = False
             return response
-        await self._log_in(request.meta["site"], session, after=logins)
+        await self._log_in(site, session, after=logins)
         meta = {key: value for key, value in request.meta.items() if key not in REDIRECT_KEYS}
         return request.replace(url=asked, meta=meta | {"_logged_in_again": True}, dont_filter=True)
 
@@ -108,6 +109,9 @@ class LoginMiddleware(Middleware):
             member.refusal = None
             self.crawler.stats.inc_value("login/count")
             logger.info("Logged in to %s", site.id)
+
+    async def _is_member(self, site: Site) -> bool:
+        return offers_logout((await self._open(Request(site.url), site)).text)
 
     async def _submit(self, site: Site, login: Login) -> None:
         page = await self._open(Request(login.url or site.url), site)
@@ -149,6 +153,10 @@ def _check_destination(submission: Request, named: Request) -> None:
         raise IgnoreRequest(f"the form would send the password to another host, {host}")
     if named.url.startswith("https:") and not submission.url.startswith("https:"):
         raise IgnoreRequest("the form would send the password unencrypted")
+
+
+def _greets_a_guest(response: Response) -> bool:
+    return isinstance(response, HtmlResponse) and login_link(response) is not None
 
 
 def _shuts_out(page: HtmlResponse) -> bool:

@@ -46,6 +46,8 @@ class Club:
             return "User-agent: *\nDisallow: /login"
         if hit.path == "/login":
             return self.log_in(hit)
+        if hit.path == "/admin":
+            return FORM.format("")
         if not self.sessions.get(session):
             return self.guests_see or redirect("/login")
         self.sessions[session] -= hit.path != "/"
@@ -105,6 +107,7 @@ def run(start_server, tmp_path_factory):
     visitors = {name: visitor(server, "/1", "/2", "/3") for name, server in servers.items()}
     visitors |= {
         "form": visitor(servers["form"], "/1", "/2", "/staff", together=True),
+        "cookies": visitor(servers["cookies"], "/1", "/admin", "/2", "/3"),
         "jar": visitor(jar, "/", other.url(), meta={"allow_offsite": True}),
         "neighbour": visitor(neighbour, "/", meta={"dont_obey_robotstxt": True, "delay": 0.5}),
         "proxy": visitor("http://hidden.test", "/", "http://127.0.0.2/", meta={"start": True}),
@@ -150,8 +153,9 @@ def test_secrets_go_to_no_other_host(run):
 
 
 def test_exported_cookies_serve_until_the_site_drops_them(run):
-    first, _, third = run.outcomes["cookies"]
-    assert CONTENT in first.text
+    first, walled, second, third = run.outcomes["cookies"]
+    assert CONTENT in first.text and CONTENT in second.text
+    assert walled.status == 200
     assert third.error == "login" and "export them again" in third.message
 
 
