@@ -44,7 +44,7 @@ CLASSIFIERS = "斤根枚克张張片部套份个個本盒包粒颗顆瓶支条�
 NUMERAL = re.compile(
     rf"""[0-9０-９{_HAN}]
     (?: [0-9０-９{"".join([*_HAN_SCALES, *_HAN_MYRIADS])}]
-      | (?<!\d) (?!(?<=[百千万萬])一[{CLASSIFIERS}]) [{"".join(_HAN_DIGITS)}]
+      | (?<!\d) (?!(?<![十拾零〇])一[{CLASSIFIERS}]) [{"".join(_HAN_DIGITS)}]
       | (?<=\d) (?: [.．] (?=\d)
                   | [,'\u00a0\u202f] (?=\d{{3}}(?!\d))
                   | , (?=\d\d?(?![\d\u3040-\u9fff]))
