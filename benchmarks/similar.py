@@ -60,7 +60,8 @@ def measure(name: str, texts: dict[str, Iterator[str]], folder: Path) -> None:
                 env={"SENTINEL_STORE": folder / "store.db"},
             )
             requests = web.requests - before
-            urls = [json.loads(line)["url"] for line in output.read_text().splitlines()]
+            rows = map(json.loads, output.read_text().splitlines())
+            urls = [row["url"] for row in sorted(rows, key=lambda row: -row["score"])]
             best, plain = (
                 sum(web.subject[url] == subject for url in pages)
                 for pages in (urls, web.breadth_first(starts, requests))
@@ -68,7 +69,7 @@ def measure(name: str, texts: dict[str, Iterator[str]], folder: Path) -> None:
             top = sum(web.subject[url] == subject for url in urls[:20])
             print(
                 f"{name}, {subject}: {best} against {plain} in {requests} requests; "
-                f"{top} of the first 20"
+                f"{top} of the best 20"
             )
             found, reached = found + best, reached + plain
     print(f"{name}: {found / reached:.2f} times as many on-topic pages as breadth-first")

@@ -69,7 +69,7 @@ class CopiesSpider(RoamingSpider):
             search.note(query, results, copies)
         await self.job.in_store(finish_search, search)
         self.logger.info(
-            "%s: %d queries led to %d copies, and to %d pages that could not be read",
+            "%s: %d queries led to %d results with a copy, and %d pages that could not be read",
             *(work, search.sent, len(search.copies), len(unread)),
         )
         if search.failures:

@@ -12,6 +12,10 @@ from sentinel.spiders.base import SentinelSpider
 
 
 class RoamingSpider(SentinelSpider):
+    def closed(self, reason: str) -> None:
+        if reason not in {"finished", "failed"}:
+            self.logger.warning("The search is incomplete: it was stopped (%s)", reason)
+
     def trust(self, url: str) -> None:
         """The operator has named this host, so it may be a private one."""
         self.job.named_hosts.add(urlsplit(url).hostname or "")

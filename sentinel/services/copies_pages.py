@@ -9,6 +9,7 @@ from sentinel.analysis.reuse.tokens import Tokens
 from sentinel.extract.article import extract_article
 from sentinel.extract.prose import plain_text
 from sentinel.model.fetched import Fetched
+from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.model.record import digest
 from sentinel.model.sites import Site
@@ -66,8 +67,15 @@ def record_page(
     for copy in store.get_many(Copy, (copy.id for copy in known)).values():
         if copy.work in works or _remains(store, copy, readings):
             works.add(copy.work)
-        note_sighting(store, copy, present=copy.work in works)
+        if not _removed_from_post(store, copy):
+            note_sighting(store, copy, present=copy.work in works)
     return works
+
+
+def _removed_from_post(store: Store, copy: Copy) -> bool:
+    """Another post on the page may have the work too, which says nothing of this one."""
+    post, finding = store.get(Post, copy.post), store.get(Finding, copy.id)
+    return not post or not finding or bool(post.deleted_at) or finding.revision < post.revision
 
 
 def _best_reading(store: Store, readings: Sequence[Post]) -> tuple[Post | None, set[str]]:

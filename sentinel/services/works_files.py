@@ -46,6 +46,8 @@ def read_work(path: Path) -> str:
     text = read_text(path)
     if _is_html(path, text):
         text = extract_article(_document(path, text), utc_now()).text
+    if not text.strip():
+        raise InputError(f"{path} has no text")
     if len(text) > LONGEST_TEXT:
         raise InputError(f"{path} has more than {LONGEST_TEXT:,} characters. Split it into parts.")
     return text

@@ -79,6 +79,8 @@ def test_two_pages_also_get_jaccard_scores(folder):
     assert (row["copied"], row["link_score"], row["term_score"]) == (True, 0.3333, 1)
 
 
-def test_a_missing_file_is_named():
+def test_a_missing_or_empty_file_is_named(folder):
+    (folder / "empty.txt").touch()
+    assert "empty.txt has no text" in run("compare", "empty.txt", "tale.txt", status=1).stderr
     assert "Cannot read lost.txt" in run("compare", "tale.txt", "lost.txt", status=1).stderr
     assert "Cannot read lost.txt" in run("work", "add", "lost.txt", "tale.txt", status=1).stderr

@@ -8,6 +8,7 @@ from sentinel.model.posts import Post
 from sentinel.model.works import Copy
 from sentinel.services.changes import revise
 from sentinel.services.copies import check_copies
+from sentinel.services.copies_pages import read_page, record_page
 from sentinel.services.copies_report import (
     aligned_passages,
     copy_states,
@@ -17,7 +18,8 @@ from sentinel.services.copies_report import (
 from sentinel.services.ingest import Ingest
 from sentinel.services.works import add_work, publish_works, remove_works, scan_stored_posts
 from sentinel.store import open_store
-from tests.support.findings import NOW, make_post
+from tests.support.findings import NOW, make_post, make_response
+from tests.support.small_web import page
 from tests.support.works import FILLER, SAME_SUBJECT, WORKS, register
 
 WORK = WORKS["en"]
@@ -92,6 +94,16 @@ def test_a_deleted_post_is_removed_until_it_is_restored(store):
     assert states(store) == ["removed"]
     Ingest(store, ["piracy"]).save([replace(post)])
     assert states(store) == ["back"]
+
+
+def test_a_neighbouring_copy_does_not_bring_an_edited_one_back(store):
+    register(store, en=WORK)
+    ingest, fetched = Ingest(store, ["piracy"]), make_response(b"")
+    ingest.save([make_post(number, WORK, url=f"{fetched.url}#{number}") for number in (1, 2)])
+    ingest.save([make_post(1, "Taken down", url=f"{fetched.url}#1")])
+    fetched.text = page("Taken down", WORK)
+    assert record_page(store, ingest, fetched.url, fetched, read_page(fetched)) == {"en"}
+    assert sorted(states(store)) == ["live", "removed"]
 
 
 def test_the_takedown_list_is_ranked_and_leaves_out_rejected_and_removed_copies(store):

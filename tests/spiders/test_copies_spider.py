@@ -5,12 +5,9 @@ import pytest
 from sentinel.analysis.reuse.phrases import chunk_pairs
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
-from sentinel.model.sites import Site
 from sentinel.services.channels import add_channel
 from sentinel.services.copies_report import ranked_copies
-from sentinel.services.ingest import Ingest
 from sentinel.services.works import list_works
-from tests.support.findings import NOW, make_post
 from tests.support.processes import crawl
 from tests.support.server import Reply, redirect
 from tests.support.small_web import BRAVE_KEY, LOOPBACK, SearchEngine, as_json, disguises, page
@@ -89,7 +86,7 @@ def test_odd_results_are_read_or_reported(store, engine, site, publish):
     publish("/plain", WORK, answer=Reply(WORK, headers={"Content-Type": "text/plain"}))
     publish("/alias", WORK, answer=redirect("/plain"))
     publish("/aside", WORK, answer=f"<p>{' '.join(FILLER * 9)}</p><aside>{WORK}</aside>")
-    publish("/deep", WORK, answer="<div>" * 5000)
+    publish("/huge", WORK, answer="<br>" * 200_000)
     publish("/scan", WORK, answer=Reply(b"%PDF", headers={"Content-Type": "application/pdf"}))
     result = crawl("copies", queries=1, settings=searxng(engine))
     assert states(store) == {"plain": "live", "aside": "live"}
@@ -97,10 +94,10 @@ def test_odd_results_are_read_or_reported(store, engine, site, publish):
     assert "/private" not in site.targets
 
 
-def test_known_copies_are_rechecked_and_alert_when_back(any_store, serve, engine, site, publish):
-    register(any_store, en=WORK)
+def test_known_copies_are_rechecked_and_alert_when_back(store, serve, engine, site, publish):
+    register(store, en=WORK)
     hook = serve(lambda hit: "ok")
-    add_channel(any_store, f"json://{hook.host}/")
+    add_channel(store, f"json://{hook.host}/")
     for name in ("deleted", "emptied", "failing", "kept"):
         publish(f"/{name}", WORK)
     crawl("copies", queries=1, settings=searxng(engine))
@@ -108,23 +105,23 @@ def test_known_copies_are_rechecked_and_alert_when_back(any_store, serve, engine
     site.handler |= {"/deleted": None, "/emptied": page(*FILLER), "/failing": Reply("", 500)}
     crawl("copies", queries=0, settings=LOOPBACK)
     unchanged = {"failing": "live", "kept": "live"}
-    assert states(any_store) == {"deleted": "removed", "emptied": "removed", **unchanged}
+    assert states(store) == {"deleted": "removed", "emptied": "removed", **unchanged}
     site.handler["/deleted"] = pages["/deleted"]
     crawl("copies", queries=0, settings=LOOPBACK)
-    assert states(any_store) == {"deleted": "back", "emptied": "removed", **unchanged}
+    assert states(store) == {"deleted": "back", "emptied": "removed", **unchanged}
     assert [b"is back" in hit.body for hit in hook.hits if b"copy of" in hit.body] == [
         False
     ] * 4 + [True]
 
 
-def test_a_crawled_copy_is_not_stored_twice(store, engine, site, publish):
+def test_a_crawled_copy_is_found_by_the_pipeline_and_not_stored_twice(store, engine, site, publish):
     register(store, en=WORK)
-    url = publish("/thread", FILLER[0], WORK)
-    store.put([Site(id=site.host, url=site.url(), kind="forum", hosts=[site.host], added_at=NOW)])
-    Ingest(store).save([make_post(1, WORK, site=site.host, url=f"{url}#p1")])
+    url = publish("/", FILLER[0], WORK)
+    crawl("site", url=url)
+    assert list(states(store).values()) == ["live"]
+    site.hits.clear()
     crawl("copies", queries=1, env={"SENTINEL_SEARXNG_URL": engine.url()})
-    assert states(store) == {"thread#p1": "live"}
-    assert site.targets.count("/thread") == 1
+    assert site.targets.count("/") == store.count(Post) == 1
 
 
 @pytest.mark.parametrize(

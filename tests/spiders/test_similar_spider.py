@@ -46,10 +46,10 @@ def test_one_site_takes_neither_the_budget_nor_the_list(serve, store, tmp_path):
 
     big = serve(endless, host="127.0.0.2")
     small = serve({"/old": redirect("/"), "/": page(SAME_SUBJECT["en"])}, host="127.0.0.3")
-    odd = ["/photo.jpg", "/deep", "/failing", "http://[", "mailto:a@example.org"]
+    odd = ["/photo.jpg", "/huge", "/failing", "http://[", "mailto:a@example.org"]
     links = [(url, "more") for url in (big.url(), small.url("/old"), *odd)]
     start = serve(
-        {"/": page(WORKS["en"], links=links), "/deep": "<div>" * 5000, "/failing": Reply("", 500)}
+        {"/": page(WORKS["en"], links=links), "/huge": "<br>" * 200_000, "/failing": Reply("", 500)}
     )
     rows = similar(tmp_path, url=start.url(), count=8, budget=40)
     assert len(big.hits) == 10
