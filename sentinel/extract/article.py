@@ -17,6 +17,7 @@ FURNITURE_TAGS = frozenset({"nav", "aside", "footer", "dialog", "label"})
 FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog"})
 UNWANTED = Role.FURNITURE | Role.COMMENTS | Role.CONTROL
 SENTENCE = 60
+MIN_ARTICLE = 600
 MEDIA_RULE = re.compile(r"@media[^{}@]*+\{(?:[^{}@]*+\{[^{}]*+\})*+[^{}@]*+\}")
 MAX_STYLE = 50_000
 
@@ -51,7 +52,12 @@ def _main_content(blocks: list[Block], hidden: list[Block]) -> tuple[Block, set[
     prose = _sum_up(blocks, [_prose(block) for block in blocks])
     # A name such as "with-sidebar" on the box around most of the prose means nothing.
     suspects = {*hidden, *filter(_is_furniture, blocks)}
-    left_out = {block for block in suspects if prose[block.index] <= 0.6 * prose[0]}
+    main = next((block for block in blocks if block.tag == "main" and block.size), blocks[0])
+    left_out = {
+        block
+        for block in suspects
+        if not block.holds(main) and (prose[block.index] <= 0.6 * prose[0] or not main.holds(block))
+    }
     worth = [0.0] * len(blocks)
     kept = list(_outside(blocks, left_out))
     for block in kept:
@@ -61,8 +67,9 @@ def _main_content(blocks: list[Block], hidden: list[Block]) -> tuple[Block, set[
             )
     worth = _sum_up(blocks, worth)
     best = max(worth)
-    if best <= 0:
-        return blocks[0], left_out
+    # A catalogue or an index has no running text: its short lines and links are its content.
+    if best < MIN_ARTICLE:
+        return main, left_out
     root = max((block for block in kept if worth[block.index] >= 0.9 * best), key=lambda b: b.depth)
     while root.parent and root.tag == "p":
         root = root.parent

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 MAX_NAMES = 300
+NAMING_ATTRIBUTES = frozenset({"class", "id", "itemprop", "data-role"})
 
 
 class Role:
@@ -32,79 +33,42 @@ NAMES = {
     Role.AUTHOR: r"auth(?!en)|user(?! ?(?:content|text))|poster|member|nick|creator|byline"
     r"|(?:^|display |screen )name$",
     Role.DATE: r"date|time|posted|created|publish|\bago\b|\bage\b",
-    Role.QUOTE: r"^(?!.*(?:select|multi|button|btn|\bjs\b|has |can )).*(?:quote|zitat)",
-    Role.SIGNATURE: r"^(?!has |with |no )(?:.* )?(?:\w*signature?|sig|sign(?! (?:in|up|out|on))|usersig)",
+    Role.QUOTE: r"^(?!.*(?:select|multi|button|btn)).*(?:quote(?!a)|zitat)",
+    Role.SIGNATURE: r"signatur|\b(?:user|post)?sig\b|^sign$",
     Role.NOTICE: r"last ?edit|edited|modified|\bedit ?(?:note|notice|by|info|reason)|post ?edit$",
-    Role.CONTROL: r"\bsr only|screen ?reader|visually ?hidden|expand(?: link)?$|tooltip$"
-    r"|(?:post|message|comment) ?(?:controls|buttons|actions|options|menu|footer)|reactions? ?(?:bar|list)",
+    Role.CONTROL: r"\bsr only|screen ?reader|visually ?hidden|expand(?: link)?$"
+    r"|(?:post|message|comment) ?(?:controls|buttons|actions|options|menu|footer)"
+    r"|reactions? ?(?:bar|list)",
     Role.FURNITURE: r"\bnav|menu|sidebar|footer|breadcrumb|cookie|consent|\bshar(?:e|ing)|social"
     r"|related|similar|recommend|newsletter|subscri|\bads?\b|advert|sponsor|promo|popup|modal"
-    r"|pagination|toolbar|\btoc\b|masthead|\bskip|dropdown|\bcta\b|\btags\b|notice|alert|\berror|warning|author (?:bio|box)",
+    r"|pagination|toolbar|\btoc\b|masthead|\bskip|dropdown|\bcta\b|\btags\b|author (?:bio|box)"
+    r"|notice|alert|\berror|warning",
     Role.COMMENTS: r"\bcomment|\brespond\b|disqus",
     Role.TITLE: r"title|subject|heading|headline",
-    Role.PROFILE_DETAIL: r"join|regist|rank|(?<!ac)count|user ?title|\bstat|level|badge|location|group|role|avatar"
-    r"|reputation|\bseen|activ|extra|banner|flair",
+    Role.PROFILE_DETAIL: r"join|regist|rank|(?<!ac)count|user ?title|\bstat|level|badge|location"
+    r"|group|role|avatar|reputation|\bseen|activ|extra|banner|flair",
     Role.SPOILER: r"spoiler",
-    Role.ATTACHMENT: r"^(?!has |with |js ).*attach",
+    Role.ATTACHMENT: r"attach",
 }
+# "has-signature" and "with-sidebar" say what an element holds, not what it is.
+DESCRIBES_CONTENTS = re.compile(r"\b(?:has|with|without|no|can)\b")
 NAME_PATTERNS = [(role, re.compile(pattern)) for role, pattern in NAMES.items()]
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
-UNREAD_TAGS = frozenset(
-    [
-        "script",
-        "style",
-        "template",
-        "svg",
-        "iframe",
-        "select",
-        "textarea",
-        "button",
-        "canvas",
-        "object",
-        "audio",
-        "video",
-        "head",
-        "-comment",
-    ]
+
+def _tags(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+UNREAD_TAGS = _tags(
+    "script style template svg iframe select textarea button canvas object audio video head "
+    "-comment"
 )
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-BLOCK_TAGS = HEADINGS | frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "br",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "header",
-        "hr",
-        "legend",
-        "li",
-        "main",
-        "nav",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "td",
-        "th",
-        "tr",
-        "ul",
-    ]
+BLOCK_TAGS = HEADINGS | _tags(
+    "address article aside blockquote br caption center dd details div dl dt fieldset "
+    "figcaption figure footer form header hr legend li main nav ol p pre section summary table "
+    "td th tr ul"
 )
 
 PROFILE_LINK = re.compile(
@@ -126,12 +90,13 @@ EDITED = re.compile(
     r"(?: ?:| by| on| at| \d| \w+ \d|\W*$)|last edit ?:|zuletzt (?:bearbeitet|geändert|editiert)"
     r"|geändert von|bearbeitet von|derni[èe]re (?:édition|modification)|modifié (?:par|le|en)"
     r"|última edici[óo]n|editado (?:por|pela)|ultima modifica|laatst (?:gewijzigd|bewerkt)"
-    r"|последний раз редактировалось|отредактировано|本帖最[后後]由|此帖[于於被]|最[后後][编編][辑輯]|最終編集)",
+    r"|последний раз редактировалось|отредактировано"
+    r"|本帖最[后後]由|此帖[于於被]|最[后後][编編][辑輯]|最終編集)",
     re.IGNORECASE,
 )
 NOT_POSTING_DATE = re.compile(
-    r"join|regist|since|current|time now|last (?:seen|visit|activ|online|login|post|repl)|birth|\bseit\b|inscri"
-    r"|iscritt|anmeld|регистрац|注册|註冊|登录|登錄|登録|加入|가입|最[后後]",
+    r"join|regist|since|current|time now|last (?:seen|visit|activ|online|login|post|repl)"
+    r"|birth|\bseit\b|inscri|iscritt|anmeld|регистрац|注册|註冊|登录|登錄|登録|加入|가입|最[后後]",
     re.IGNORECASE,
 )
 HIDING_STYLE = re.compile(
@@ -145,11 +110,11 @@ HIDING_STYLE = re.compile(
 
 def roles(attributes: dict[str, str | None]) -> int:
     """The roles that an element's class, ID and microdata names suggest."""
-    get = attributes.get
-    names = (
-        f"{get('id') or ''} {get('itemprop') or ''} {get('data-role') or ''} {get('class') or ''}"
-    )
-    return _roles_of_names(names[:MAX_NAMES])
+    mask = 0
+    for attribute, names in attributes.items():
+        if names and attribute in NAMING_ATTRIBUTES:
+            mask |= _roles_of_names(names[:MAX_NAMES])
+    return mask
 
 
 @lru_cache(maxsize=8192)
@@ -162,12 +127,15 @@ def _roles_of_names(names: str) -> int:
     return mask
 
 
+@lru_cache(maxsize=8192)
 def roles_of_name(name: str) -> int:
     return _roles_of_words(" ".join(WORD.findall(name)).lower())
 
 
 @lru_cache(maxsize=8192)
 def _roles_of_words(words: str) -> int:
+    if DESCRIBES_CONTENTS.search(words):
+        return 0
     return sum(role for role, pattern in NAME_PATTERNS if pattern.search(words))
 
 

@@ -99,14 +99,14 @@ def _survey(doc: Document, seen: Counter[tuple[str, str]], indented: bool) -> Pa
 
 
 def _aside(block: Block, blocks: list[Block], indented: bool) -> int:
-    # Some themes call a post's byline its signature.
-    if block.role & Role.SIGNATURE:
+    # Some themes call a post's byline its signature, or name a post after its attachment.
+    if block.role & (Role.SIGNATURE | Role.ATTACHMENT):
         inner = reduce(or_, (part.role for part in blocks[block.index + 1 : block.end]), 0)
         if inner & Role.AUTHOR and inner & Role.DATE:
             return 0
-    if block.tag == "blockquote" and not roles(block.attributes) & Role.QUOTE:
-        if block.role & Role.BODY or (indented and not _is_in_blockquote(block)):
-            return 0
+    is_indent = block.tag == "blockquote" and not roles(block.attributes) & Role.QUOTE
+    if is_indent and (block.role & Role.BODY or (indented and not _is_in_blockquote(block))):
+        return 0
     if block.text.startswith(SIGNATURE_RULE) and block.node.text().lstrip().startswith("_"):
         return Role.SIGNATURE
     return block.role & INHERITED
@@ -132,9 +132,7 @@ def _weight(block: Block, aside: int, recurs: bool) -> float:
 
 
 def _is_date(block: Block) -> bool:
-    if block.size > 2 * MAX_DATE_LINE or (
-        block.size and not block.text and not block.role & Role.DATE
-    ):
+    if block.size > 2 * MAX_DATE_LINE or not (block.text or block.role & Role.DATE):
         return False
     text = block.text
     written = find_date(text) if 1 < len(text) < MAX_DATE_LINE else None

@@ -90,7 +90,8 @@ def _possible_bodies(page: Page, blocks: list[Block]) -> Iterator[tuple[Block, f
     for block in filter(_is_plain_paragraph, blocks):
         in_paragraphs[block.parent] += max(0, page.prose[block.index])
     for block in blocks:
-        if block.tag not in NOT_BODIES and not _is_plain_paragraph(block):
+        has_prose = page.prose[block.index] > 0 or block in in_paragraphs
+        if has_prose and block.tag not in NOT_BODIES and not _is_plain_paragraph(block):
             whole = _worth(page, block) if page.prose[block.index] > 0 else 0
             if value := max(whole, 0.75 * in_paragraphs.get(block, 0) ** DIMINISHING):
                 yield block, value

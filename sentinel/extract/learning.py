@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from sentinel.extract.conventions import Role
-from sentinel.extract.outline import Block
 from sentinel.extract.document import Document
 from sentinel.extract.evidence import Page, survey
 from sentinel.extract.layout import Layout, layout_of, layouts
+from sentinel.extract.outline import Block
 from sentinel.extract.parts import Parts, omitted_selector, signature_selector
 from sentinel.extract.plausibility import is_thread, repeats_heading
 from sentinel.extract.zones import day_comes_first, utc_offset
@@ -41,9 +41,7 @@ def _learn(pages: Sequence[Page], now: datetime) -> Template | None:
     if not records or 2 * len({record.page for record in records}) < len(pages):
         return None
     template, *template.variants = templates
-    root = pages[0].doc.tree.root
-    language = (root.attrs.get("lang") if root else None) or ""
-    template.day_first = day_comes_first(dates, language.lower())
+    template.day_first = day_comes_first(dates, pages)
     template.utc_offset = utc_offset(pages, now, template.day_first)
     return template
 

@@ -13,7 +13,9 @@ MAX_ATTRIBUTES = 5_000
 MAX_COPIES = 4_000_000
 
 TAG_NAME = re.compile(r"<(/?[a-z][^\s/<>]*+)")
-FORMATTING = re.compile(r"<(/?)(?:[bisu]|big|code|em|font|small|strike|strong|tt)\b([^<>]*+)", re.I)
+FORMATTING = re.compile(
+    r"<(/?)(?:[bisu]|big|code|em|font|small|strike|strong|tt)\b([^<>]*+)", re.IGNORECASE
+)
 NEEDS_NO_END = re.compile("area|br|col|d[dt]|hr|img|input|li|link|meta|option|p|path|source|t[dhr]")
 LONG_TAG = re.compile(rf"<[a-zA-Z][^<]{{{2 * MAX_ATTRIBUTES}}}[^<]*+")
 QUOTED = re.compile(r"\"[^\"]*+\"|'[^']*+'")

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
@@ -43,7 +43,9 @@ class Block:
     # The length of all the text in it, and of the part that is in links.
     size: int = 0
     link_size: int = 0
-    selectors: list[str] = field(default_factory=list)
+    # Filled in when first needed.
+    names: tuple[str, ...] | None = None
+    selectors: Sequence[str] = ()
 
     def ancestors(self) -> Iterator["Block"]:
         box = self.parent

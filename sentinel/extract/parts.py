@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
+from math import sqrt
 
 from sentinel.extract.conventions import BLOCK_TAGS, PROFILE_LINK, Role, is_profile_link
 from sentinel.extract.evidence import MAX_DATE_LINE, any_between
@@ -13,7 +14,7 @@ from sentinel.extract.outline import Block
 from sentinel.extract.selectors import selectors, steadiness
 from sentinel.text.dates import WrittenDate
 
-MAX_RECORDS = 16
+MAX_RECORDS = 12
 MAX_BLOCKS = 400
 ID_ATTRIBUTES = ("id", "data-post-id", "data-comment-id", "data-id", "data-pid", "name", "href")
 
@@ -82,7 +83,7 @@ class Parts:
         distinct = len(set(names))
         if not names or (distinct == 1 and len(names) > 2 and total < len(names)):
             return 0
-        return total * (0.5 + 0.5 * (distinct / len(names)) ** 0.5)
+        return total * (0.5 + 0.5 * sqrt(distinct / len(names)))
 
     def _date_score(self, matches: Matches) -> float:
         total, days = 0.0, []
@@ -90,7 +91,9 @@ class Parts:
             is_marked = any_between(record.page.dates, block.index, block.end)
             if is_marked and (written := self._date(block)):
                 total += 1 + 0.5 * (written.clock is not None) + 0.1 * bool(block.role & Role.DATE)
-                total -= block.size / 2000 + 0.3 * record.body.holds(block)
+                total -= block.size / 2000 + 0.3 * (
+                    record.body.holds(block) or block.holds(record.body)
+                )
                 if written.year and not written.ambiguous:
                     days.append((record.page, (written.year, written.month, written.day)))
         # Posts come in order of time; the days on which their authors joined do not.

@@ -10,6 +10,7 @@ from sentinel.extract.fields import read_date
 from sentinel.extract.layout import Layout, Record
 from sentinel.extract.outline import Block
 from sentinel.extract.prose import one_line
+from sentinel.text.dates import WrittenDate
 
 MIN_TITLE = 12
 SAMPLE = 60
@@ -51,7 +52,7 @@ def repeats_heading(record: Record, first_post: Record) -> bool:
     return not record.body.role & Role.BODY or bool(_dates(record) & _dates(first_post))
 
 
-def _dates(record: Record) -> set[object]:
+def _dates(record: Record) -> set[WrittenDate | None]:
     blocks = record.page.doc.blocks[record.start : record.end]
     return {read_date(block.node) for block in blocks if block.role & Role.DATE} - {None}
 

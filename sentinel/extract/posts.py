@@ -2,19 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from itertools import accumulate
-from typing import TypeVar
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
 from sentinel.errors import InputError
-from sentinel.extract.conventions import Role, roles
 from sentinel.extract.document import MAX_TITLE, Document
 from sentinel.extract.fields import MAX_NAME, read_author, read_date, read_id
 from sentinel.extract.learning import learn_template
 from sentinel.extract.prose import MAX_ASIDE, MAX_LINKS, Prose, one_line, plain_text, read_post_body
+from sentinel.extract.scope import Scope
 from sentinel.extract.structured import (
     DISCUSSIONS,
     declares_discussion,
@@ -27,13 +26,10 @@ from sentinel.model.extracted import ExtractedPost
 from sentinel.model.template import Template
 from sentinel.text.dates import parse_date
 
-T = TypeVar("T")
-
 # Searching within posts that lie within posts takes time for every level.
 MAX_POST_DEPTH = 150
-MAX_TRIES = 8
 
-# For a post that the template's selector misses, such as a guest's or a moderator's.
+# For what the sample did not show, such as a moderator's name or any signature.
 USUAL_AUTHOR = '[class*="username" i], [itemprop="author"]'
 USUAL_DATE = "time"
 USUAL_SIGNATURE = '[class*="signature" i], .sig, .sign'
@@ -132,10 +128,10 @@ class _PostReader:
         for found in tree.css(", ".join(template.body for template in templates)):
             if claim := claims.pop(found.mem_id, None):
                 node, body, template = claim
-                if post := self._post(_Scope(node, body, template, all_posts), template):
+                if post := self._post(Scope(node, body, template, all_posts), template):
                     yield post
 
-    def _post(self, scope: "_Scope", template: Template) -> ExtractedPost | None:
+    def _post(self, scope: Scope, template: Template) -> ExtractedPost | None:
         written = scope.first(read_date, template.date, USUAL_DATE)
         if not written:
             scope.has_heading = False
@@ -146,10 +142,7 @@ class _PostReader:
         if template.date and not written and not source_id:
             return None
         author = scope.first(read_author, template.author, template.guest, USUAL_AUTHOR)
-        signature = scope.first(plain_text, template.signature or USUAL_SIGNATURE)
-        if signature and author and written and not template.signature and author in signature:
-            # Some themes call a post's byline its signature.
-            signature = None
+        signature = scope.first(scope.signature_text, template.signature or USUAL_SIGNATURE)
         if template.omit:
             scope.used.update(node.mem_id for node in scope.body.css(template.omit))
         prose = read_post_body(scope.body, skip=scope)
@@ -167,68 +160,12 @@ class _PostReader:
         )
 
 
-class _Scope:
-    """The elements of one post, without its quotes, notices and the replies nested in it."""
-
-    def __init__(
-        self, post: LexborNode, body: LexborNode, template: Template, all_posts: set[int]
-    ) -> None:
-        self.post = post
-        self.body = body
-        self.all_posts = all_posts
-        self.has_heading = True
-        before = _siblings(post, "prev", template.rows_before)
-        self.rows = [*reversed(before), post, *_siblings(post, "next", template.rows_after)]
-        # The elements that are the theme's, or were read as author, date or signature.
-        self.used: set[int] = set()
-
-    def __contains__(self, mem_id: object) -> bool:
-        """Whether an element in the body is no part of the post's text."""
-        return mem_id in self.used or mem_id in self.all_posts
-
-    def find(self, selector: str) -> LexborNode | None:
-        return next(filter(None, (row.css_first(selector) for row in self.rows)), None)
-
-    def first(self, read: Callable[[LexborNode], T | None], *selectors: str | None) -> T | None:
-        """The first value that can be read from a match, trying the selectors in turn."""
-        for selector in filter(None, selectors):
-            for row in self.rows:
-                for node in row.css(selector)[:MAX_TRIES]:
-                    if self._owns(row, node) and (value := read(node)):
-                        self.used.add(node.mem_id)
-                        return value
-        return None
-
-    def _owns(self, row: LexborNode, node: LexborNode) -> bool:
-        part: LexborNode | None = node
-        while part is not None:
-            # A name or a date in the body is the author's own text, if the post has a heading.
-            if part.mem_id == self.body.mem_id and self.has_heading:
-                return False
-            if part.mem_id == row.mem_id:
-                break
-            if part.mem_id in self.all_posts or roles(part.attributes) & Role.QUOTE:
-                return False
-            if part.mem_id != node.mem_id and roles(part.attributes) & Role.NOTICE:
-                return False
-            part = part.parent
-        return True
-
-
 def _is_too_deep(node: LexborNode) -> bool:
     for _ in range(MAX_POST_DEPTH):
         if (parent := node.parent) is None:
             return False
         node = parent
     return True
-
-
-def _siblings(node: LexborNode, direction: str, count: int) -> list[LexborNode]:
-    found: list[LexborNode] = []
-    while len(found) < count and (node := getattr(node, direction)) is not None:
-        if node.is_element_node:
-            found.append(node)
-    return found
 
 
 def _capped_quotes(prose: Prose) -> list[str]:

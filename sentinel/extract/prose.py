@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from dataclasses import dataclass, field
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -14,10 +15,11 @@ MAX_TEXT = 500_000
 MAX_ASIDE = 100_000
 MAX_LINKS = 500
 MAX_LABEL = 160
+MAX_SMALL = 60
 # Deeper quotes are read as plain text of the quote around them.
 MAX_QUOTE_DEPTH = 8
 SIGNATURE_RULE = re.compile(r"_{10,}|-- ?")
-LEFT_OUT = Role.NOTICE | Role.CONTROL | Role.ATTACHMENT
+LEFT_OUT = Role.NOTICE | Role.CONTROL
 
 
 @dataclass(slots=True)
@@ -119,7 +121,7 @@ class _Reader:
         role = roles(attributes)
         if tag == "blockquote" or (role & Role.QUOTE and tag in BLOCK_TAGS):
             self._add_quote(node)
-        elif role & LEFT_OUT:
+        elif role & Role.ATTACHMENT or (role & LEFT_OUT and _short_text(node) is not None):
             pass
         elif role & Role.SIGNATURE:
             self.prose.signatures.append(plain_text(node))
@@ -172,17 +174,19 @@ def _is_labelled_quote(node: LexborNode) -> bool:
         label, following = next(children, None), next(children, None)
         if label is not None and following is not None:
             is_box = label.tag in ("div", "tr", "legend") and following.tag in BLOCK_TAGS
-            return is_box and label.tag != "p" and _is_short_label(label)
+            return is_box and _is_short_label(label)
     return False
 
 
+def _short_text(node: LexborNode) -> str | None:
+    """The text of a small element. A large one gives None without being read to its end."""
+    parts = list(islice(node.traverse(include_text=True), MAX_SMALL))
+    text = " ".join("".join(part.text_content or "" for part in parts).split())
+    return text if len(parts) < MAX_SMALL and len(text) < 2 * MAX_LABEL else None
+
+
 def _is_short_label(node: LexborNode) -> bool:
-    text = ""
-    for count, part in enumerate(node.traverse(include_text=True)):
-        if count > 20:
-            return False
-        text += part.text_content or ""
-    text = " ".join(text.split())
+    text = _short_text(node) or ""
     return _is_attribution(text) and (text.endswith((":", "：")) or " " not in text)
 
 

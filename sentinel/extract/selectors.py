@@ -1,6 +1,7 @@
 """The CSS selectors that could name an element and its like on other pages."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from sentinel.extract.conventions import MAX_NAMES, PROFILE_LINK, Role, roles_of_name
@@ -10,14 +11,14 @@ PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,60}")
 STEM = re.compile(r"[A-Za-z_-]+(?=\d)")
 # Classes that tell one post from its neighbour, not posts from other things.
 STATE = re.compile(
-    r"odd$|even$|^(?:alt|first|last|new|unread|online|offline)$|^(?:has|is|no)-", re.I
+    r"odd$|even$|^(?:alt|first|last|new|unread|online|offline)$|^(?:has|is|no)-", re.IGNORECASE
 )
 MEANINGFUL = Role.BODY | Role.POST | Role.AUTHOR | Role.DATE | Role.SIGNATURE
 MAX_CLASSES = 3
 MAX_PATH = 3
 
 
-def selectors(block: Block) -> list[str]:
+def selectors(block: Block) -> Sequence[str]:
     """Selectors that match the block, those likeliest to hold on other pages first."""
     if not block.selectors:
         names, tag = _names(block), _tag(block)
@@ -53,10 +54,16 @@ def _path(block: Block, steps: int) -> str:
 
 
 def _tag(block: Block) -> str:
-    return block.tag if PLAIN_NAME.fullmatch(block.tag) else "*"
+    return block.tag if block.tag.isalnum() or PLAIN_NAME.fullmatch(block.tag) else "*"
 
 
 def _names(block: Block) -> tuple[str, ...]:
+    if block.names is None:
+        block.names = _read_names(block)
+    return block.names
+
+
+def _read_names(block: Block) -> tuple[str, ...]:
     get = block.attributes.get
     stem = STEM.match(element_id := get("id") or "")
     return _name_selectors(

@@ -16,6 +16,7 @@ CURRENT_TIME = re.compile(
     re.IGNORECASE,
 )
 MAX_LINE = 150
+MAX_LABEL = 50
 HALF_HOUR = timedelta(minutes=30)
 # A page may be cached, or its server's clock a little off.
 CLOCK_ERROR = timedelta(minutes=10)
@@ -35,11 +36,17 @@ def utc_offset(pages: Sequence[Page], now: datetime, day_first: bool | None) -> 
     return offsets.most_common(1)[0][0] // timedelta(minutes=1) if offsets else None
 
 
-def day_comes_first(dates: Sequence[WrittenDate], language: str) -> bool | None:
-    """The order that the dates prove or, failing that, the custom of the page's language."""
-    proven = Counter(written.day_first for written in dates if not written.ambiguous)
-    if proven[True] != proven[False]:
-        return proven[True] > proven[False]
+def day_comes_first(dates: Sequence[WrittenDate], pages: Sequence[Page]) -> bool | None:
+    """The order that the posts' dates prove; else other dates, such as of joining; else custom."""
+    if all(written.day_first is None for written in dates):
+        return None
+    labels = (b.text for page in pages for b in page.doc.blocks if 5 < len(b.text) < MAX_LABEL)
+    for evidence in (dates, filter(None, map(find_date, labels))):
+        proven = Counter(written.day_first for written in evidence if not written.ambiguous)
+        if proven[True] != proven[False]:
+            return proven[True] > proven[False]
+    root = pages[0].doc.tree.root
+    language = ((root.attrs.get("lang") if root else None) or "").lower()
     has_no_custom = language in ("", "en", "en-us") or language.startswith(("zh", "ja", "ko"))
     return None if has_no_custom else True
 

@@ -23,7 +23,9 @@ from sentinel.text.language import detect_language
 SHORT_TEXT = 200
 FEWEST_DATES = 5
 TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
-FORUM_ADDRESS = re.compile(r"forum|thread|topic|discuss|communit|question|\bbbs|board", re.I)
+FORUM_ADDRESS = re.compile(
+    r"forum|thread|topic|discuss|communit|question|\bbbs|board", re.IGNORECASE
+)
 
 
 @dataclass(slots=True, kw_only=True)

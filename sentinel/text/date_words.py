@@ -4,6 +4,10 @@ from functools import cache
 from importlib import import_module
 
 
+def _listed(row: str) -> list[str]:
+    return row.split()
+
+
 def _numbered(*rows: str, first: int) -> dict[str, int]:
     return {word: number for number, row in enumerate(rows, first) for word in row.split()}
 
@@ -50,20 +54,11 @@ DAYS_AGO = _numbered(
     "vorgestern avant-hier anteayer eergisteren позавчера 前天 一昨日 그저께",
     first=0,
 )
-JUST_NOW = [
-    "just_now",
-    "moments_ago",
-    "a_moment_ago",
-    "gerade_eben",
-    "à_l'instant",
-    "à_l’instant",
-    "только_что",
-    "刚刚",
-    "剛剛",
-    "刚才",
-    "たった今",
-    "방금",
-]
+JUST_NOW = _listed(
+    "just_now moments_ago a_moment_ago gerade_eben à_l'instant à_l’instant только_что "
+    "刚刚 剛剛 刚才 "
+    "たった今 방금"
+)
 
 # Seconds in each unit, and the beginnings of its names.
 UNITS = {
@@ -78,42 +73,11 @@ UNITS = {
     31_536_000: "year yr jahr an año jaar jaren år vuo год лет lat rok năm tahun yıl 年 년",
 }
 UNIT_LETTERS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800, "y": 31_536_000}
-ONE = [
-    "a",
-    "an",
-    "one",
-    "einer",
-    "einem",
-    "un",
-    "une",
-    "una",
-    "uno",
-    "um",
-    "uma",
-    "een",
-    "en",
-    "ett",
-    "et",
-    "一",
-]
+ONE = _listed("a an one einer einem un une una uno um uma een en ett et 一")
 AGO_BEFORE = ["vor", "il_y_a", "hace", "há"]
-AGO_AFTER = [
-    "ago",
-    "fa",
-    "atrás",
-    "geleden",
-    "sedan",
-    "siden",
-    "sitten",
-    "назад",
-    "temu",
-    "trước",
-    "yang_lalu",
-    "lalu",
-    "önce",
-    "前",
-    "전",
-]
+AGO_AFTER = _listed(
+    "ago fa atrás geleden sedan siden sitten назад temu trước yang_lalu lalu önce 前 전"
+)
 
 # The Western year before each era's first.
 ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
@@ -127,30 +91,7 @@ ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "msk": 3, "jst": 
     "pdt": -7,
 }
 
-OTHER_LANGUAGES = [
-    "pl",
-    "cs",
-    "sk",
-    "uk",
-    "tr",
-    "id",
-    "ro",
-    "hu",
-    "el",
-    "bg",
-    "sr",
-    "sl",
-    "lt",
-    "lv",
-    "et",
-    "ca",
-    "ar",
-    "he",
-    "hi",
-    "th",
-    "fi",
-    "hr",
-]
+OTHER_LANGUAGES = _listed("pl cs sk uk tr id ro hu el bg sr sl lt lv et ca ar he hi th fi hr")
 
 
 @cache

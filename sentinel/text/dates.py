@@ -104,7 +104,7 @@ class WrittenDate:
         clock = self.clock or time()
         zone = clock.tzinfo or zone
         day = self._day(now.astimezone(zone).date(), day_first)
-        return day and datetime.combine(day, clock, zone).astimezone(UTC)
+        return datetime.combine(day, clock, zone).astimezone(UTC) if day else None
 
     def _day(self, today: date, day_first: bool | None) -> date | None:
         if self.days_ago is not None:
@@ -164,7 +164,8 @@ def _find_date(text: str) -> WrittenDate | None:
     if first.ago is None:
         first = _with_clock(first, text)
     # Without a time of day, "today" in a sentence or a lone weekday is only a word.
-    wordy = first.weekday is not None or (first.days_ago is not None and first.end < len(text) - 1)
+    is_alone = first.start <= CLOCK_GAP and first.end >= len(text) - 1
+    wordy = first.weekday is not None or (first.days_ago is not None and not is_alone)
     return None if wordy and first.clock is None else first
 
 
@@ -237,11 +238,11 @@ def _relative(text: str) -> Iterator[WrittenDate]:
         )
         if unit and ago.days < 365 * 50:
             yield WrittenDate(start=match.start(), end=match.end(), ago=ago)
-    if match := NAMED_DAY.search(text):
-        word = match[0].replace(" ", "_")
+    if named := NAMED_DAY.search(text):
+        word = named[0].replace(" ", "_")
         yield WrittenDate(
-            start=match.start(),
-            end=match.end(),
+            start=named.start(),
+            end=named.end(),
             ago=timedelta() if word in words.JUST_NOW else None,
             days_ago=words.DAYS_AGO.get(word),
             weekday=words.WEEKDAYS.get(word),
