@@ -37,7 +37,7 @@ def install(requirement):
         return
     print(f"Installing Sentinel into {VENV}; this takes a minute or two.", file=sys.stderr)
     run(sys.executable, "-m", "venv", VENV)
-    pip = [PROGRAMS / "python", "-m", "pip", "--disable-pip-version-check", "--quiet"]
+    pip = [PROGRAMS / "python", "-m", "pip", "--disable-pip-version-check", "-qq"]
     run(*pip, "install", "--constraint", "constraints.txt", "--editable", requirement)
     stamp.write_text(state)
 
