@@ -6,7 +6,6 @@ The semantic filter runs on each post that has a term, so their share is printed
 """
 
 import json
-import lzma
 import os
 import resource
 import subprocess
@@ -16,7 +15,8 @@ from importlib.resources import files
 from pathlib import Path
 from random import Random
 
-FORUMS = Path("../shared/forums")
+from benchmarks.foldings import harmless_posts
+
 TERMS = 10_000
 
 PEER = """
@@ -31,12 +31,7 @@ for line in open(sys.argv[2], encoding="utf-8"):
 
 def posts(count: int) -> list[str]:
     """Each is the start of one real post and the end of another."""
-    texts = [
-        post["text"]
-        for truth in sorted(FORUMS.glob("discuz-*/day1.truth.json.xz"))
-        for thread in json.loads(lzma.decompress(truth.read_bytes()))["threads"]
-        for post in thread["posts"]
-    ]
+    texts = harmless_posts("discuz-*")
     random = Random(1)
     pairs = (random.sample(texts, 2) for _ in range(count))
     return [first[: len(first) // 2] + second[len(second) // 2 :] for first, second in pairs]

@@ -38,9 +38,8 @@ class Scales:
         self._terms: dict[str, dict[int, str]] = {}
         self._exceptions: dict[str, list[int]] = {}
         for number, topic in enumerate(topics):
-            for term in topic.terms:
-                for phrase in (term, *topic.synonyms.get(term, ())):
-                    self._terms.setdefault(phrase, {}).setdefault(number, term)
+            for phrase, term in topic.phrases():
+                self._terms.setdefault(phrase, {}).setdefault(number, term)
             for phrase in topic.exceptions:
                 self._exceptions.setdefault(phrase, []).append(number)
         self._matcher = Matcher(self._terms.keys() | self._exceptions.keys())

@@ -3,9 +3,10 @@
 import math
 import re
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 import tomli_w
@@ -46,6 +47,12 @@ class Topic(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     def size(self) -> int:
         """How many terms, synonyms and fragments it has."""
         return len(self.terms) + sum(map(len, self.synonyms.values())) + len(self.fragments)
+
+    def phrases(self) -> Iterator[tuple[str, str]]:
+        """Each term and synonym, with the term that it counts as."""
+        for term in self.terms:
+            for phrase in (term, *self.synonyms.get(term, ())):
+                yield phrase, term
 
     def scale(self, raw: float) -> float:
         """A raw score on a scale from 0 to 1 that has the threshold at 0.5."""
@@ -118,7 +125,7 @@ def format_topic(topic: Topic) -> str:
     return tomli_w.dumps(_stated(msgspec.to_builtins(topic)))
 
 
-def _stated(value: object) -> object:
+def _stated(value: Any) -> Any:
     """TOML has no null."""
     if isinstance(value, dict):
         return {key: _stated(item) for key, item in value.items() if item not in (None, [], {})}
@@ -139,8 +146,7 @@ def _fault(topic: Topic) -> str | None:
         return f"{min(unknown)!r} has synonyms but is not among its terms"
     if unknown := {term for rule in topic.rules for term in rule.terms} - topic.terms.keys():
         return f"a rule asks for {min(unknown)!r}, which is not among its terms"
-    synonyms = (synonym for listed in topic.synonyms.values() for synonym in listed)
-    for phrase in (*topic.terms, *synonyms, *topic.exceptions):
+    for phrase in (*dict(topic.phrases()), *topic.exceptions):
         if not phrase.strip():
             return "one of its terms is empty"
         if len(phrase) > MAX_TERM_LENGTH:

@@ -57,7 +57,8 @@ def read_listed_pages(store: Store, listing: str) -> Labelled:
     sites = store.count_by(Post, "site") if hosts else {}
     for site in (site for site in sites if site.partition("/")[0] in hosts):
         for post in select_posts(store, Filters(site=site)):
-            for address in {post.url, (post.url or "").partition("#")[0]} & found.keys():
+            url = post.url or ""
+            for address in {url, url.partition("#")[0]} & found.keys():
                 found[address].append(post.text)
     for address, posts in found.items():
         if not posts:

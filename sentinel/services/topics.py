@@ -1,7 +1,7 @@
 """The topics in use: those that Sentinel ships, and versions saved in the store."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.resources import files
@@ -22,8 +22,11 @@ from sentinel.model.topics import (
     parse_topic,
 )
 from sentinel.store import Store
-from sentinel.tables import Row, read_list, read_text
+from sentinel.tables import read_list, read_text
+from sentinel.text.normalise import normalise
 
+LIST_HEADINGS = {"terms", "word", "words", "keyword", "keywords", "关键词", "敏感词", "キーワード"}
+WEIGHT_AFTER_WIDE_COMMA = re.compile(r"，\s*(-?\d{1,3}(?:\.\d+)?)$")
 TERMS_HEADER = re.compile(r"^\[terms\].*\n", re.MULTILINE)
 
 
@@ -103,9 +106,7 @@ def add_topic(store: Store, name: str, path: str) -> Topic:
     """Store a topic file, or a word list as a topic that flags any one of its terms."""
     if Path(path).suffix.lower() == ".toml":
         return save_topic(store, name, read_text(path))
-    terms = {
-        row["term"]: _weight(row) for row in read_list(path, ["term", "weight"]) if row["term"]
-    }
+    terms = dict(_read_word_list(path))
     return save_topic(store, name, format_topic(Topic(name=name, terms=terms)))
 
 
@@ -131,13 +132,19 @@ def remove_topic(store: Store, name: str) -> None:
     store.delete(Example, {"topic": name})
 
 
-def _weight(row: Row) -> float:
-    try:
-        return float((row["weight"] or "1").replace(",", "."))
-    except ValueError:
-        raise row.error(
-            f"the weight of {row['term']!r} is {row['weight']!r}, not a number"
-        ) from None
+def _read_word_list(path: str) -> Iterator[tuple[str, float]]:
+    for number, row in enumerate(read_list(path, ["term", "weight"])):
+        entry, weight = row["term"], row["weight"] or "1"
+        if (number == 0 and entry.lower() in LIST_HEADINGS) or entry.startswith("```"):
+            continue
+        if wide := WEIGHT_AFTER_WIDE_COMMA.search(entry):
+            entry, weight = entry[: wide.start()], wide[1]
+        try:
+            value = float(normalise(weight).replace(",", "."))
+        except ValueError:
+            raise row.error(f"the weight of {entry!r} is {weight!r}, not a number") from None
+        terms = (term.strip().rstrip("，；。\0") for term in entry.split("、"))
+        yield from ((term, value) for term in terms if term)
 
 
 def _stored(store: Store, name: str, version: int | None = None) -> TopicVersion | None:

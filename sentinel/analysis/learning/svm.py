@@ -30,7 +30,8 @@ class Incidence:
 
     def times(self, weights: Vector) -> Vector:
         totals = np.concatenate([[0], (weights * self.column_scales)[self.columns].cumsum()])
-        return np.diff(totals[self.sizes.cumsum()], prepend=0) * self.row_scales
+        sums: Vector = np.diff(totals[self.sizes.cumsum()], prepend=0)
+        return sums * self.row_scales
 
     def transposed_times(self, values: Vector) -> Vector:
         cells = np.repeat(values * self.row_scales, self.sizes)

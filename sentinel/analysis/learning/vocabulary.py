@@ -121,8 +121,7 @@ def suggest(
         for text in confirmed
         for term in dict.fromkeys([*vocabulary.words(text), *vocabulary.pairs(text)])
     )
-    synonyms = (synonym for listed in topic.synonyms.values() for synonym in listed)
-    known = Matcher([*topic.terms, *synonyms, *topic.exceptions])
+    known = Matcher([*dict(topic.phrases()), *topic.exceptions])
     parts = {word for text in confirmed for word in _known_words(known, normalise(text))}
     candidates = [
         term
