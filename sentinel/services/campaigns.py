@@ -52,6 +52,12 @@ def mentions_of(store: Store, contact: str, *, limit: int = 50, skip: int = 0) -
     return store.find(Mention, {"contact": contact}, order=["-seen_at"], limit=limit, skip=skip)
 
 
+def posts_with(store: Store, contact: str, *, limit: int = 50, skip: int = 0) -> list[Post]:
+    keys = [mention.post for mention in mentions_of(store, contact, limit=limit, skip=skip)]
+    posts = store.get_many(Post, keys)
+    return [posts[key] for key in keys if key in posts]
+
+
 def count_mentions(store: Store, contact: str) -> int:
     return store.count(Mention, {"contact": contact})
 

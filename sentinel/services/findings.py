@@ -6,7 +6,7 @@ from typing import Literal
 from sentinel.model.alerts import Alert
 from sentinel.model.fetched import Fetched
 from sentinel.model.findings import Finding, short_id
-from sentinel.model.posts import Post
+from sentinel.model.posts import Post, Revision
 from sentinel.services.alerts import queue_alerts
 from sentinel.services.campaigns import assign_campaigns, dissolve_if_empty, forget_contacts
 from sentinel.services.evidence import forget_evidence, keep_evidence
@@ -59,6 +59,15 @@ def record_findings(
 
 def findings_of(store: Store, post_ids: Collection[str]) -> list[Finding]:
     return store.find(Finding, {"post": {"$in": list(post_ids)}})
+
+
+def matched_text(store: Store, finding: Finding, post: Post) -> str | None:
+    """The text that the finding's offsets refer to. Of an edited post, only its text is kept."""
+    if finding.revision == post.revision:
+        text: str | None = getattr(post, finding.part)
+        return text
+    earlier = store.find(Revision, {"post": post.id, "revision": finding.revision}, limit=1)
+    return earlier[0].text if earlier and finding.part == "text" else None
 
 
 def remove_findings(store: Store, findings: Sequence[Finding]) -> None:

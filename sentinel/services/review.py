@@ -1,7 +1,7 @@
 """The review queue, and analysts' verdicts."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sentinel.errors import InputError
 from sentinel.model.findings import Finding, State, Verdict
@@ -55,8 +55,6 @@ def queue(store: Store, view: View, *, limit: int = 50, skip: int = 0) -> list[E
     for campaign in _ranked_campaigns(store, view, skip + limit)[skip:]:
         # Not `count_by`: to save a sort, SQLite would read the whole index by site.
         sites = [site for (site,) in store.values(Finding, ["site"], view.within(campaign))]
-        verdicts = store.count_by(Finding, "verdict", {"campaign": campaign})
-        verdicts.pop(None, None)
         # Somebody may have reviewed it meanwhile, which leaves no best finding.
         entries += [
             Entry(
@@ -64,7 +62,7 @@ def queue(store: Store, view: View, *, limit: int = 50, skip: int = 0) -> list[E
                 best=best,
                 size=len(sites),
                 sites=sorted(set(sites)),
-                verdicts=verdicts,
+                verdicts=count_verdicts(store, campaign),
             )
             for best in members(store, campaign, view, limit=1)
         ]
@@ -73,6 +71,15 @@ def queue(store: Store, view: View, *, limit: int = 50, skip: int = 0) -> list[E
 
 def count_findings(store: Store, view: View) -> int:
     return store.count(Finding, view.where)
+
+
+def count_states(store: Store, view: View) -> dict[State, int]:
+    """The findings in each state, for the view's site and topic."""
+    return {state: count_findings(store, replace(view, state=state)) for state in IN_STATE}
+
+
+def count_verdicts(store: Store, campaign: str) -> dict[Verdict, int]:
+    return store.count_by(Finding, "verdict", {"campaign": campaign, "verdict": {"$gt": ""}})
 
 
 def members(
@@ -132,6 +139,14 @@ def set_note(store: Store, target: Where, note: str) -> int:
         raise InputError(f"A note has at most {LONGEST_NOTE} characters")
     where = {**target, "note": None} if "campaign" in target and note.strip() else target
     return store.update(Finding, where, {"note": note.strip() or None})
+
+
+def replace_note(store: Store, target: Where, old: str, new: str) -> int:
+    """Change the note that an analyst was shown. A campaign's other notes stay."""
+    if new.strip() == old:
+        return 0
+    written = set_note(store, target, new) if new.strip() else 0
+    return written + store.update(Finding, {**target, "note": old}, {"note": new.strip() or None})
 
 
 def _ranked_campaigns(store: Store, view: View, wanted: int) -> list[str]:

@@ -1,0 +1,25 @@
+"""`sentinel serve`"""
+
+import os
+import sys
+
+import click
+
+from sentinel import console
+from sentinel.config import store_location
+from sentinel.console.guard import PASSWORD_SETTING, needs_password
+
+
+@click.command("serve")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
+@click.option("--name", "names", multiple=True, help="A host name that the console is reached by.")
+def command(host: str, port: int, names: tuple[str, ...]) -> None:
+    """Open the analysts' console.
+
+    Beyond loopback it needs a password, from SENTINEL_CONSOLE_PASSWORD or a prompt.
+    """
+    password = os.environ.get(PASSWORD_SETTING)
+    if not password and needs_password(host, names) and sys.stdin.isatty():
+        password = click.prompt("Choose a password", hide_input=True, confirmation_prompt=True)
+    console.serve(store_location(), host, port, names=names, password=password)

@@ -1,0 +1,45 @@
+"""The analysts' console: server-rendered pages over the services."""
+
+import logging
+import sys
+from collections.abc import Collection
+from contextlib import closing
+
+import waitress
+
+from sentinel.console.app import create_app
+from sentinel.console.guard import Guard
+from sentinel.console.stores import Stores
+from sentinel.errors import InputError
+from sentinel.model.topics import MAX_FILE_BYTES
+
+# The largest form holds a topic's file, percent-encoded.
+LARGEST_FORM = 4 * MAX_FILE_BYTES
+
+
+def serve(
+    store_location: str,
+    host: str,
+    port: int,
+    *,
+    names: Collection[str] = (),
+    password: str | None = None,
+) -> None:
+    """Serve until interrupted. `names` are further host names that it is reached by."""
+    guard = Guard(host, names, password)
+    # Waitress warns whenever a request has to wait for a thread.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    with closing(Stores(store_location)) as stores:
+        try:
+            server = waitress.create_server(
+                create_app(stores, guard),
+                host=host,
+                port=port,
+                ident="Sentinel",
+                max_request_body_size=LARGEST_FORM,
+            )
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot listen on {host} port {port}: {error}") from error
+        address = f"[{host}]" if ":" in host else host
+        print(f"The console is at http://{address}:{port}/ (Ctrl-C stops it)", file=sys.stderr)
+        server.run()

@@ -1,0 +1,35 @@
+"""Copies of protected works."""
+
+from io import BytesIO
+from itertools import islice
+
+from flask import Blueprint, Response, request, send_file
+
+from sentinel.console.pages import Window, show
+from sentinel.console.stores import current_store
+from sentinel.services.choices import work_ids
+from sentinel.services.copies_report import COLUMNS, ranked_copies, takedown_list
+from sentinel.services.dossiers import dossier_by_key
+from sentinel.services.export import write_csv
+
+pages = Blueprint("copies", __name__)
+
+
+@pages.get("/copies")
+def listing() -> Response:
+    store, window, work = current_store(), Window(), request.args.get("work") or None
+    rows = list(islice(ranked_copies(store, work), window.skip, window.skip + window.limit))
+    return show(
+        "copies.html",
+        {"work": work, "copies": window.of(rows)},
+        dossier=dossier_by_key(store, rows[0]["finding"]) if rows else None,
+        works=work_ids(store),
+    )
+
+
+@pages.get("/copies/takedown.csv")
+def takedown() -> Response:
+    file = BytesIO()
+    write_csv(takedown_list(current_store(), request.args.get("work") or None), COLUMNS, file)
+    file.seek(0)
+    return send_file(file, "text/csv", as_attachment=True, download_name="takedown.csv")

@@ -1,0 +1,84 @@
+"""What all pages share: the choice of HTML or JSON, and paging."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+from urllib.parse import quote, urlencode
+
+import msgspec
+from flask import Response, abort, redirect, render_template, request, url_for
+from werkzeug import Response as Redirect
+
+T = TypeVar("T")
+
+PAGE_SIZE = 50
+DEEPEST_SKIP = 100_000
+
+
+@dataclass(slots=True)
+class Listing(Generic[T]):
+    """One page of a list, with the `skip` of its neighbours where they exist."""
+
+    rows: Sequence[T]
+    skip: int
+    previous: int | None
+    next: int | None
+
+
+@dataclass(slots=True)
+class Window:
+    """The part of a list that the request asks for."""
+
+    size: int = PAGE_SIZE
+    skip: int = 0
+
+    def __post_init__(self) -> None:
+        self.skip = min(max(request.args.get("skip", self.skip, int), 0), DEEPEST_SKIP)
+
+    @property
+    def limit(self) -> int:
+        """One row more than is shown tells whether a next page exists."""
+        return self.size + 1
+
+    def of(self, rows: Sequence[T]) -> Listing[T]:
+        """The page, from up to `limit` rows that start at `skip`."""
+        return Listing(
+            rows=rows[: self.size],
+            skip=self.skip,
+            previous=max(self.skip - self.size, 0) if self.skip else None,
+            next=self.skip + self.size if len(rows) > self.size else None,
+        )
+
+
+def show(template: str, data: Mapping[str, Any], *, status: int = 200, **extra: Any) -> Response:
+    """`data` as JSON if that is asked for; otherwise the page, which also sees `extra`."""
+    if wants_json():
+        return Response(msgspec.json.encode(data), status, mimetype="application/json")
+    return Response(render_template(template, **data, **extra), status)
+
+
+def wants_json() -> bool:
+    return request.args.get("format") == "json"
+
+
+def go_back() -> Redirect:
+    """Return to the page that a form was on."""
+    return redirect(request.referrer or url_for("review.queue"), 303)
+
+
+def link_here(**changes: Any) -> str:
+    """This page's address with some arguments changed; None removes one."""
+    arguments = request.args.to_dict(flat=False) | changes
+    query = urlencode({k: v for k, v in arguments.items() if v is not None}, doseq=True)
+    return quote(request.path) + (f"?{query}" if query else "")
+
+
+def required(record: T | None, noun: str) -> T:
+    if record is None:
+        abort(404, f"There is no such {noun}. It may have been removed.")
+    return record
+
+
+def typed_text(name: str) -> str:
+    """A text area's value. Browsers send its line ends as CRLF."""
+    return request.form.get(name, "").replace("\r\n", "\n")

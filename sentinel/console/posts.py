@@ -1,0 +1,50 @@
+"""A post with its thread and history, and the posts that give a contact."""
+
+from flask import Blueprint, Response, request
+
+from sentinel.console.pages import Window, required, show
+from sentinel.console.stores import current_store
+from sentinel.model.posts import Post
+from sentinel.services import threads
+from sentinel.services.campaigns import count_mentions, post_contacts, posts_with
+from sentinel.services.dossiers import dossier, with_texts
+from sentinel.services.findings import findings_of
+
+pages = Blueprint("posts", __name__)
+
+THREAD_POSTS = 20
+EARLIER_POSTS = 5
+MOST_CONTACTS = 20
+OTHER_POSTS = 4
+
+
+@pages.get("/post")
+def post() -> Response:
+    store = current_store()
+    post = required(store.get(Post, request.args["id"]), "post")
+    window = Window(THREAD_POSTS, threads.place_in_thread(store, post) - EARLIER_POSTS)
+    matches = with_texts(store, findings_of(store, [post.id]))
+    contacts = [
+        {
+            "contact": contact,
+            "posts": count_mentions(store, contact),
+            "others": [o for o in posts_with(store, contact, limit=OTHER_POSTS) if o.id != post.id],
+        }
+        for contact in map(str, post_contacts(post)[:MOST_CONTACTS])
+    ]
+    data = {
+        "post": post,
+        "findings": [dossier(store, match) for match in matches],
+        "history": threads.history(store, post),
+        "contacts": contacts,
+        "thread": window.of(threads.thread_of(store, post, limit=window.limit, skip=window.skip)),
+    }
+    return show("post.html", data)
+
+
+@pages.get("/contact")
+def contact() -> Response:
+    store, contact, window = current_store(), request.args["id"], Window()
+    posts = window.of(posts_with(store, contact, limit=window.limit, skip=window.skip))
+    data = {"contact": contact, "count": count_mentions(store, contact), "posts": posts}
+    return show("contact.html", data)

@@ -1,0 +1,48 @@
+"""Search."""
+
+from dataclasses import fields
+from threading import Lock
+
+from flask import Blueprint, Response, request
+
+from sentinel.console.pages import Window, show
+from sentinel.console.stores import current_store
+from sentinel.errors import InputError
+from sentinel.model.filters import Filters, parse_filters
+from sentinel.model.search import Results
+from sentinel.services.choices import site_ids, subject_names
+from sentinel.services.search.searcher import Searcher
+
+pages = Blueprint("search", __name__)
+
+HITS = 10
+LANGUAGES = {"en": "English", "zh": "中文", "ja": "日本語"}
+# All searches share the dictionaries' connections.
+searching = Lock()
+
+
+@pages.get("/search")
+def search() -> Response:
+    store, window, query = current_store(), Window(HITS), request.args.get("q", "").strip()
+    results, problem = Results(query=query, hits=[], translations=[], notes=[]), None
+    try:
+        filters = parse_filters(**{f.name: request.args.get(f.name) for f in fields(Filters)})
+        if query:
+            with searching:
+                results = Searcher(store).search(
+                    query,
+                    filters,
+                    limit=window.skip + window.limit,
+                    reader=request.args.get("reader") or None,
+                )
+    except InputError as error:
+        problem = str(error)
+    data = {
+        "query": query,
+        "problem": problem,
+        "translations": results.translations,
+        "notes": results.notes,
+        "hits": window.of(results.hits[window.skip :]),
+    }
+    choices = {"sites": site_ids(store), "topics": subject_names(store), "languages": LANGUAGES}
+    return show("search.html", data, status=400 if problem else 200, **choices)
