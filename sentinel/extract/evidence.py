@@ -7,7 +7,14 @@ from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
 
-from sentinel.extract.conventions import EDITED, NOT_POSTING_DATE, Role, is_profile_link, roles
+from sentinel.extract.conventions import (
+    EDITED,
+    HEADINGS,
+    NOT_POSTING_DATE,
+    Role,
+    is_profile_link,
+    roles,
+)
 from sentinel.extract.document import Document
 from sentinel.extract.fields import MAX_NAME, has_date_attribute
 from sentinel.extract.outline import Block, text_size
@@ -124,7 +131,8 @@ def _weight(block: Block, aside: int, recurs: bool) -> float:
         return -1
     if aside or block.link:
         return -2 if recurs and not aside else size / 10
-    if block.role & (Role.TITLE | Role.NOTICE) or EDITED.match(block.text):
+    is_heading = block.parent and block.parent.tag in HEADINGS
+    if is_heading or block.role & (Role.TITLE | Role.NOTICE) or EDITED.match(block.text):
         return -2
     if recurs:
         return size / 10 if size > 30 else -CHROME / 2
@@ -146,6 +154,8 @@ def _is_date(block: Block) -> bool:
 def _is_other_date(block: Block, written: WrittenDate | None) -> bool:
     """Whether a date is labelled as that of an edit, or of a member's joining or last visit."""
     label = block.text[: written.start] if written else ""
+    if written and block.children and block.size - len(block.text) < MAX_LABEL:
+        label = block.node.text().partition(block.text[written.start :][:4])[0][-MAX_LABEL:]
     if not any(map(str.isalpha, label)):
         is_wrapped = block.parent and block.parent.size == block.size
         label = _label_before((block.parent or block) if is_wrapped else block)

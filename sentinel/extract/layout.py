@@ -112,7 +112,7 @@ def _worth(page: Page, block: Block) -> float:
     elif block.role & (Role.AUTHOR | Role.TITLE | Role.PROFILE_DETAIL | Role.FURNITURE):
         worth *= 0.5
     # Of boxes with the same text, the innermost is the least likely to gain a signature.
-    return worth * (0.8 if block.tag in ("p", "span", "li", "font") else 1 + block.depth / 1000)
+    return worth * (0.8 if block.tag in ("p", "span", "li", "font") else 1 + block.depth / 300)
 
 
 def _is_named_body(block: Block) -> bool:

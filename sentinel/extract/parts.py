@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import sqrt
 
 from sentinel.extract.conventions import BLOCK_TAGS, PROFILE_LINK, Role, is_profile_link
@@ -178,6 +178,9 @@ def _name_likeness(record: Record, block: Block, name: str) -> float:
     link = block.link
     if link and is_profile_link(link.attributes["href"]):
         likeness += 0.4
+    likeness += 0.15 * any(
+        part.attributes.get("itemprop") == "author" for part in islice(block.ancestors(), 2)
+    )
     for part in (block, block.parent):
         likeness += 0.15 * bool(part and part.role & Role.AUTHOR)
     is_detail = block.role & (Role.PROFILE_DETAIL | Role.DATE) and not (
@@ -189,6 +192,8 @@ def _name_likeness(record: Record, block: Block, name: str) -> float:
     if len(name) == 1 or name.count(" ") > 2 or name.startswith(("#", "Re:", "RE:")):
         likeness *= 0.4
     parts = sum(bool(part.text) for part in page.doc.blocks[block.index : block.end])
+    # On other pages, a box around the name may hold a badge too.
+    likeness *= 1 if block.text or block.link else 0.7
     return likeness / max(1, parts) - min(0.2, (block.index - record.start) / 200)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import takewhile
 
 from sentinel.extract.conventions import PROFILE_LINK, Role, hides
-from sentinel.extract.evidence import any_between
+from sentinel.extract.evidence import MAX_DATE_LINE, any_between
 from sentinel.extract.fields import read_date
 from sentinel.extract.layout import Layout, Record
 from sentinel.extract.outline import Block
@@ -36,9 +36,11 @@ def is_thread(layout: Layout) -> bool:
     if layout.is_one_a_page:
         has_signs = signed + named + share(_is_numbered) > (1.5 if len(records) < 3 else 0.9)
         # Error pages all say the same.
-        texts = {one_line(record.body.node) for record in records}
+        is_varied = 2 * len({one_line(record.body.node) for record in records}) > len(records)
         is_marked = (
-            2 * len(texts) > len(records) and has_signs and dated > 0.5 and share(_is_compact) > 0.5
+            has_signs
+            and is_varied
+            and min(dated, share(_is_compact), share(_is_mostly_prose)) > 0.5
         )
     else:
         is_marked = dated + signed + named >= (0.8 if dated > 0.7 else 1.7)
@@ -47,14 +49,23 @@ def is_thread(layout: Layout) -> bool:
 
 def repeats_heading(record: Record, first_post: Record) -> bool:
     """Whether a record is only the line "started by X on D" above the real first post."""
+    shared = _dates(record) & _dates(first_post)
     if record.page.prose[record.body.index] > LONG_PROSE:
-        return False
-    return not record.body.role & Role.BODY or bool(_dates(record) & _dates(first_post))
+        return any(written.clock is not None for written in shared)
+    return not record.body.role & Role.BODY or bool(shared)
 
 
-def _dates(record: Record) -> set[WrittenDate | None]:
-    blocks = record.page.doc.blocks[record.start : record.end]
-    return {read_date(block.node) for block in blocks if block.role & Role.DATE} - {None}
+def _dates(record: Record) -> set[WrittenDate]:
+    page = record.page
+    # A record may reach over the posts that are already known.
+    is_known = page.aside[record.start]
+    blocks = [
+        b for b in page.doc.blocks[record.start : record.end] if is_known or not page.aside[b.index]
+    ]
+    dated = (
+        block.node for block in blocks if block.role & Role.DATE and block.size < MAX_DATE_LINE
+    )
+    return set(filter(None, map(read_date, dated)))
 
 
 def _has_prose(record: Record) -> bool:
@@ -63,12 +74,20 @@ def _has_prose(record: Record) -> bool:
     return any(page.prose[block.index] > 0 for block in own) and body.link_size < 0.7 * body.size
 
 
+def _is_mostly_prose(record: Record) -> bool:
+    """A member's profile has prose too, but among many labels."""
+    page, body = record.page, record.body
+    own = [b for b in page.doc.blocks[body.index : body.end] if not (page.aside[b.index] or b.link)]
+    lines = [len(block.text) for block in own if page.prose[block.index] > 0]
+    is_table = len(own) > SAMPLE and any_between(page.dates, body.index, body.end)
+    return not is_table and 2 * sum(lines) > sum(len(block.text) for block in own)
+
+
 def _is_compact(record: Record) -> bool:
     """Whether a lone post is not merely some notice in a page that has dates and names."""
     page, post, body = record.page, record.post, record.body
-    if any(box.role & Role.FURNITURE for box in (body, post)) or hides(
-        body.attributes.get("style")
-    ):
+    boxes = (body, *takewhile(post.holds, body.ancestors()))
+    if any(box.role & Role.FURNITURE for box in boxes[:3]) or hides(body.attributes.get("style")):
         return False
     replies = [reply.start for reply in page.taken if body.index < reply.start < record.end]
     end = min(replies, default=record.end)

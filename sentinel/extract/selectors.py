@@ -83,7 +83,7 @@ def _name_selectors(tag: str, classes: str, element_id: str, itemprop: str) -> t
     names.sort(key=lambda name: (name[-1].isdigit(), not roles_of_name(name) & MEANINGFUL))
     for name in names[:MAX_CLASSES]:
         # "row1" and "row2" alternate, and "post-123" names one post.
-        if name[-1].isdigit() and (stem := STEM.match(name)):
+        if name[-1].isdigit() and (stem := STEM.match(name)) and len(stem[0]) > 2:
             found.append(f'{tag}[class*="{stem[0]}"]')
         found.append(f"{tag}.{name}")
     if stem := STEM.match(element_id):
