@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from scrapy import Spider
+from scrapy.exceptions import CloseSpider
 
-from sentinel.errors import SentinelError
 from sentinel.job import Job
 
 
@@ -24,9 +24,11 @@ class SentinelSpider(Spider):
         try:
             async for item_or_request in self.run():
                 yield item_or_request
-        except SentinelError as error:
+        except CloseSpider:
+            raise
+        except Exception as error:  # noqa: BLE001
             self.job.fail(error)
 
     def run(self) -> AsyncIterator[Any]:
-        """Like `start`, but a SentinelError ends the crawl with its message."""
+        """Like `start`, but any error ends the crawl with its message."""
         raise NotImplementedError

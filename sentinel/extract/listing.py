@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from sentinel.extract.document import Document
 from sentinel.model.visit import Anchor
-from sentinel.text.dates import parse_date
+from sentinel.text.dates import find_date, parse_date
 
 MAX_LINKS = 5000
 MAX_TEXT = 300
@@ -23,7 +23,9 @@ PAGER = (
     '[rel~="next" i], a[href^="?"], a[href*="page" i], a[class*="next" i], '
     '[class*="pag" i] a, [class*="pg" i] a'
 )
-COUNT = re.compile(r"(?:[^\W\d]+\W{0,3})?(\d[\d,. ]{0,12}[km万]?)\s?(?:[^\W\d]+)?", re.IGNORECASE)
+COUNT = re.compile(
+    r"(?:[^\W\d]+\W{0,3})?(\d+(?:[,. ]\d{3})*(?:[.,]\d)?[km万]?)\s?[^\W\d]*", re.IGNORECASE
+)
 SHARED = object()
 
 
@@ -128,11 +130,12 @@ def _read_row(nodes: list[LexborNode], title: LexborNode, now: datetime, zone: t
                 row.links += filter(None, [attributes.get("href")])
                 dated.update(filter(None, map(attributes.get, ("datetime", "title"))))
             elif (text := (part.text_content or "").strip()) and (parent := part.parent):
-                if count := len(text) < PAGER_TEXT and COUNT.fullmatch(text):
-                    # A member called "amy16" is no counter.
-                    row.counts += [count[1]] * (parent.tag != "a" or text.isdigit())
-                if not text.isdigit() and parent.mem_id != title.mem_id:
-                    dated.add(text if count else _text(parent)[:80])
+                count = COUNT.fullmatch(text) if len(text) < PAGER_TEXT else None
+                # A member called "amy16" is no counter, and neither is "Jan 3".
+                if count and (text.isdigit() or (parent.tag != "a" and not find_date(text))):
+                    row.counts.append(count[1])
+                elif parent.mem_id != title.mem_id:
+                    dated.add(_text(parent)[:80])
     _date_row(row, dated, now, zone)
     return row
 

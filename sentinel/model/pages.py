@@ -35,6 +35,8 @@ class Page(Record):
     # What this is one numbered page of: a thread's ID, or the address of a listing or page.
     series: str
     number: int = 1
+    # True in a listing that opens on its last page, so that "previous" leads onward.
+    counts_down: bool = False
     # Links away from the start page.
     depth: int = 0
     status: Status = "new"

@@ -77,6 +77,7 @@ class Visit:
     posts: list[Post] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
     next_url: str | None = None
+    counts_down: bool = False
     # The headers for the next conditional request; None when the server said "not modified".
     validators: dict[str, str] | None = field(default_factory=dict)
     # The hashes of an ordinary page's lines, by which endless spaces of pages are noticed.

@@ -75,7 +75,9 @@ def _tags(anchor: Anchor) -> str:
 
 def by_pattern(pattern: UrlPattern, *, exact: bool = False) -> Identify:
     # A pattern such as /{key}/ also fits /logout/.
-    fits_anything = not pattern.numeric and not re.search(r"[a-z]", re.sub(r"\{\w+\}|\.\w+$", "", pattern.text))
+    fits_anything = not pattern.numeric and not re.search(
+        r"[a-z]", re.sub(r"\{\w+\}|\.\w+$", "", pattern.text)
+    )
 
     def identify(url: str) -> tuple[str, str] | None:
         values = pattern.match(url, exact=exact)
@@ -102,7 +104,11 @@ def board_finder(layout: Layout, page: Page, next_url: str | None) -> Identify:
             if named := find(url):
                 series = f"{number}:{named[0]}"
                 return None if series == page.series else (series, named[1])
-        return (url, url) if by_name and page.depth and child.fullmatch(url) and not is_action(url) else None
+        return (
+            (url, url)
+            if by_name and page.depth and child.fullmatch(url) and not is_action(url)
+            else None
+        )
 
     return identify
 

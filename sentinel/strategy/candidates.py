@@ -8,7 +8,14 @@ from dataclasses import dataclass
 from sentinel.model.visit import Anchor
 from sentinel.strategy.induction import induce
 from sentinel.strategy.pattern import UrlPattern
-from sentinel.strategy.urls import is_action, is_alias, is_aside, is_media, split_url
+from sentinel.strategy.urls import (
+    is_action,
+    is_action_label,
+    is_alias,
+    is_aside,
+    is_media,
+    split_url,
+)
 
 MAX_CANDIDATES = 40
 MAX_GROUP = 200
@@ -43,7 +50,11 @@ def width(text: str) -> int:
 def may_be_content(anchor: Anchor) -> bool:
     url = anchor.url
     return any(map(str.isalpha, anchor.text)) and not (
-        is_action(url) or is_alias(url) or is_aside(url) or is_media(url)
+        is_action(url)
+        or is_action_label(anchor.text)
+        or is_alias(url)
+        or is_aside(url)
+        or is_media(url)
     )
 
 

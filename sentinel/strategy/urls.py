@@ -23,16 +23,91 @@ PARAMETER_SEPARATOR = re.compile(r"[&;]")
 WORD = re.compile(r"[a-z]+")
 
 ACTIONS = frozenset(
-    """addfavorite addreply addsubscription addtocart createthread csrf csrfkey csrftoken delete
-    deletecookies downvote editpost formhash logging login logoff logon logout logoutkey lostpassword
-    lostpw markasread markread newreply newthread newtopic nonce postreply postthread ratethread
-    register replyto replytocom reportpost repquote sendmessage sendthread sesc signin signout signup
-    ucp unsubscribe unwatch upvote usercp wpnonce xftoken""".split()
+    [
+        "addfavorite",
+        "addreply",
+        "addsubscription",
+        "addtocart",
+        "createthread",
+        "csrf",
+        "csrfkey",
+        "csrftoken",
+        "delete",
+        "deletecookies",
+        "downvote",
+        "editpost",
+        "formhash",
+        "logging",
+        "login",
+        "logoff",
+        "logon",
+        "logout",
+        "logoutkey",
+        "lostpassword",
+        "lostpw",
+        "markasread",
+        "markread",
+        "newreply",
+        "newthread",
+        "newtopic",
+        "nonce",
+        "postreply",
+        "postthread",
+        "ratethread",
+        "register",
+        "reply",
+        "replyto",
+        "replytocom",
+        "reportpost",
+        "repquote",
+        "sendmessage",
+        "sendthread",
+        "sesc",
+        "signin",
+        "signout",
+        "signup",
+        "ucp",
+        "unsubscribe",
+        "unwatch",
+        "upvote",
+        "usercp",
+        "wpnonce",
+        "xftoken",
+    ]
 )
 # These also name ordinary pages, such as /quote or /watch; beside an ID they act on it.
 ACTIONS_ON_IDS = frozenset(
-    """attachment bookmark edit favorite follow like moderate posting quote rate react remove reply
-    report send subscribe thank thanks token vote watch""".split()
+    [
+        "attachment",
+        "bookmark",
+        "edit",
+        "favorite",
+        "follow",
+        "like",
+        "moderate",
+        "posting",
+        "quote",
+        "rate",
+        "react",
+        "remove",
+        "report",
+        "send",
+        "subscribe",
+        "thank",
+        "thanks",
+        "token",
+        "vote",
+        "watch",
+    ]
+)
+NAMED_ACTION = re.compile(
+    r"[?&;](?:act|action|do|mode|op)[=-](?:delete|edit|log(?:in|out)|post\b|quote|rate|reply|report)"
+    r"|/post\.php\?[ft]id="
+)
+ACTION_LABEL = re.compile(
+    r"\W*(?:(?:log|sign) ?(?:in|out|off|up)|(?:post )?reply|quote|delete|report|unsubscribe"
+    r"|退出(?:登录)?|登[出录錄]|回[复覆]|引用|[删刪]除|举报|ログ(?:イン|アウト)|返信|削除|abmelden)\W*",
+    re.IGNORECASE,
 )
 # Other views of a thread that is better fetched under its own address.
 ALIASES = frozenset(
@@ -77,7 +152,9 @@ ASIDES = frozenset(
         "viewprofile",
     ]
 )
-MEMBER = re.compile(r"\b(?:uid|userid|username)\b|^/u/|/(?:member|user|profile)[-_]?\d", re.I)
+MEMBER = re.compile(
+    r"\b(?:uid|userid|username)\b|^/u/|/(?:member|user|profile)[-_]?\d", re.IGNORECASE
+)
 MEDIA = re.compile(
     r"\.(?:7z|apk|avi|bin|bmp|bz2|css|dmg|docx?|eot|exe|flac|flv|gif|gz|ico|iso|jpe?g|js|m4[av]|mkv"
     r"|mov|mp[34g]|msi|og[gv]|pdf|png|pptx?|rar|svg|tar|tgz|tiff?|ttf|wav|web[mp]|wmv|woff2?|xlsx?"
@@ -135,13 +212,20 @@ def base_path(url: str) -> str:
 def is_action(url: str) -> bool:
     """Whether following the link could do something: log out, reply, vote and the like."""
     commands = _commands(url)
-    if not ACTIONS.isdisjoint(commands):
-        return True
     local = local_part(url).lower()
+    if not ACTIONS.isdisjoint(commands) or NAMED_ACTION.search(local):
+        return True
     return any(
-        re.search(rf"\d.*{word}|[?&;=]{word}\b|{word}(?:\.\w+)?\?.*=\d|/{word}/\d+/?$", local)
+        re.search(
+            rf"\d.*{word}|[?&;=]{word}\b|{word}(?:\.\w+)?\?.*=\d|/{word}/[a-z/]*\d+/?$", local
+        )
         for word in ACTIONS_ON_IDS & commands
     )
+
+
+def is_action_label(text: str) -> bool:
+    """For addresses that say nothing, a link's text may."""
+    return ACTION_LABEL.fullmatch(text) is not None
 
 
 def is_alias(url: str) -> bool:

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sentinel.model.pages import Doubt, Page, holds_posts, page_id
+from sentinel.model.pages import Doubt, Page, holds_posts
 from sentinel.model.posts import Post, Revision
 from sentinel.model.record import digest
 from sentinel.model.sites import Site
@@ -38,14 +38,15 @@ def check_changes(store: Store, site: Site, visit: Visit) -> None:
 def _original(store: Store, site: Site, visit: Visit) -> str | None:
     """The page whose content this one repeats: an earlier page of its series, or an alias."""
     page = visit.page
-    where: dict[str, object] = {"site": site.id, "content_hash": visit.content_hash}
-    if page.number > 1:
-        earlier = {page_id(site.id, page.kind, page.series, n) for n in (1, page.number - 1)}
-        where = {"id": {"$in": sorted(earlier)}}
-    elif page.kind != "page" or page.changed_at or not page.depth or not visit.posts:
+    is_alias = page.kind == "page" and page.depth and visit.posts and not page.changed_at
+    if page.number == 1 and not is_alias:
         return None
-    found = store.values(Page, ["url", "content_hash"], where, limit=2)
-    return next((url for url, content in found if content == visit.content_hash), None)
+    where = {"site": site.id, "content_hash": visit.content_hash}
+    alike = store.values(Page, ["url", "series", "number"], where, limit=10)
+    earlier = (
+        url for url, series, n in alike if is_alias or (series == page.series and n < page.number)
+    )
+    return next(earlier, None)
 
 
 def _is_too_old(site: Site, visit: Visit) -> bool:

@@ -103,6 +103,8 @@ class FollowUps:
             page.fetched_at is None and page.id not in self.frontier.in_flight
         ):
             return False
+        if page.kind == "listing" and self.frontier.is_fresh(page):
+            return False
         if known_mark is None:
             # Counting often reaches a thread before the listing's deeper pages do.
             first_walk = source.number > 1 and not source.fetched_at and page.status == "present"
@@ -141,6 +143,7 @@ class FollowUps:
         following = self.frontier.page(
             page.kind, page.series, url, page.number + 1, depth=page.depth, priority=priority
         )
+        following.counts_down = visit.counts_down
         known = self.store.get(Page, following.id)
         if known is None:
             self.store.add([following])

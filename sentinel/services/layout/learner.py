@@ -83,6 +83,9 @@ class Learner:
         yield from find_listings(self.sample, layout, self._seen, self.threads)
         candidate = self._widen(candidate)
         layout.pattern = candidate.pattern.text
+        if not options.pattern and not self._explains_listings(candidate):
+            self.layout = Layout(strategy="bfs", template=layout.template)
+            return
         yield from self._sample_threads(candidate, THREAD_SAMPLE)
         layout.paging = yield from self._learn_paging(candidate.pattern)
         layout.template = self._template(self.threads.values()) or layout.template
@@ -160,7 +163,11 @@ class Learner:
             others = [url for url in pages if url not in threads]
             mixed = any(self._lists_more(url, pattern) for url in others)
             self._seen += [url for url in others if url not in self._seen]
-            if template and threads and (is_forced or not (mixed or self._names_posts(pattern, threads, template))):
+            if (
+                template
+                and threads
+                and (is_forced or not (mixed or self._names_posts(pattern, threads, template)))
+            ):
                 self.threads, self.layout.template = threads, template
                 return variant
         return None
@@ -234,6 +241,13 @@ class Learner:
             if same_ids and len(simple.links) > len(best.links) and simple.score > best.score:
                 best = simple
         return best
+
+    def _explains_listings(self, candidate: Candidate) -> bool:
+        """Whether the pattern fits most titles that stand where its own do, and no listing."""
+        place = Counter(anchor.place for anchor in candidate.links.values()).most_common(1)[0][0]
+        titles = {a.url for a in self._links() if a.place == place and may_be_content(a)}
+        fitting = sum(candidate.pattern.match(url) is not None for url in titles)
+        return 3 * fitting > len(titles) and self.layout.pattern not in self.layout.listing_patterns
 
     def _sample_threads(self, candidate: Candidate, count: int) -> Step[None]:
         pages = yield from self.sample.fetch(self._urls(candidate)[:count])

@@ -24,6 +24,7 @@ from sentinel.strategy.urls import (
     clean_url,
     host_of,
     is_action,
+    is_action_label,
     is_alias,
     is_media,
     local_part,
@@ -76,7 +77,8 @@ def feed_entries(site: Site, urls: Sequence[str]) -> list[Entry]:
 
 
 def _read_html(site: Site, visit: Visit, doc: Document, now: datetime) -> None:
-    linked = (page_entry(site, anchor.url, anchor.text) for anchor in site_links(doc, site.hosts))
+    links = (link for link in site_links(doc, site.hosts) if not is_action_label(link.text))
+    linked = (page_entry(site, link.url, link.text) for link in links)
     visit.entries = list({entry.series: entry for entry in linked if entry}.values())
     if visit.page.depth == 0:
         visit.entries += feed_entries(site, feed_links(doc))

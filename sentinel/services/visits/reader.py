@@ -131,10 +131,12 @@ def _read_listing(site: Site, layout: Layout, visit: Visit, doc: Document, now: 
     pattern = url_pattern(layout.pattern or "")
     others = {anchor: node for anchor, node in links.items() if not pattern.match(anchor.url)}
     threads = entries("thread", links, by_pattern(pattern), now, zone)
-    following = next_page(visit.url, page.number, others) or older_page(visit.url, others)
+    following = None if page.counts_down else next_page(visit.url, page.number, others)
+    if following is None and (page.counts_down or page.number == 1):
+        following, visit.counts_down = older_page(visit.url, others), True
     visit.next_url = following.url if following and threads else None
     find_board = board_finder(layout, page, visit.next_url)
-    boards = entries("listing", others, find_board, now, zone)
+    boards = entries("listing", others, find_board, now, zone) if page.number == 1 else []
     visit.title = doc.title
     visit.entries = threads + boards
     visit.content_hash = digest(*sorted(entry.series for entry in visit.entries))
