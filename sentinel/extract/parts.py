@@ -191,7 +191,10 @@ def _name_likeness(record: Record, block: Block, name: str) -> float:
     # An avatar's initial, a subject line, a post's number, or a name run together with a rank.
     if len(name) == 1 or name.count(" ") > 2 or name.startswith(("#", "Re:", "RE:")):
         likeness *= 0.4
-    parts = sum(bool(part.text) for part in page.doc.blocks[block.index : block.end])
+    parts = sum(
+        bool(part.text) and (part is block or not any_between(page.dates, part.index, part.end))
+        for part in page.doc.blocks[block.index : block.end]
+    )
     # On other pages, a box around the name may hold a badge too.
     likeness *= 1 if block.text or block.link else 0.7
     return likeness / max(1, parts) - min(0.2, (block.index - record.start) / 200)

@@ -30,7 +30,7 @@ def is_thread(layout: Layout) -> bool:
     dated = share(lambda record: record.has(record.page.dates))
     signed = share(lambda record: record.has(record.page.authors))
     named = share(_is_named_post)
-    if share(_has_prose) < 0.5:
+    if share(_has_prose) < 0.5 or share(_is_notice) > 0.5:
         return False
     # Repetition is evidence too, so a lone post needs more of the other kinds.
     if layout.is_one_a_page:
@@ -74,6 +74,12 @@ def _has_prose(record: Record) -> bool:
     return any(page.prose[block.index] > 0 for block in own) and body.link_size < 0.7 * body.size
 
 
+def _is_notice(record: Record) -> bool:
+    boxes = (record.body, *takewhile(record.post.holds, record.body.ancestors()))
+    named = (box.role & (Role.FURNITURE | Role.POST | Role.BODY) for box in boxes[:3])
+    return Role.FURNITURE in named or hides(record.body.attributes.get("style"))
+
+
 def _is_mostly_prose(record: Record) -> bool:
     """A member's profile has prose too, but among many labels."""
     page, body = record.page, record.body
@@ -86,9 +92,6 @@ def _is_mostly_prose(record: Record) -> bool:
 def _is_compact(record: Record) -> bool:
     """Whether a lone post is not merely some notice in a page that has dates and names."""
     page, post, body = record.page, record.post, record.body
-    boxes = (body, *takewhile(post.holds, body.ancestors()))
-    if any(box.role & Role.FURNITURE for box in boxes[:3]) or hides(body.attributes.get("style")):
-        return False
     replies = [reply.start for reply in page.taken if body.index < reply.start < record.end]
     end = min(replies, default=record.end)
     around = [*range(record.start, body.index), *range(body.end, end)]
