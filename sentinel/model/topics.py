@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 import tomli_w
@@ -28,7 +28,7 @@ class Topic(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
     name: str
     description: str = ""
-    version: int = 1
+    version: Annotated[int, msgspec.Meta(ge=1, le=10**9)] = 1
     threshold: float = 1.0
     # Whether the semantic filter must find an offer in a text above the threshold.
     meaning: bool = True

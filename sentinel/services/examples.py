@@ -15,6 +15,7 @@ from sentinel.services.selection import select_posts
 from sentinel.store import Store
 from sentinel.strategy.urls import host_of
 from sentinel.tables import Row, read_list, read_rows, read_text
+from sentinel.text.normalise import normalise
 
 # Each text, and whether it belongs to the topic.
 Labelled = dict[str, bool]
@@ -128,7 +129,7 @@ def _read_table(path: str) -> Labelled:
 
 
 def _label(row: Row) -> bool:
-    label = (row["label"] or "").lower()
+    label = normalise(row["label"] or "")
     if label not in YES | NO:
         raise row.error(f"the label is {label!r}; write 1 or 0, yes or no, true or false")
     return label in YES

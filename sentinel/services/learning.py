@@ -177,7 +177,7 @@ def _require_enough(name: str, labels: list[bool]) -> None:
     if (negatives := labels.count(False)) < min(FOLDS, positives):
         raise InputError(
             f"Learning {name} needs texts that are not about it, and has {negatives}. Add rows "
-            "with the label 0, or crawl or import some ordinary posts first."
+            "with 0 in a column called `label`, or crawl or import some ordinary posts first."
         )
 
 

@@ -20,6 +20,7 @@ LISTED_FACTOR = 3.5
 LISTED_FREQUENCY = 200
 # Entries this rare include the very misspellings that adverts use.
 STRAY_ENTRY = 10
+RARE_CHARACTER = 500
 # Characters more frequent than these, as words of their own, are there for their meaning.
 FUNCTION_WORD = 100_000
 COMMON_WORD = 2_500
@@ -85,6 +86,10 @@ def is_pun(written: str, phrase: str) -> bool:
     if not all(starmap(_is_out_of_place, changed)):
         return False
     return _likelihood(written) < math.log(BY_CHANCE / CORPUS_SIZE)
+
+
+def has_rare_substitute(written: str, phrase: str) -> bool:
+    return any(word_frequency(used) < RARE_CHARACTER for used in set(written) - set(phrase))
 
 
 @lru_cache(maxsize=50_000)

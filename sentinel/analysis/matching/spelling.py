@@ -5,7 +5,13 @@ from functools import lru_cache
 from itertools import pairwise
 
 from sentinel.analysis.matching.candidate import Candidate
-from sentinel.analysis.matching.chinese import UNMISTAKABLE, is_pun, is_word, words_around
+from sentinel.analysis.matching.chinese import (
+    UNMISTAKABLE,
+    has_rare_substitute,
+    is_pun,
+    is_word,
+    words_around,
+)
 from sentinel.text.english import SMALL_WORDS
 from sentinel.text.folding import Skeleton, is_han, is_syllable, letters
 
@@ -22,7 +28,7 @@ JOINED_TO_PREVIOUS = re.compile(
 )
 JOINED_TO_NEXT = re.compile(rf"(?<={LETTER})\d?{LETTER}|(?<=\d)\d")
 LATIN_CLAUSE_END = re.compile(r"[.,;:!?]['\")]?\s|\n\s*\n|。")
-CLAUSE_END = re.compile(r"[,;:!?。]|\.\s|\.\.\.|\n\s*\n")
+CLAUSE_END = re.compile(r"[,;:!?。]|\.\s|\n\s*\n")
 KATAKANA_BEFORE = re.compile("[ァ-ヺー]*$")
 KATAKANA_AFTER = re.compile("[ァ-ヺー]*")
 # No Japanese word starts with one of these.
@@ -178,7 +184,14 @@ def _han_fit(candidate: Candidate, characters: str) -> bool:
         return True
     if len(characters) == 2 and any(map(str.isspace, candidate.gaps)):
         return False
-    return words_around(text, start, end) == (start, end)
+    # A substitute must not belong to a word; the phrase's own characters may seem to, by chance.
+    first, last = words_around(text, start, end)
+    if (first, last) == (start, end):
+        return True
+    has_own_start = first == start or written[0] == characters[0]
+    has_own_end = last == end or written[-1] == characters[-1]
+    is_odd = has_own_start and has_own_end and has_rare_substitute(written, characters)
+    return is_odd and _reads_in_place(candidate, characters)
 
 
 def _has_own_edges(candidate: Candidate, characters: str) -> bool:
