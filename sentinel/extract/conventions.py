@@ -50,8 +50,8 @@ NAMES = {
     Role.SPOILER: r"spoiler",
     Role.ATTACHMENT: r"attach",
 }
-# "has-signature" and "with-sidebar" say what an element holds, not what it is.
-DESCRIBES_CONTENTS = re.compile(r"\b(?:has|with|without|no|can)\b")
+# "has-signature" and "justify-content" say what an element holds or does, not what it is.
+DESCRIPTIVE = re.compile(r"\b(?:has|with|without|no|can|justify|align)\b")
 NAME_PATTERNS = [(role, re.compile(pattern)) for role, pattern in NAMES.items()]
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
@@ -134,7 +134,7 @@ def roles_of_name(name: str) -> int:
 
 @lru_cache(maxsize=8192)
 def _roles_of_words(words: str) -> int:
-    if DESCRIBES_CONTENTS.search(words):
+    if DESCRIPTIVE.search(words):
         return 0
     return sum(role for role, pattern in NAME_PATTERNS if pattern.search(words))
 

@@ -136,7 +136,7 @@ def signature_selector(records: Sequence[Record]) -> str | None:
 def omitted_selector(records: Sequence[Record]) -> str | None:
     """The boxes without prose that nearly every body has: they are the theme's."""
     posts_with: dict[str, set[Record]] = defaultdict(set)
-    have_prose = set()
+    have_prose: set[str] = set()
     for record in records[:MAX_RECORDS]:
         page, body = record.page, record.body
         for block in page.doc.blocks[body.index + 1 : body.end][:MAX_BLOCKS]:

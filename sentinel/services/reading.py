@@ -54,6 +54,8 @@ def read_file(path: str, url: str | None, now: datetime) -> Iterator[Reading]:
 
 
 def read_page(html: str, url: str | None, now: datetime) -> Reading:
+    if not html or html.isspace():
+        raise InputError("the page is empty")
     doc = Document(html, url or "")
     is_on_a_forum = bool(FORUM_ADDRESS.search(doc.url)) or declares_discussion(doc)
     is_article = not is_on_a_forum and declares_article(doc)

@@ -55,3 +55,9 @@ def test_a_missing_file_is_named(tmp_path):
     result = CliRunner().invoke(main, ["extract", str(tmp_path / "gone.html")])
     assert result.exit_code == 1
     assert "gone.html" in result.output
+
+
+def test_an_empty_file_is_an_error(tmp_path):
+    (tmp_path / "page.html").touch()
+    result = CliRunner().invoke(main, ["extract", str(tmp_path / "page.html")])
+    assert (result.exit_code, result.output) == (1, "Error: the page is empty\n")
