@@ -17,7 +17,7 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 # What each task installs, and the commands that it runs. Further arguments go to the last.
 TASKS = {
     "demo": (".", [["sentinel", "demo"]]),
-    "test": (".[dev]", [["pytest", "--numprocesses=auto", "-ra"]]),
+    "test": (".[dev]", [["pytest", "--numprocesses=auto", "--maxprocesses=8", "-ra"]]),
     "lint": (".[dev]", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]),
 }
 
