@@ -12,6 +12,7 @@ from sentinel.text.dates import WrittenDate, find_date
 
 MAX_NAME = 60
 MAX_ID = 100
+MAX_BYLINE = 300
 MACHINE_DATES = ("time", "timestamp", "date", "content")
 UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
 BEFORE_NAME = re.compile(
@@ -42,7 +43,8 @@ def read_author(node: LexborNode) -> str | None:
 def read_date(node: LexborNode) -> WrittenDate | None:
     """The date that an element shows, made exact by its own or its children's attributes."""
     text = one_line(node, separator=" ")
-    shown = find_date(text)
+    # A date in a longer text is one that the post talks about.
+    shown = find_date(text) if len(text) < MAX_BYLINE else None
     for part in islice(node.traverse(), 8):
         for value in _date_attributes(part.attributes):
             if not (stated := find_date(value)):

@@ -75,6 +75,13 @@ def test_a_date_in_an_attribute_beats_the_relative_text():
     assert edited.posted_at == datetime(2026, 5, 1, 10, tzinfo=UTC)
 
 
+def test_a_date_in_long_prose_is_not_the_posts():
+    assert (
+        read("x", when="It opens on 25 April 2027. " + "We will all be there. " * 20).posted_at
+        is None
+    )
+
+
 def test_a_guest_is_named_and_a_mention_stays_in_the_text():
     html = post(5, 'Ask <a href="/user/2">bob</a>.', who="Passer-by")
     (found,) = extract_posts(page(html), NOW, template=learn_template([thread()], NOW))
