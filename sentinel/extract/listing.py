@@ -19,6 +19,7 @@ ROW_DEPTH = 8
 ROW_SIBLINGS = 3
 ROW_PIECES = 60
 PAGER_TEXT = 20
+DATE_TEXT = 70
 PAGER = (
     '[rel~="next" i], a[href^="?"], a[href*="page" i], a[class*="next" i], '
     '[class*="pag" i] a, [class*="pg" i] a'
@@ -135,9 +136,26 @@ def _read_row(nodes: list[LexborNode], title: LexborNode, now: datetime, zone: t
                 if count and (text.isdigit() or (parent.tag != "a" and not find_date(text))):
                     row.counts.append(count[1])
                 elif parent.mem_id != title.mem_id:
-                    dated.add(_text(parent)[:80])
-    _date_row(row, dated, now, zone)
+                    dated.update((text, _text(parent)))
+    # A thread's title or preview may speak of "yesterday" or of a date.
+    subject = _text(title)
+    _date_row(
+        row,
+        {
+            text
+            for text in dated
+            if _may_be_date(text)
+            and text not in subject
+            and (len(subject) < PAGER_TEXT or subject not in text)
+        },
+        now,
+        zone,
+    )
     return row
+
+
+def _may_be_date(text: str) -> bool:
+    return len(text) <= (DATE_TEXT if any(map(str.isdigit, text)) else PAGER_TEXT)
 
 
 def _date_row(row: Row, texts: set[str], now: datetime, zone: tzinfo) -> None:

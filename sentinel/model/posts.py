@@ -15,6 +15,7 @@ class Post(Record):
     indexes = (
         ("site", "thread_id", "posted_at"),
         ("site", "first_seen"),
+        ("site", "posted_at", "first_seen"),
         ("first_seen",),
         ("page",),
         ("site", "missing_since"),

@@ -25,6 +25,8 @@ class SiteOptions:
     max_age: timedelta | None = None
     # Pages of one thread or listing.
     max_pages: Positive = 2000
+    # Pages of the whole site, fetched or waiting.
+    max_size: Positive = 1_000_000
     # The monitor's requests a day.
     budget: Annotated[int, Meta(ge=24, le=10**9)] = 5000
     # The monitor revisits every page within this time.

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborNode
@@ -13,9 +13,9 @@ from sentinel.extract.document import Document
 from sentinel.extract.listing import Row, read_links, read_rows
 from sentinel.model.layout import Layout
 from sentinel.model.pages import Page, PageKind
-from sentinel.model.record import digest
+from sentinel.model.record import digest, utc_now
 from sentinel.model.visit import Anchor, Entry
-from sentinel.strategy.candidates import rank_candidates, width
+from sentinel.strategy.candidates import Candidate, rank_candidates, width
 from sentinel.strategy.pattern import UrlPattern, url_pattern
 from sentinel.strategy.urls import MAX_URL_LENGTH, clean_url, host_of, is_action, is_alias
 
@@ -24,7 +24,10 @@ Links = Mapping[Anchor, LexborNode]
 Identify = Callable[[str], tuple[str, str] | None]
 
 FEWEST_LISTED = 3
-LOWEST_LISTING_SCORE = 1.0
+LOWEST_LISTING_SCORE = 0.3
+CANDIDATES = 4
+# What the score of links with nothing beside them is multiplied by.
+BARE_ROWS = 0.2
 
 
 @dataclass(slots=True)
@@ -45,43 +48,30 @@ def site_links(doc: Document, hosts: Sequence[str]) -> dict[Anchor, LexborNode]:
 
 def listed_threads(doc: Document) -> list[ListedThread]:
     """The threads of a listing's main list, judged from this page alone."""
-    anchors = [replace(anchor, url=clean_url(anchor.url)) for anchor in read_links(doc)]
-    hosts = Counter(host_of(anchor.url) for anchor in anchors)
+    hosts = Counter(host_of(anchor.url) for anchor in read_links(doc))
     # A saved page's own address may be unknown.
-    own = {host_of(doc.url), *dict(hosts.most_common(1))}
-    best = next(iter(rank_candidates(a for a in anchors if host_of(a.url) in own)), None)
-    if best is None or len(best.links) < FEWEST_LISTED or best.score < LOWEST_LISTING_SCORE:
+    links = site_links(doc, [host_of(doc.url), *dict(hosts.most_common(1))])
+    lists = (_main_list(candidate, links) for candidate in rank_candidates(links)[:CANDIDATES])
+    score, titles = max(lists, key=lambda scored: scored[0], default=(0.0, {}))
+    if len(titles) < FEWEST_LISTED or score < LOWEST_LISTING_SCORE:
         return []
-    titles = [
-        (values["id"], anchor)
-        for anchor in anchors
-        if width(anchor.text) > 1 and (values := best.pattern.match(anchor.url, exact=True))
-    ]
-    widths: Counter[str] = Counter()
-    for _, anchor in titles:
-        widths[_tags(anchor)] += width(anchor.text)
-    main = widths.most_common(1)[0][0].split()
-    listed = {
-        key
-        for key, anchor in titles
-        if _tags(anchor).split()[:2] == main[:2] or set(main[1:]) <= set(_tags(anchor).split())
-    }
-    return [ListedThread(key, a.url, a.text) for key, a in best.links.items() if key in listed]
+    return [ListedThread(key, anchor.url, anchor.text) for key, anchor in titles.items()]
 
 
-def _tags(anchor: Anchor) -> str:
-    return anchor.place.partition(" ")[2]
+def _main_list(candidate: Candidate, links: Links) -> tuple[float, dict[str, Anchor]]:
+    """A listing's rows give dates and counts beside each title; menus and side boxes do not."""
+    titles = {key: links[anchor] for key, anchor in candidate.links.items()}
+    rows = read_rows(titles, utc_now(), UTC)
+    detailed = {key for key, row in rows.items() if row.active_at or row.counts}
+    listed = detailed if 2 * len(detailed) > len(rows) else rows
+    share = max(BARE_ROWS, len(detailed) / len(rows))
+    return candidate.score * share, {key: candidate.links[key] for key in titles if key in listed}
 
 
 def by_pattern(pattern: UrlPattern, *, exact: bool = False) -> Identify:
-    # A pattern such as /{key}/ also fits /logout/.
-    fits_anything = not pattern.numeric and not re.search(
-        r"[a-z]", re.sub(r"\{\w+\}|\.\w+$", "", pattern.text)
-    )
-
     def identify(url: str) -> tuple[str, str] | None:
         values = pattern.match(url, exact=exact)
-        if values and fits_anything and is_action(url):
+        if values and pattern.fits_anything and is_action(url):
             return None
         return (values["id"], urljoin(url, pattern.fill(values))) if values else None
 

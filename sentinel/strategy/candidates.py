@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from urllib.parse import urljoin
 
 from sentinel.model.visit import Anchor
 from sentinel.strategy.induction import induce
@@ -31,6 +32,18 @@ class Candidate:
     # The most title-like link to each ID, in the order of the pages.
     links: dict[str, Anchor]
     score: float
+
+    def addresses(self, pattern: UrlPattern) -> list[str]:
+        """The first page of each ID, as `pattern` writes it."""
+        links = (link.url for link in self.links.values())
+        return [
+            urljoin(url, pattern.fill(values)) for url in links if (values := pattern.match(url))
+        ]
+
+    def fits(self, pattern: UrlPattern, *, exact: bool = False) -> bool:
+        """Whether another pattern reads the same IDs in these links."""
+        found = ((key, pattern.match(link.url, exact=exact)) for key, link in self.links.items())
+        return all(values and values["id"] == key for key, values in found)
 
 
 def rank_candidates(anchors: Iterable[Anchor]) -> list[Candidate]:
@@ -79,10 +92,12 @@ def rate(pattern: UrlPattern, anchors: Sequence[Anchor], *, exact: bool = True) 
             known = links.setdefault(values["id"], anchor)
             if _likeness(anchor.text) > _likeness(known.text):
                 links[values["id"]] = anchor
-    score = sum(map(_likeness, {anchor.text for anchor in links.values()}))
+    total = max(0.0, sum(map(_likeness, {anchor.text for anchor in links.values()})))
+    # Weighting by the mean keeps a menu of hundreds of short names from outscoring the titles.
+    score = total * total / max(1, len(links))
     # Of two patterns for the same links, the one that fixes more wins.
-    looseness = len(re.findall(r"\{(?:key|path)\}|/\{slug\}/(?=.*\{key)", pattern.text))
-    return Candidate(pattern, links, score * 0.8**looseness)
+    loose = len(re.findall(r"\{(?:key|path)\}", pattern.text)) + 2 * pattern.fits_anything
+    return Candidate(pattern, links, score * 0.75**loose * 0.97 ** pattern.text.count("{slug}"))
 
 
 def _likeness(text: str) -> float:

@@ -12,6 +12,7 @@ from sentinel.strategy.urls import split_url
 # The share of a group that must agree; the rest may be adverts or moved threads.
 AGREEMENT = 0.85
 BOARD_PARAMETERS = {"b", "board", "c", "cat", "f", "fid", "forum"}
+SLUG_WORD = re.compile(r"[^\W\d_][^\W\d_A-Z]+|%\w\w")
 NUMBER = re.compile(r"\d+")
 SEPARATORS = "-_.,~"
 EXTENSION = re.compile(r"\.[a-z]{3,5}$")
@@ -108,14 +109,20 @@ def _id_forms(column: Sequence[str]) -> Iterator[tuple[tuple[int, float], str]]:
 def _around_number(before: Sequence[str], after: Sequence[str]) -> str | None:
     prefix = _fixed_form(before, after_id=False) if len(before) > 1 else _lone_prefix(before[0])
     suffix = _fixed_form(after, after_id=True) if len(after) > 1 else _lone_suffix(after[0])
-    if prefix is None:
+    if prefix is None and _are_slugs(before):
         joint, share = _commonest([_last_joint(text) for text in before])
         prefix = "{slug}" + joint if joint and share >= AGREEMENT else None
-    if suffix is None and len(set(map(len, after))) > 1:
+    if suffix is None and _are_slugs(after):
         joint, share = _commonest([text[:1] for text in after])
         if joint and joint in SEPARATORS and share >= AGREEMENT:
             suffix = joint + "{slug}" + _extension(after)
     return None if prefix is None or suffix is None else f"{prefix}{{id}}{suffix}"
+
+
+def _are_slugs(texts: Sequence[str]) -> bool:
+    """Whether they are made from titles: of words, and mostly different ones."""
+    words = [" ".join(SLUG_WORD.findall(EXTENSION.sub("", text))) for text in texts]
+    return 2 * len(set(filter(None, words))) > len(texts)
 
 
 def _last_joint(text: str) -> str:
@@ -166,6 +173,8 @@ def _fixed_form(values: Sequence[str], *, after_id: bool) -> str | None:
     alike = [value for value in values if NUMBER.sub("0", value) == skeleton]
     if "%" in skeleton or re.search(r"[a-z]0[a-z]", skeleton):
         return alike[0] if len(set(alike)) == 1 else None
+    if len(set(alike)) == 1 and re.fullmatch(r"[a-zA-Z]{2,}\d", alike[0]):
+        return alike[0]  # A folder such as /forum2/.
     numbers = zip(*map(NUMBER.findall, alike), strict=True)
 
     def form(_: re.Match[str]) -> str:

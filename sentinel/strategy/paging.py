@@ -7,23 +7,10 @@ from dataclasses import dataclass
 
 from sentinel.model.layout import Paging
 from sentinel.model.visit import Anchor
-from sentinel.strategy.urls import is_action, is_alias, local_part, split_url
+from sentinel.strategy.urls import is_action, is_alias, local_part, names_id, split_url
 
 MARKERS = frozenset(
-    [
-        "index",
-        "offset",
-        "page",
-        "paged",
-        "pagenum",
-        "pageno",
-        "pagina",
-        "pg",
-        "pn",
-        "seite",
-        "st",
-        "start",
-    ]
+    """index offset page paged pageno pagenum pagina pg pn seite st start""".split()
 )
 NEXT = re.compile(
     r"\W*(?:next(?: page)?|older(?: \w+)?|more|weiter|nächste(?: seite)?|suivante?|page suivante"
@@ -116,7 +103,7 @@ def _numbers(url: str) -> Counter[Number]:
 
 def _is_kin(url: str, other: str, thread_id: str | None) -> bool:
     """Whether `other` can be another page of the same thread or listing."""
-    if thread_id and not re.search(rf"(?<!\d){re.escape(thread_id)}(?!\d)", local_part(other)):
+    if thread_id and not names_id(other, thread_id):
         return False
     if not _path_words(url) <= _path_words(other) | MARKERS | {"html", "php"}:
         return False

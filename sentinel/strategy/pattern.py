@@ -10,7 +10,7 @@ from sentinel.strategy.urls import MAX_URL_LENGTH, split_url
 
 PLACEHOLDERS = {
     "id": r"\d{1,18}(?!\d)",  # A numeric ID.
-    "key": r"[^/?]+?",  # Any other ID.
+    "key": r"[^/?]+?(?<!\.php)",  # Any other ID.
     "slug": r"[^/?]*?",  # A title.
     "n": r"\d+",  # Another number, such as a board's.
     "path": r"[^?]+?",  # One or more folders.
@@ -30,15 +30,23 @@ class UrlPattern:
         _check(text)
         self.text = text
         self.numeric = "{id}" in text
+        # A pattern such as /{key}/ also fits /logout/ and /about/.
+        fixed = re.sub(r"\{\w+\}|\.\w+$", "", text)
+        self.fits_anything = not self.numeric and not any(map(str.isalpha, fixed))
         path, parameters = split_url(f"//host{text}")
         self._groups = count()
         self._past_id = False
         source = self._compile(path.removesuffix("/"))
         self._path = re.compile(f"{source}/?")
         self._path_with_tail = re.compile(f"{source}(?:/.*)?")
-        self._parameters = {
-            name: re.compile(self._compile(value)) for name, value in parameters.items()
-        }
+        self._parameters = {}
+        self._parameters_with_tail = {}
+        for name, value in parameters.items():
+            source = self._compile(value)
+            self._parameters[name] = re.compile(source)
+            # As in topic=12.msg345, which names a post of the thread at topic=12.0.
+            tailed = re.sub(r"\\\.\\d\+$", r"(?:\\..*)?", source) if "{id}" in value else source
+            self._parameters_with_tail[name] = re.compile(tailed)
 
     def __str__(self) -> str:
         return self.text
@@ -54,7 +62,7 @@ class UrlPattern:
         if not found or (exact and len(parameters) > len(self._parameters)):
             return None
         values = found.groupdict()
-        for name, wanted in self._parameters.items():
+        for name, wanted in (self._parameters if exact else self._parameters_with_tail).items():
             if name not in parameters or not (found := wanted.fullmatch(parameters[name])):
                 return None
             values |= found.groupdict()

@@ -23,82 +23,16 @@ PARAMETER_SEPARATOR = re.compile(r"[&;]")
 WORD = re.compile(r"[a-z]+")
 
 ACTIONS = frozenset(
-    [
-        "addfavorite",
-        "addreply",
-        "addsubscription",
-        "addtocart",
-        "createthread",
-        "csrf",
-        "csrfkey",
-        "csrftoken",
-        "delete",
-        "deletecookies",
-        "downvote",
-        "editpost",
-        "formhash",
-        "logging",
-        "login",
-        "logoff",
-        "logon",
-        "logout",
-        "logoutkey",
-        "lostpassword",
-        "lostpw",
-        "markasread",
-        "markread",
-        "newreply",
-        "newthread",
-        "newtopic",
-        "nonce",
-        "postreply",
-        "postthread",
-        "ratethread",
-        "register",
-        "reply",
-        "replyto",
-        "replytocom",
-        "reportpost",
-        "repquote",
-        "sendmessage",
-        "sendthread",
-        "sesc",
-        "signin",
-        "signout",
-        "signup",
-        "ucp",
-        "unsubscribe",
-        "unwatch",
-        "upvote",
-        "usercp",
-        "wpnonce",
-        "xftoken",
-    ]
+    """addfavorite addreply addsubscription addtocart createthread csrf csrfkey csrftoken delete
+    deletecookies downvote editpost formhash logging login logoff logon logout logoutkey
+    lostpassword lostpw markasread markread newreply newthread newtopic nonce postreply postthread
+    ratethread register reply replyto replytocom reportpost repquote sendmessage sendthread sesc
+    signin signout signup ucp unsubscribe unwatch upvote usercp wpnonce xftoken""".split()
 )
 # These also name ordinary pages, such as /quote or /watch; beside an ID they act on it.
 ACTIONS_ON_IDS = frozenset(
-    [
-        "attachment",
-        "bookmark",
-        "edit",
-        "favorite",
-        "follow",
-        "like",
-        "moderate",
-        "posting",
-        "quote",
-        "rate",
-        "react",
-        "remove",
-        "report",
-        "send",
-        "subscribe",
-        "thank",
-        "thanks",
-        "token",
-        "vote",
-        "watch",
-    ]
+    """attachment bookmark edit favorite follow like moderate posting quote rate react remove report
+    send subscribe thank thanks token vote watch""".split()
 )
 NAMED_ACTION = re.compile(
     r"[?&;](?:act|action|do|mode|op)[=-](?:delete|edit|log(?:in|out)|post\b|quote|rate|reply|report)"
@@ -109,48 +43,14 @@ ACTION_LABEL = re.compile(
     r"|退出(?:登录)?|登[出录錄]|回[复覆]|引用|[删刪]除|举报|ログ(?:イン|アウト)|返信|削除|abmelden)\W*",
     re.IGNORECASE,
 )
-# Other views of a thread that is better fetched under its own address.
+# Other views of a thread or listing that is better fetched under its own address.
 ALIASES = frozenset(
-    [
-        "findpost",
-        "getlastpost",
-        "getnewpost",
-        "goto",
-        "lastpost",
-        "newpost",
-        "nextnewest",
-        "nextoldest",
-        "print",
-        "printable",
-        "printpage",
-        "printthread",
-        "printview",
-        "unread",
-    ]
+    """filter findpost getlastpost getnewpost goto lastpost newpost nextnewest nextoldest order
+    orderby print printable printpage printthread printview sort sortby unread""".split()
 )
 ASIDES = frozenset(
-    [
-        "author",
-        "calendar",
-        "faq",
-        "help",
-        "member",
-        "memberlist",
-        "members",
-        "online",
-        "people",
-        "profile",
-        "search",
-        "space",
-        "stats",
-        "tag",
-        "tags",
-        "uid",
-        "user",
-        "username",
-        "users",
-        "viewprofile",
-    ]
+    """author calendar faq help member memberlist members online people profile search space spacecp
+    stats tag tags uid user username users viewprofile""".split()
 )
 MEMBER = re.compile(
     r"\b(?:uid|userid|username)\b|^/u/|/(?:member|user|profile)[-_]?\d", re.IGNORECASE
@@ -200,6 +100,10 @@ def host_of(url: str) -> str:
 def local_part(url: str) -> str:
     """The path and query."""
     return "/" + url.partition("://")[2].partition("/")[2]
+
+
+def names_id(url: str, key: str) -> bool:
+    return re.search(rf"(?<!\d){re.escape(key)}(?!\d)", local_part(url)) is not None
 
 
 def base_path(url: str) -> str:

@@ -48,6 +48,9 @@ class Counting:
         found, highest = int(page.series), progress.highest_id
         progress.highest_id = max(highest, found)
         wanted = self._scan.around(found, progress.highest_id)
+        if found == self._last_id:
+            visit.limited = True
+            visit.detail = f"counting stopped {MOST_AHEAD} IDs ahead, as every ID has an answer"
         if found > highest:
             wanted += range(found + 1, min(found + self._reach, self._last_id) + 1)
         self._probe([number for number in wanted if number != found], again_above=highest)
@@ -82,7 +85,7 @@ class Counting:
             )
             for number in numbers
         ]
-        if frontier.store.add(pages) < len(pages):
+        if frontier.add(pages) < len(pages):
             past = (page.id for page in pages if int(page.series) > again_above)
             for page in frontier.store.get_many(Page, past).values():
                 if page.status == "missing" and not frontier.is_fresh(page):

@@ -56,7 +56,7 @@ class Crawl:
         """Queue the pages that tell what is new, and those that failed before."""
         site, frontier = self.site, self.frontier
         kind: PageKind = "listing" if site.layout and site.layout.pattern else "page"
-        bounds = f"{site.options.max_age} {site.options.max_pages} {site.progress.learnt_with}"
+        bounds = f"{site.options.max_age} {site.options.max_pages} {site.options.max_size} {site.progress.learnt_with}"
         everything = everything or site.progress.bounds not in {"", bounds}
         start = frontier.page(kind, "" if kind == "listing" else page_key(site.url), site.url)
         sources = [start]
@@ -113,6 +113,9 @@ class Crawl:
                 deletions.note_vanished(self.frontier, visit)
             moved = self.follow_ups.queue(visit) if visit.status == "present" else 0
             self.counting.observe(visit)
+            if self.frontier.overflowed:
+                self.frontier.overflowed, visit.limited = False, True
+                visit.detail = f"the site has reached max_size, {site.options.max_size} pages"
             self._audit(visit)
             self.watchdog.observe(visit)
             again = CONFIRM if visit.changes.confirm else None
@@ -225,7 +228,7 @@ class Crawl:
 
     def _sensitivity(self, visit: Visit) -> float:
         findings = visit.findings
-        if visit.page.changed_at != visit.at or visit.page.fetched_at:
+        if visit.page.fetched_at or len(visit.changes.new) < len(visit.posts):
             # Rescoring and verdicts change the findings of unchanged posts.
             posts = self.store.values(Post, ["id"], {"page": visit.page.id})
             findings = self.store.find(Finding, {"post": {"$in": [key for (key,) in posts]}})

@@ -1,15 +1,13 @@
 """Which pages a visit makes worth fetching."""
 
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Mapping, Sequence
 
-from sentinel.model.pages import Page, page_id
+from sentinel.model.pages import Page, holds_posts, page_id
 from sentinel.model.visit import Entry, Visit
 from sentinel.services.crawling.frontier import CONFIRM, SIGNALLED, SOURCE, Frontier
 from sentinel.strategy.pattern import url_pattern
 from sentinel.strategy.traps import Traps
 
-CHUNK = 1000
 # A listing is read on while this share of its rows have moved; pinned ones never do.
 MOVED_SHARE = 0.25
 
@@ -18,25 +16,40 @@ class FollowUps:
     def __init__(self, frontier: Frontier) -> None:
         self.frontier = frontier
         self.store = frontier.store
-        self.site = frontier.site
-        self.traps = Traps(self.site.progress.barren)
+        self.site = site = frontier.site
+        self.traps = Traps(site.progress.barren)
+        pattern = site.layout and site.layout.pattern
+        self._numeric = bool(pattern and url_pattern(pattern).numeric)
 
     def queue(self, visit: Visit) -> int:
         """Queue what follows from a page that is present. Returns how many entries had moved."""
-        page = visit.page
-        if page.kind == "page" and not page.fetched_at:
-            self.traps.observe(page.url, visit.lines)
-        wanted = [entry for entry in visit.entries if self._is_wanted(entry, visit)]
-        moved = [
-            entry
-            for start in range(0, len(wanted), CHUNK)
-            for entry in self._follow(visit, wanted[start : start + CHUNK])
-        ]
+        source = visit.page
+        if source.kind == "page" and not source.fetched_at:
+            self.traps.observe(source.url, visit.lines)
+        entries = {
+            page_id(self.site.id, entry.kind, entry.series): entry
+            for entry in visit.entries
+            if self._is_wanted(entry, visit)
+        }
+        known = self.store.get_many(Page, entries)
+        moved = {
+            key
+            for key, entry in entries.items()
+            if key not in known or self._has_moved(entry, known[key], source)
+        }
         if visit.next_url:
-            self._turn_page(visit, visit.next_url, wanted, moved)
-        elif page.priority == SIGNALLED and page.number > 1 and not visit.changes.new:
+            self._turn_page(visit, visit.next_url, entries, moved)
+        elif source.priority == SIGNALLED and source.number > 1 and not visit.changes.new:
             # The reply is not at the end: replies nest here, or the newest comes first.
-            self.frontier.requeue(self.frontier.of_series(page, {"number": 1}), CONFIRM)
+            self.frontier.requeue(self.frontier.of_series(source, {"number": 1}), CONFIRM)
+        # New pages and marks are written last: until then, a repeat sees the same movement.
+        for key in moved & known.keys():
+            self._signal(known[key])
+        self.frontier.add(
+            [self._new_page(e, source) for key, e in entries.items() if key not in known]
+        )
+        for key, page in known.items():
+            self._note(entries[key], page, source)
         return len(moved)
 
     def _is_wanted(self, entry: Entry, visit: Visit) -> bool:
@@ -45,33 +58,25 @@ class FollowUps:
         max_age = self.site.options.max_age
         return not (max_age and entry.active_at and entry.active_at < visit.at - max_age)
 
-    def _follow(self, visit: Visit, entries: Sequence[Entry]) -> list[Entry]:
-        source = visit.page
-        keys = [page_id(self.site.id, entry.kind, entry.series) for entry in entries]
-        known = self.store.get_many(Page, keys)
-        new, moved, marked = [], [], []
-        for key, entry in zip(keys, entries, strict=True):
-            page = known.get(key)
-            if page is None:
-                new.append(self._new_page(entry, source))
-                moved.append(entry)
-                continue
-            if self.site.progress.moved and page.url != entry.url and page.status != "present":
-                self.store.update(Page, {"id": key}, {"url": entry.url})
-                self.frontier.requeue([page], CONFIRM)
-            if self._has_moved(entry, page, source):
-                moved.append(entry)
-                self._signal(page)
-            if entry.mark and page.marks.get(source.series) != entry.mark:
-                marked.append((page, entry))
-        self.store.add(new)
-        # Marks are written after the pages are queued, so that a crash cannot lose a signal.
-        for page, entry in marked:
-            marks = page.marks | {source.series: entry.mark}
-            self.store.update(
-                Page, {"id": page.id}, {"marks": marks, "announced_at": entry.active_at}
-            )
-        return moved
+    def _has_moved(self, entry: Entry, page: Page, source: Page) -> bool:
+        unvisited = page.fetched_at is None and page.id not in self.frontier.in_flight
+        if unvisited or not _speaks_for(source, entry, page):
+            return False
+        if page.kind == "listing" and self.frontier.is_fresh(page):
+            return False
+        if source.series not in page.marks:
+            # Counting often reaches a thread before the listing's deeper pages do.
+            first_walk = source.number > 1 and not source.fetched_at and page.status == "present"
+            return not (first_walk or self.frontier.is_fresh(page) or page.fetched_at is None)
+        looked = source.fetched_at
+        since_then = entry.relative and entry.active_at and looked and entry.active_at > looked
+        return page.marks[source.series] != entry.mark or bool(since_then)
+
+    def _signal(self, page: Page) -> None:
+        if page.kind == "thread" and page.status == "present":
+            self.frontier.requeue(self.frontier.of_series(page, {"status": "present"}), SIGNALLED)
+        else:
+            self.frontier.requeue([page], SIGNALLED if holds_posts(page) else SOURCE)
 
     def _new_page(self, entry: Entry, source: Page) -> Page:
         if entry.kind in {"listing", "feed"}:
@@ -79,7 +84,7 @@ class FollowUps:
         elif self.site.crawled_at and source.fetched_at:
             priority = SIGNALLED
         elif entry.kind == "thread":
-            priority = int(entry.series) if self._is_numeric() else -source.number
+            priority = int(entry.series) if self._numeric else -source.number
         else:
             priority = -source.depth - 1
         return self.frontier.page(
@@ -93,60 +98,54 @@ class FollowUps:
             announced_at=entry.active_at,
         )
 
-    def _is_numeric(self) -> bool:
-        layout = self.site.layout
-        return bool(layout and layout.pattern and url_pattern(layout.pattern).numeric)
-
-    def _has_moved(self, entry: Entry, page: Page, source: Page) -> bool:
-        known_mark = page.marks.get(source.series)
-        if entry.mark is None or (
-            page.fetched_at is None and page.id not in self.frontier.in_flight
-        ):
-            return False
-        if page.kind == "listing" and self.frontier.is_fresh(page):
-            return False
-        if known_mark is None:
-            # Counting often reaches a thread before the listing's deeper pages do.
-            first_walk = source.number > 1 and not source.fetched_at and page.status == "present"
-            return not (first_walk or self.frontier.is_fresh(page) or page.fetched_at is None)
-        looked: datetime | None = source.fetched_at
-        since_then = entry.relative and entry.active_at and looked and entry.active_at > looked
-        return known_mark != entry.mark or bool(since_then)
-
-    def _signal(self, page: Page) -> None:
-        if page.kind == "thread" and page.status == "present":
-            last = self.frontier.of_series(page, {"status": "present"})
-            self.frontier.requeue(last, SIGNALLED)
-        else:
-            self.frontier.requeue([page], SOURCE if page.kind in {"listing", "feed"} else SIGNALLED)
+    def _note(self, entry: Entry, page: Page, source: Page) -> None:
+        changes: dict[str, object] = {}
+        if _speaks_for(source, entry, page) and page.marks.get(source.series) != entry.mark:
+            changes = {
+                "marks": page.marks | {source.series: entry.mark},
+                "announced_at": entry.active_at,
+            }
+        # A listed thread that was not found at its known address may have a new one.
+        lost = page.status in {"missing", "skipped"} and not self.frontier.is_fresh(page)
+        if page.kind == "thread" and lost and page.url != entry.url:
+            changes |= {"url": entry.url, "priority": CONFIRM}
+        if changes:
+            self.store.update(Page, {"id": page.id}, changes)
 
     def _turn_page(
-        self, visit: Visit, url: str, wanted: Sequence[Entry], moved: Sequence[Entry]
+        self, visit: Visit, url: str, entries: Mapping[str, Entry], moved: set[str]
     ) -> None:
         page = visit.page
         if page.number >= self.site.options.max_pages:
-            visit.detail = f"paging stopped at max_pages, {page.number}"
-            visit.limited = True
+            visit.limited, visit.detail = True, f"paging stopped at max_pages, {page.number}"
             return
-        threads = [entry for entry in wanted if entry.kind == "thread"]
-        priority = page.priority if page.priority is not None else SIGNALLED
+        priority = SIGNALLED if page.priority is None else min(page.priority, SOURCE)
         read_on = False
         if page.kind == "listing":
-            if not threads:
+            rows = [key for key, entry in entries.items() if entry.kind == "thread"]
+            if not rows:
                 return
-            moved_threads = sum(entry.kind == "thread" for entry in moved)
-            read_on = moved_threads >= MOVED_SHARE * len(threads) or threads[-1] in moved
+            read_on = rows[-1] in moved or len(moved & set(rows)) >= MOVED_SHARE * len(rows)
             if not (self.site.crawled_at and page.fetched_at):
-                # Deeper pages wait their turn among the threads, newest first.
-                numeric = self._is_numeric()
-                priority = min(int(e.series) for e in threads) if numeric else -page.number - 1
+                priority = self._among_threads([entries[key] for key in rows], page.number)
         following = self.frontier.page(
             page.kind, page.series, url, page.number + 1, depth=page.depth, priority=priority
         )
         following.counts_down = visit.counts_down
         known = self.store.get(Page, following.id)
         if known is None:
-            self.store.add([following])
+            self.frontier.add([following])
         elif (read_on or known.status != "present") and not self.frontier.is_fresh(known):
             self.store.update(Page, {"id": known.id}, {"url": url})
             self.frontier.requeue([known], priority)
+
+    def _among_threads(self, rows: Sequence[Entry], number: int) -> int:
+        """A listing's deeper pages wait their turn among the threads, which go newest first."""
+        if not self._numeric:
+            return -number - 1
+        return sorted(int(row.series) for row in rows)[len(rows) // 2]
+
+
+def _speaks_for(source: Page, entry: Entry, page: Page) -> bool:
+    """A link up or across, as in a breadcrumb trail, says nothing about a listing's changes."""
+    return entry.mark is not None and (page.kind != "listing" or source.depth < page.depth)

@@ -31,6 +31,9 @@ class Frontier:
         # A page fetched since then is not fetched again for the same reason.
         self.round_start = now
         self.in_flight: dict[str, Page] = {}
+        # True once a page was not added for lack of room.
+        self.overflowed = False
+        self._room = site.options.max_size - store.count(Page, {"site": site.id})
         self._wanted_again: dict[str, int] = {}
 
     def page(self, kind: PageKind, series: str, url: str, number: int = 1, **fields: Any) -> Page:
@@ -38,6 +41,13 @@ class Frontier:
         return Page(
             id=key, site=self.site.id, kind=kind, series=series, url=url, number=number, **fields
         )
+
+    def add(self, pages: Sequence[Page]) -> int:
+        """Queue those that are not known yet, as far as the site may grow; say how many."""
+        self.overflowed |= len(pages) > self._room
+        added = self.store.add(pages[: max(self._room, 0)])
+        self._room -= added
+        return added
 
     def is_fresh(self, page: Page) -> bool:
         return page.fetched_at is not None and page.fetched_at >= self.round_start
@@ -77,6 +87,8 @@ class Frontier:
     def finish(self, page: Page, priority: int | None) -> None:
         """Record a visit. It is the visit's last write, so until then the page stays queued."""
         self.in_flight.pop(page.id, None)
+        # A page that was fetched for learning opens the round.
+        self.round_start = min(self.round_start, page.fetched_at or self.round_start)
         page.priority = self._wanted_again.pop(page.id, priority)
         page.fence = self.site.fence
         result = {name: getattr(page, name) for name in RESULT_FIELDS}

@@ -1,7 +1,6 @@
 """Learning which of a forum's links lead to listings."""
 
 from collections.abc import Collection, Iterator
-from urllib.parse import urljoin
 
 from sentinel.model.layout import Layout
 from sentinel.model.visit import Anchor
@@ -9,84 +8,103 @@ from sentinel.services.layout.sample import Sample, Step
 from sentinel.strategy.candidates import Candidate, may_be_content, rank_candidates
 from sentinel.strategy.induction import without_extras
 from sentinel.strategy.paging import is_pager_link
-from sentinel.strategy.pattern import UrlPattern, url_pattern
+from sentinel.strategy.pattern import UrlPattern
 from sentinel.strategy.urls import local_part
 
 MAX_CANDIDATES = 8
-SAMPLE = 3
+PAGES_PER_CANDIDATE = 3
 MAX_LONE_LINKS = 6
 
 
-def find_listings(
-    sample: Sample, layout: Layout, seen: list[str], threads: Collection[str]
-) -> Step[None]:
-    """Set the layout's listing patterns and lone listings, and add their pages to `seen`."""
-    thread_pattern = url_pattern(layout.pattern or "")
-    start = sample.site.url
-    accepted: list[UrlPattern] = []
-    tried: list[UrlPattern] = []
+class BoardFinder:
+    """A listing is a page that names threads, or boards, which other pages do not."""
 
-    def listed(url: str) -> set[str]:
-        return {key for anchor in sample.links(url) if (key := thread_pattern.id_in(anchor.url))}
+    def __init__(
+        self, sample: Sample, pattern: UrlPattern, threads: Collection[str], authors: set[str]
+    ) -> None:
+        self.sample = sample
+        self.start = sample.site.url
+        self.thread_pattern = pattern
+        self.authors = authors
+        self.patterns: list[UrlPattern] = []
+        # A box of latest threads on every page makes none of them a listing.
+        self._everywhere = set.intersection(self._listed(self.start), *map(self._listed, threads))
 
-    # A box of latest threads on every page makes none of them a listing.
-    everywhere = set.intersection(listed(start), *map(listed, threads))
+    def find(self, layout: Layout) -> Step[None]:
+        """Set the layout's listing patterns and lone listings."""
+        tried: list[UrlPattern] = []
+        while len(tried) < MAX_CANDIDATES:
+            untried = [c for c in self._candidates() if c.pattern not in tried]
+            if not untried:
+                break
+            best = max(untried, key=self._promise)
+            tried.append(best.pattern)
+            yield from self._try(best)
+        # A category's page shows as one only once its boards' pattern is known.
+        for candidate in self._candidates():
+            if any(map(self._adds_boards, candidate.addresses(candidate.pattern))):
+                self.patterns.append(candidate.pattern)
+        layout.listing_patterns = [pattern.text for pattern in self.patterns]
+        layout.lone_listings = yield from self._lone_listings()
 
-    def lists_threads(url: str) -> bool:
-        return bool(listed(url) - everywhere) and not is_thread(url)
+    def _try(self, candidate: Candidate) -> Step[None]:
+        pattern = without_extras(candidate.pattern)
+        urls = sorted(
+            candidate.addresses(pattern), key=lambda url: url not in self.sample.responses
+        )
+        pages = yield from self.sample.fetch(urls[: 1 if self.patterns else PAGES_PER_CANDIDATE])
+        if any(self._lists_threads(url) or self._adds_boards(url) for url in pages):
+            self.patterns.append(pattern)
+            self.sample.consult(pages)
 
-    def is_thread(url: str) -> bool:
-        fetched = sample.responses.get(url)
-        return fetched is not None and thread_pattern.match(fetched.url) is not None
+    def _lone_listings(self) -> Step[list[str]]:
+        links = dict.fromkeys(link.url for link in self._unexplained() if may_be_content(link))
+        if not self.patterns and len(self._listed(self.start) - self._everywhere) < MAX_LONE_LINKS:
+            yield from self.sample.fetch(list(links)[:MAX_LONE_LINKS])
+        on_start = self._listed(self.start)
+        # Beside boards, such a page is a portal or a list of recent posts.
+        return [
+            local_part(url)
+            for url in links
+            if self._adds_boards(url) or (not self.patterns and self._listed(url) - on_start)
+        ]
 
-    def unexplained() -> Iterator[Anchor]:
-        for url in seen:
-            for anchor in sample.links(url) if url == start or lists_threads(url) else ():
-                known = any(pattern.match(anchor.url) for pattern in (thread_pattern, *accepted))
-                if not (known or anchor.has_fragment or is_pager_link(anchor)):
-                    yield anchor
+    def _candidates(self) -> Iterator[Candidate]:
+        for candidate in rank_candidates(self._unexplained()):
+            members = len(self.authors & {link.text for link in candidate.links.values()}) > 1
+            if not members and not (self.patterns and candidate.pattern.fits_anything):
+                yield candidate
 
-    def adds_boards(url: str) -> bool:
-        known = {anchor.url for anchor in sample.links(start)}
-        links = (anchor.url for anchor in sample.links(url) if anchor.url not in known)
-        return any(pattern.match(link, exact=True) for link in links for pattern in accepted)
+    def _promise(self, candidate: Candidate) -> tuple[bool, bool, int]:
+        sampled = any(link.url in self.sample.responses for link in candidate.links.values())
+        return not candidate.pattern.fits_anything, sampled, len(candidate.links)
 
-    for _ in range(MAX_CANDIDATES):
-        candidates = [c for c in rank_candidates(unexplained()) if c.pattern not in tried]
-        if not candidates:
-            break
-        best = max(candidates, key=lambda c: (_was_sampled(sample, c), len(c.links)))
-        tried.append(best.pattern)
-        pattern = without_extras(best.pattern)
-        urls = _urls(best, pattern)
-        urls.sort(key=lambda url: url not in sample.responses)
-        pages = yield from sample.fetch(urls[: 1 if accepted else SAMPLE])
-        if any(lists_threads(url) or adds_boards(url) for url in pages):
-            accepted.append(pattern)
-            seen += [url for url in pages if url not in seen]
-    layout.listing_patterns = [pattern.text for pattern in accepted]
-    # Pages that were sampled on the way to the threads, or all there is to try.
-    lone = [
-        anchor.url for anchor in unexplained() if may_be_content(anchor) and anchor.url != start
-    ]
-    sampled = [url for url in lone if url in seen]
-    if not accepted and len(listed(start) - everywhere) < SAMPLE * 2:
-        sampled += yield from sample.fetch(list(dict.fromkeys(lone))[:MAX_LONE_LINKS])
-    layout.lone_listings = [
-        local_part(url)
-        for url in dict.fromkeys(sampled)
-        if listed(url) - listed(start) or adds_boards(url)
-    ]
-    # Category pages, which lead only to boards, lie between the start page and those.
-    for candidate in rank_candidates(unexplained()):
-        if any(url in seen and adds_boards(url) for url in _urls(candidate, candidate.pattern)):
-            layout.listing_patterns.append(candidate.pattern.text)
+    def _unexplained(self) -> Iterator[Anchor]:
+        """The links of the start page and the listings that no known pattern fits."""
+        known = [self.thread_pattern, *self.patterns]
+        for url in self.sample.consulted:
+            if url == self.start or self._lists_threads(url) or self._adds_boards(url):
+                for link in self.sample.links(url):
+                    plain = not (link.has_fragment or is_pager_link(link) or link.url == self.start)
+                    if plain and not any(pattern.match(link.url) for pattern in known):
+                        yield link
 
+    def _listed(self, url: str) -> set[str]:
+        ids = (self.thread_pattern.id_in(link.url) for link in self.sample.links(url))
+        return set(filter(None, ids))
 
-def _urls(candidate: Candidate, pattern: UrlPattern) -> list[str]:
-    links = (anchor.url for anchor in candidate.links.values())
-    return [urljoin(url, pattern.fill(pattern.match(url) or {})) for url in links]
+    def _lists_threads(self, url: str) -> bool:
+        doc = self.sample.document(url)
+        is_thread = doc is not None and self.thread_pattern.match(doc.url) is not None
+        return not is_thread and bool(self._listed(url) - self._everywhere)
 
+    def _adds_boards(self, url: str) -> bool:
+        return not self._boards(url) <= self._boards(self.start)
 
-def _was_sampled(sample: Sample, candidate: Candidate) -> bool:
-    return any(anchor.url in sample.responses for anchor in candidate.links.values())
+    def _boards(self, url: str) -> set[str]:
+        return {
+            pattern.fill(values)
+            for link in self.sample.links(url)
+            for pattern in self.patterns
+            if (values := pattern.match(link.url, exact=True))
+        }

@@ -1,15 +1,14 @@
 """Learning whether a forum's thread IDs can be counted, and how it answers for a missing one."""
 
 from collections.abc import Mapping
-from datetime import datetime
 from statistics import median
 from urllib.parse import urljoin
 
 from sentinel.errors import InputError
 from sentinel.extract.document import Document
-from sentinel.extract.posts import extract_posts
 from sentinel.model.layout import Layout
 from sentinel.services.layout.sample import Sample, Step
+from sentinel.services.layout.threads import ThreadFinder
 from sentinel.services.visits.outcomes import visible_lines
 from sentinel.strategy.candidates import Candidate
 from sentinel.strategy.induction import count_patterns
@@ -21,23 +20,22 @@ DENSITY_PROBES = 8
 NEWEST = 20
 
 
-def choose_strategy(
-    sample: Sample,
-    layout: Layout,
-    candidate: Candidate,
-    threads: Mapping[str, Document],
-    now: datetime,
-) -> Step[None]:
+def choose_strategy(finder: ThreadFinder, layout: Layout, candidate: Candidate) -> Step[None]:
     """Set the layout's count pattern, its signs of a missing thread, and its strategy."""
+    sample, threads = finder.sample, finder.pages
 
     def texts(doc: Document | None) -> list[str]:
-        return [post.text for post in extract_posts(doc, now, None, layout.template)] if doc else []
+        return [post.text for post in finder.posts(doc)]
 
     def address(pattern: UrlPattern, values: Mapping[str, str]) -> str:
         return urljoin(layout.origin or "", pattern.fill(values))
 
     pattern = candidate.pattern
-    known = [(values, doc) for url, doc in threads.items() if (values := pattern.match(url))]
+    known = [
+        (values, doc) for url, doc in threads.items() if (values := pattern.match(url, exact=True))
+    ]
+    if not known:
+        return
     # A thread of a board other than number 1 shows best whether the board's number matters.
     values, doc = max(known, key=lambda pair: (bool(texts(pair[1])), "1" not in pair[0].values()))
     counted = None

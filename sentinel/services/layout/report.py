@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from sentinel.extract.posts import extract_posts, thread_title
+from sentinel.extract.posts import thread_title
 from sentinel.services.layout.learner import Learner
 
 EXAMPLE_THREADS = 3
@@ -15,10 +15,8 @@ def describe(learner: Learner) -> dict[str, Any]:
     site, layout = learner.site, learner.layout
     examples = [
         {"url": url, "title": thread_title(doc)} | msgspec.to_builtins(post)
-        for url, doc in list(learner.threads.items())[:EXAMPLE_THREADS]
-        for post in extract_posts(doc, learner.now, site.options.zone, layout.template)[
-            :EXAMPLES_PER_THREAD
-        ]
+        for url, doc in list(learner.threads.pages.items())[:EXAMPLE_THREADS]
+        for post in learner.threads.posts(doc)[:EXAMPLES_PER_THREAD]
     ]
     return {
         "site": site.id,

@@ -1,14 +1,17 @@
 """The pages of a forum that have been fetched to learn it."""
 
 from collections.abc import Generator, Iterable
+from datetime import datetime
 from typing import TypeVar
 
 from sentinel.errors import InputError
 from sentinel.extract.document import Document
 from sentinel.model.fetched import Fetched
+from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
 from sentinel.model.visit import Anchor
 from sentinel.services.listings import site_links
+from sentinel.strategy.urls import base_path, local_part
 
 T = TypeVar("T")
 # A step of learning yields the addresses that it wants, and goes on once they are in the sample.
@@ -22,8 +25,26 @@ class Sample:
         self.site = site
         # None for a request that got no response.
         self.responses: dict[str, Fetched | None] = {}
+        # The pages whose links are evidence: those that turned out not to be threads.
+        self.consulted = [site.url]
         self._documents: dict[str, Document | None] = {}
         self._links: dict[str, list[Anchor]] = {}
+
+    @property
+    def now(self) -> datetime:
+        """The forum's own clock."""
+        start = self.responses.get(self.site.url)
+        return start.date if start else utc_now()
+
+    def consult(self, urls: Iterable[str]) -> None:
+        self.consulted += [url for url in urls if url not in self.consulted]
+
+    def evidence(self) -> list[Anchor]:
+        links = [link for url in self.consulted for link in self.links(url)]
+        # Two forums may share a host; but the start page may also be one board of a forum.
+        folder = base_path(self.site.url) + "/"
+        inside = [link for link in links if local_part(link.url).startswith(folder)]
+        return inside if 2 * len(inside) > len(links) else links
 
     def fetch(self, urls: Iterable[str]) -> Step[dict[str, Document]]:
         """The pages that answer 200 with HTML, by the address asked for."""

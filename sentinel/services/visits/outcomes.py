@@ -15,13 +15,13 @@ LONGEST_NOTICE = 300
 GONE = re.compile(
     r"not (?:be )?found|not exist|no such|been (?:deleted|removed)|invalid (?:thread|topic)"
     r"|不存在|已被?[删刪]除|找不到|見つかりません|存在しません"
-    r"|existiert nicht|n'existe pas"
-    r"|no existe|не существует|не найден",
+    r"|existiert nicht|n'existe pas|no existe|не существует|не найден",
     re.IGNORECASE,
 )
 DENIED = re.compile(
     r"not have (?:permission|access)|not (?:authori[sz]ed|allowed|permitted)|access denied"
-    r"|members only|logged in to view|没有权限|沒有權限|无权|無權|権限がありません|keine berechtigung",
+    r"|members only|logged in to view|keine berechtigung"
+    r"|没有权限|沒有權限|无权|無權|権限がありません",
     re.IGNORECASE,
 )
 BANNED = re.compile(r"\b(?:banned|blocked|blacklisted)\b|禁止访问|封禁|gesperrt", re.IGNORECASE)
