@@ -9,7 +9,8 @@ USER_AGENT = f"Sentinel/{__version__} (forum and site monitor)"
 
 # The spiders report progress and a summary themselves, in place of Scrapy's.
 LOG_LEVEL = "INFO"
-LOG_LEVELS = {"scrapy": "WARNING"}
+# At DEBUG, pymongo would log whole records, logins among them.
+LOG_LEVELS = {"scrapy": "WARNING", "pymongo": "WARNING"}
 LOGSTATS_INTERVAL = 0
 STATS_DUMP = False
 
@@ -18,6 +19,7 @@ TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 
 EXTENSIONS = {"sentinel.job.Job": 0}
+FEED_EXPORTERS = {"csv": "sentinel.job.exporters.SpreadsheetExporter"}
 
 # The store is the frontier and knows each page's depth, so these would only cost time.
 SPIDER_MIDDLEWARES = dict.fromkeys(

@@ -3,18 +3,18 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any, Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from sentinel.errors import SentinelError
+from sentinel.errors import InputError, SentinelError
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
 from sentinel.model.visit import Visit
 from sentinel.services.crawling import leases
-from sentinel.services.crawling.scorers import Scorers
 from sentinel.spiders.base import SentinelSpider
 from sentinel.spiders.site_run import SiteRun
 from sentinel.store import Store
@@ -41,13 +41,12 @@ class LeasingSpider(SentinelSpider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
         crawler.signals.connect(spider._on_item_done, signals.item_scraped)
-        crawler.signals.connect(spider._on_item_done, signals.item_dropped)
+        crawler.signals.connect(spider._on_item_dropped, signals.item_dropped)
         return spider
 
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.runs: dict[str, SiteRun] = {}
-        self._scorers = Scorers()
         self._tasks: set[asyncio.Task[None]] = set()
         self._reported = 0
 
@@ -56,7 +55,8 @@ class LeasingSpider(SentinelSpider):
         return timedelta(seconds=self.settings.getfloat("SENTINEL_LEASE_SECONDS"))
 
     async def start(self) -> AsyncIterator[Any]:
-        self.background(_repeat(self._renew_leases, self.term.total_seconds() / RENEWALS_PER_TERM))
+        for chore in (self._renew_leases, self._reload_topics):
+            self.background(_repeat(chore, self.term.total_seconds() / RENEWALS_PER_TERM))
         self.background(_repeat(self.job.deliver_alerts, ALERT_SECONDS))
         self.background(_repeat(self._report, REPORT_SECONDS))
         async for work in super().start():
@@ -67,7 +67,6 @@ class LeasingSpider(SentinelSpider):
         if site is None:
             return None
         run = self.runs[site_id] = SiteRun(self.job, site)
-        self.job.scorers[site_id] = await self.job.in_store(self._scorers.load, site.options.topics)
         return run
 
     async def release(self, run: SiteRun) -> None:
@@ -82,7 +81,7 @@ class LeasingSpider(SentinelSpider):
             task.cancel()
         for name, count in self.job.counts.items():
             self.crawler.stats.set_value(f"sentinel/{name}", count)
-        if not (self.runs or self.job.counts):
+        if self.job.failed and not (self.runs or self.job.counts):
             return
         try:
             for run in list(self.runs.values()):
@@ -105,15 +104,20 @@ class LeasingSpider(SentinelSpider):
         task.add_done_callback(done)
 
     async def _renew_leases(self) -> None:
-        self._scorers.expire()
-        for run in list(self.runs.values()):
-            site = run.site
-            if not await self.job.in_store(self._keep, site):
+        # In one turn on the store's thread: with a turn each, the last leases would run out.
+        runs = list(self.runs.values())
+        kept = await self.job.in_store(lambda store: [self._keep(store, run.site) for run in runs])
+        for run, is_kept in zip(runs, kept, strict=True):
+            if not is_kept:
                 run.stopping = True
                 run.wake()
-            scorer = await self.job.in_store(self._scorers.load, site.options.topics)
-            if site.id in self.runs:
-                self.job.scorers[site.id] = scorer
+
+    async def _reload_topics(self) -> None:
+        await self.job.beside_store(self.job.shared_scorers.expire)
+        for run in list(self.runs.values()):
+            # A site whose topic has been removed goes on with the old one until its next crawl.
+            with suppress(InputError):
+                await run.load_scorer()
 
     def _keep(self, store: Store, site: Site) -> bool:
         if site.worker is None or not leases.renew(store, site, utc_now() + self.term):
@@ -129,6 +133,12 @@ class LeasingSpider(SentinelSpider):
 
     def _on_item_done(self, item: object) -> None:
         if isinstance(item, Visit) and (run := self.runs.get(item.page.site)):
+            run.wake()
+
+    async def _on_item_dropped(self, item: object) -> None:
+        """Another pipeline may refuse a page's posts, but the crawl needs its links."""
+        if isinstance(item, Visit) and (run := self.runs.get(item.page.site)):
+            await run.store_without_posts(item)
             run.wake()
 
 

@@ -4,16 +4,19 @@ import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import partial
+from random import uniform
 from typing import Any, ClassVar, Literal
 
 from sentinel.errors import SiteError
 from sentinel.model.arguments import parse_arguments
+from sentinel.model.record import utc_now
 from sentinel.model.sites import Positive, Site, SiteKind
 from sentinel.services.crawling.crawl import Crawl, revisit_all
-from sentinel.services.crawling.leases import is_local
+from sentinel.services.crawling.leases import is_held, is_local, rivals
 from sentinel.services.sites import SITE_ARGUMENTS, configure_site
 from sentinel.spiders.leasing import LeasingSpider
 from sentinel.spiders.site_run import SiteRun
+from sentinel.store import Store
 
 
 @dataclass
@@ -63,11 +66,29 @@ class OneSiteSpider(LeasingSpider):
         await super().closed(reason)
 
     async def _wait_for_lease(self, site: Site) -> SiteRun | None:
-        """A lease from another machine may be a dead job's: wait to see whether it is renewed."""
-        seen = site.leased_until
+        """None if a live job has the site. One on another machine shows that by renewing."""
+        seen = told = None
         while (run := await self.lease(site.id)) is None:
-            holder = await self.job.in_store(lambda store: store.get(Site, site.id))
-            if holder is None or is_local(holder.worker) or holder.leased_until != seen:
-                return None
-            await asyncio.sleep(1)
+            holder = await self.job.in_store(_holder, site)
+            if holder and holder.id == site.id:
+                seen = seen or holder.leased_until
+                if is_local(holder.worker) or holder.leased_until != seen:
+                    return None
+            elif holder and holder.watch == "on":
+                raise SiteError(
+                    f"A monitor is serving {holder.id}, and one job paces a whole host. "
+                    f"Let it crawl this site too: `sentinel site add {site.url}`"
+                )
+            if holder and holder.id != told:
+                told = holder.id
+                self.logger.info("Waiting for the job that holds %s", told)
+            await asyncio.sleep(uniform(0.5, 1.5))
         return run
+
+
+def _holder(store: Store, site: Site) -> Site | None:
+    """The site as another job holds it, or else one on its host that does."""
+    now, stored = utc_now(), store.get(Site, site.id)
+    if stored and is_held(stored.worker, stored.leased_until, now):
+        return stored
+    return next(iter(rivals(store, site.id, now)), None)

@@ -11,13 +11,15 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
-from twisted.python.failure import Failure
 
-from sentinel.errors import SentinelError
+from sentinel.errors import SentinelError, StoreError
 from sentinel.model.alerts import Delivery
 from sentinel.model.record import utc_now
+from sentinel.model.visit import Visit
 from sentinel.services import alerts
+from sentinel.services.crawling import leases
 from sentinel.services.crawling.crawl import Crawl
+from sentinel.services.crawling.scorers import Scorers
 from sentinel.services.scoring import Scorer
 from sentinel.store import Store, open_store
 
@@ -25,6 +27,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
+
+# Scrapy logs the failure of a pipeline, a callback or a feed in these, and then carries on.
+FORGIVING_LOGS = ("scrapy.core.scraper", "scrapy.extensions.feedexport", "scrapy.utils.signal")
 
 
 class Job:
@@ -37,13 +42,16 @@ class Job:
         # By site, for those that this job has leased.
         self.crawls: dict[str, Crawl] = {}
         self.scorers: dict[str, Scorer] = {}
+        self.shared_scorers = Scorers()
         # Pages by outcome and posts by kind of change, over all sites.
         self.counts: Counter[str] = Counter()
         self.failed = False
+        self._store_error: StoreError | None = None
+        self._delivering = asyncio.Lock()
         self._store_thread = ThreadPoolExecutor(1, "store")
         self._analysis_thread = ThreadPoolExecutor(1, "analysis")
-        crawler.signals.connect(self._on_error, signals.item_error)
-        crawler.signals.connect(self._on_error, signals.spider_error)
+        for name in FORGIVING_LOGS:
+            logging.getLogger(name).addFilter(self._fail_instead)
         crawler.signals.connect(self._close, signals.engine_stopped)
 
     @classmethod
@@ -62,7 +70,7 @@ class Job:
     ) -> T:
         """Run `work(store, ...)` on the store's thread."""
         return await asyncio.get_running_loop().run_in_executor(
-            self._store_thread, lambda: work(self._store, *args, **kwargs)
+            self._store_thread, self._use_store, lambda store: work(store, *args, **kwargs)
         )
 
     async def beside_store(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -75,19 +83,32 @@ class Job:
             self._analysis_thread, partial(work, *args, **kwargs)
         )
 
+    async def commit(self, visit: Visit) -> None:
+        """Store a visit, unless another job has taken its site meanwhile."""
+        await self.in_store(_commit, self.crawls[visit.page.site], visit)
+
     async def deliver_alerts(self) -> None:
         """Send all that is due in the outbox."""
-        while deliveries := await self.in_store(alerts.claim_due, utc_now()):
-            await asyncio.gather(*map(self._deliver, deliveries))
+        # Cancelled between sending and recording, an alert would be sent twice.
+        while await asyncio.shield(self._deliver_due()):
+            pass
 
     def fail(self, error: BaseException) -> None:
         """End the crawl with a non-zero exit status, and say once why."""
         if self.failed:
             return
         self.failed = True
+        # What is cut short from here on is no news.
+        logging.getLogger("asyncio").setLevel(logging.CRITICAL)
         expected = isinstance(error, SentinelError)
         logger.error("%s", error if expected else repr(error), exc_info=None if expected else error)
         deferred_from_coro(self.crawler.engine.close_spider_async(reason="failed", error=True))
+
+    async def _deliver_due(self) -> bool:
+        async with self._delivering:
+            deliveries = await self.in_store(alerts.claim_due, utc_now())
+            await asyncio.gather(*map(self._deliver, deliveries))
+        return bool(deliveries)
 
     async def _deliver(self, delivery: Delivery) -> None:
         await asyncio.to_thread(alerts.send, delivery)
@@ -97,14 +118,39 @@ class Job:
     def _store(self) -> Store:
         return open_store(self.crawler.settings.get("SENTINEL_STORE"))
 
-    def _on_error(self, failure: Failure) -> None:
-        if failure.value is not None:
-            self.fail(failure.value)
+    def _use_store(self, work: Callable[[Store], T]) -> T:
+        """After one failure nothing is tried: it would wait as long, or build on a lost write."""
+        if self._store_error:
+            raise self._store_error
+        try:
+            return work(self._store)
+        except StoreError as error:
+            self._store_error = error
+            raise
+
+    def _fail_instead(self, record: logging.LogRecord) -> bool:
+        error = record.exc_info[1] if record.exc_info else None
+        if error is None or record.levelno < logging.ERROR:
+            return True
+        if isinstance(error, OSError):
+            error = SentinelError(f"Cannot write the crawl's items: {error}")
+        self.fail(error)
+        return False
 
     def _close(self) -> None:
+        for name in FORGIVING_LOGS:
+            logging.getLogger(name).removeFilter(self._fail_instead)
         if self.failed:  # Also when the spider was closing already.
             self.crawler.stats.set_value("finish_reason_error", True)
         self._analysis_thread.shutdown(cancel_futures=True)
         self._store_thread.shutdown()
         if "_store" in vars(self):
             self._store.close()
+
+
+def _commit(store: Store, crawl: Crawl, visit: Visit) -> None:
+    with store.batch():
+        if leases.is_still_held(store, crawl.site, utc_now()):
+            crawl.commit(visit)
+        else:
+            crawl.frontier.in_flight.pop(visit.page.id)

@@ -102,15 +102,16 @@ def _save(
             for name in LASTING:
                 setattr(found, name, getattr(before[found.id], name) or getattr(found, name))
     # An analyst may have given a verdict since `earlier` was read.
-    store.put(findings, keep=[name for name in LASTING if name != "evidence"])
+    store.put(findings, keep=[name for name in LASTING if name != "evidence"], fence="revision")
 
 
 def _retire(store: Store, posts: Mapping[str, Post], lapsed: Sequence[Finding]) -> None:
     dropped = []
     for found in lapsed:
-        if found.verdict or found.note:
+        # A finding on a later revision is the work of a job that has taken this one's site.
+        if found.verdict or found.note or found.revision > posts[found.post].revision:
             continue
-        if found.revision >= posts[found.post].revision:
+        if found.revision == posts[found.post].revision:
             dropped.append(found)
         elif found.flagged:
             # An author must not be able to erase a finding and its evidence by editing the post.

@@ -1,5 +1,6 @@
 """One narrow interface to stored records, on SQLite and on MongoDB."""
 
+import re
 import warnings
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from sentinel.store.base import Store, Where
 __all__ = ["FORMAT_VERSION", "Format", "Store", "Where", "open_store"]
 
 FORMAT_VERSION = 1
+MISTYPED_URI = re.compile(r"^\W*mongodb(?:\+srv)?:|^[^/\\:]+:[^/\\][^@]*@", re.IGNORECASE)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -36,7 +38,8 @@ def open_store(location: str | None = None) -> Store:
 
 def _connect(location: str) -> Store:
     scheme, is_uri, _ = location.partition("://")
-    if not is_uri:
+    # A mistyped URI must not become a file that has a password in its name.
+    if not is_uri and not MISTYPED_URI.search(location):
         from sentinel.store.sqlite import SqliteStore
 
         return SqliteStore(location)
@@ -47,7 +50,8 @@ def _connect(location: str) -> Store:
             from sentinel.store.mongo import MongoStore
 
         return MongoStore(location)
-    raise StoreError(f"SENTINEL_STORE must be a file path or a mongodb:// URI, not {scheme}://")
+    other = f", not {scheme}://" if is_uri and scheme.isalnum() else ""
+    raise StoreError(f"SENTINEL_STORE must be a file path or a mongodb:// URI{other}")
 
 
 def _check_format(store: Store) -> None:

@@ -3,38 +3,52 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import pymongo
 from pymongo.collection import Collection as MongoCollection
-from pymongo.errors import BulkWriteError, ConfigurationError, PyMongoError
+from pymongo.errors import (
+    AutoReconnect,
+    BulkWriteError,
+    DocumentTooLarge,
+    PyMongoError,
+    ServerSelectionTimeoutError,
+)
 
-from sentinel.errors import StoreError
+from sentinel.errors import InputError, StoreError
 from sentinel.model.record import Record
 from sentinel.store.base import R, Store, Where
 
 Document = dict[str, Any]
+T = TypeVar("T")
 
 # Later operations wait for pymongo's 30 seconds, which outlasts a replica set's election.
 CONNECT_SECONDS = 10
+# A server that crashes loses its latest writes unless they were journalled, as these are. A crawl
+# that went on after it would then mark pages as done whose posts are gone.
+DURABLE = pymongo.WriteConcern("majority", wtimeout=120_000)
 DUPLICATE_KEY = 11000
+TOO_LARGE = {10334, 17419, 17420}
 
 
 class MongoStore(Store):
     def __init__(self, uri: str) -> None:
-        self._indexed: set[type[Record]] = set()
+        self._indexed: set[str] = set()
         try:
             self._client: pymongo.MongoClient[Document] = pymongo.MongoClient(
                 uri, tz_aware=True, tzinfo=UTC, appname="sentinel"
             )
-            self.database = self._client.get_default_database()
-        except (ConfigurationError, ValueError) as error:
+            concern = DURABLE if self._client.write_concern.is_server_default else None
+            self.database = self._client.get_default_database(write_concern=concern)
+        except OSError as error:
+            raise StoreError(f"Cannot read a TLS file of SENTINEL_STORE: {error}") from None
+        except (PyMongoError, ValueError, TypeError):
             # pymongo's own message can quote parts of a password.
             raise StoreError(
                 "SENTINEL_STORE is not a valid MongoDB URI with a database name, such as "
                 "mongodb://user:password@host/sentinel (percent-encode the password)"
-            ) from error
+            ) from None
         patience = min(CONNECT_SECONDS, self._client.options.server_selection_timeout)
         with self.errors(), pymongo.timeout(patience):
             self.database.command("ping")
@@ -52,13 +66,15 @@ class MongoStore(Store):
         return self._upsert(records, lambda document: {"$setOnInsert": document})
 
     def update(self, kind: type[Record], where: Where, changes: Mapping[str, Any]) -> int:
-        with self.errors():
-            result = self._writable(kind).update_many(to_filter(where), {"$set": _encode(changes)})
-            return result.matched_count
+        collection = self._writable(kind)
+        # Only the update of one document is applied exactly once through a failover.
+        one = isinstance(where.get("id"), str)
+        update = collection.update_one if one else collection.update_many
+        return self.run(lambda: update(to_filter(where), {"$set": _encode(changes)})).matched_count
 
     def delete(self, kind: type[Record], where: Where) -> int:
-        with self.errors():
-            return self._writable(kind).delete_many(to_filter(where)).deleted_count
+        collection = self._writable(kind)
+        return self.run(lambda: collection.delete_many(to_filter(where))).deleted_count
 
     def find(
         self,
@@ -86,18 +102,15 @@ class MongoStore(Store):
         return [tuple(map(document.get, names)) for document in documents]
 
     def count(self, kind: type[Record], where: Where | None = None) -> int:
-        with self.errors():
-            return self.database[kind.collection].count_documents(to_filter(where))
+        return self.run(lambda: self.database[kind.collection].count_documents(to_filter(where)))
 
     def count_by(
         self, kind: type[Record], field: str, where: Where | None = None
     ) -> dict[Any, int]:
         group = {"_id": f"${_name(field)}", "count": {"$sum": 1}}
-        with self.errors():
-            groups = self.database[kind.collection].aggregate(
-                [{"$match": to_filter(where)}, {"$group": group}]
-            )
-            return {found["_id"]: found["count"] for found in groups}
+        pipeline = [{"$match": to_filter(where)}, {"$group": group}]
+        groups = self.run(lambda: list(self.database[kind.collection].aggregate(pipeline)))
+        return {found["_id"]: found["count"] for found in groups}
 
     def batch(self) -> AbstractContextManager[object]:
         return nullcontext()
@@ -105,42 +118,64 @@ class MongoStore(Store):
     def close(self) -> None:
         self._client.close()
 
+    def run(self, operation: Callable[[], T]) -> T:
+        """Run an operation that is safe to repeat. If the server goes away meanwhile, wait for it
+        and try once more: pymongo itself does so only for some writes, and only on a replica set.
+        """
+        with self.errors():
+            try:
+                return operation()
+            except AutoReconnect as error:
+                if isinstance(error, ServerSelectionTimeoutError):
+                    raise
+                return operation()
+
     @contextmanager
     def errors(self) -> Iterator[None]:
         try:
             yield
-        except PyMongoError as error:
-            cause = str(error).partition(", Timeout:")[0].partition(", full error:")[0]
+        except (PyMongoError, DocumentTooLarge) as error:
+            failure = _failures(error)[0] if isinstance(error, BulkWriteError) else {}
+            if isinstance(error, DocumentTooLarge) or failure.get("code") in TOO_LARGE:
+                raise InputError("A record is larger than the 16 MB that MongoDB holds") from None
+            cause = failure.get("errmsg") or str(error)
+            cause = cause.partition(", Timeout:")[0].partition(", full error:")[0]
             raise StoreError(f"Cannot use the MongoDB store: {cause}") from error
 
-    def _writable(self, kind: type[Record]) -> MongoCollection[Document]:
-        """The collection with its indexes. Reads skip this, so a read-only user can make them."""
-        collection = self.database[kind.collection]
-        if kind.indexes and kind not in self._indexed:
-            collection.create_indexes([pymongo.IndexModel(_sort(keys)) for keys in kind.indexes])
-            self._indexed.add(kind)
+    def indexed(self, name: str, indexes: Sequence[Sequence[str]]) -> MongoCollection[Document]:
+        """A collection with its indexes. Reads skip this, so a read-only user can make them."""
+        collection = self.database[name]
+        if indexes and name not in self._indexed:
+            models = [pymongo.IndexModel(_sort(keys)) for keys in indexes]
+            self.run(lambda: collection.create_indexes(models))
+            self._indexed.add(name)
         return collection
+
+    def _writable(self, kind: type[Record]) -> MongoCollection[Document]:
+        return self.indexed(kind.collection, kind.indexes)
 
     def _upsert(
         self, records: Sequence[R], change: Callable[[Document], Document], fence: str | None = None
     ) -> int:
         if not records:
             return 0
+        collection = self._writable(type(records[0]))
         writes = []
         for document in map(_encode, records):
             guard = {fence: {"$lte": document[fence]}} if fence else {}
             match = {"_id": document.pop("id"), **guard}
             writes.append(pymongo.UpdateOne(match, change(document), upsert=True))
-        with self.errors():
+
+        def write() -> int:
             try:
-                collection = self._writable(type(records[0]))
                 return collection.bulk_write(writes, ordered=fence is None).upserted_count
             except BulkWriteError as error:
                 # A fenced record does not match, so its upsert collides with it.
-                codes = {failed["code"] for failed in error.details["writeErrors"]}
-                if fence is None or codes != {DUPLICATE_KEY} or error.details["writeConcernErrors"]:
+                if fence is None or _failures(error)[0]["code"] != DUPLICATE_KEY:
                     raise
                 return int(error.details["nUpserted"])
+
+        return self.run(write)
 
     def _select(
         self,
@@ -153,12 +188,14 @@ class MongoStore(Store):
     ) -> list[Document]:
         if limit == 0:  # MongoDB reads it as no limit.
             return []
-        with self.errors():
-            return list(
-                self.database[kind.collection].find(
-                    to_filter(where), names, skip, limit or 0, sort=_sort(order) or None
-                )
-            )
+        find, sort = self.database[kind.collection].find, _sort(order) or None
+        return self.run(lambda: list(find(to_filter(where), names, skip, limit or 0, sort=sort)))
+
+
+def _failures(error: BulkWriteError) -> list[Document]:
+    """Collisions of keys come last."""
+    failures = error.details["writeErrors"] + error.details["writeConcernErrors"]
+    return sorted(failures, key=lambda failure: failure["code"] == DUPLICATE_KEY)
 
 
 def to_filter(where: Where | None) -> Document:

@@ -1,5 +1,6 @@
 """The embedded store: one SQLite file, shared by any number of processes."""
 
+import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,8 @@ from sentinel.store.base import R, Store, Where
 from sentinel.store.sqlite_table import Table
 
 BUSY_TIMEOUT_MS = 120_000
+# The log grows while a long read is open; it is cut back to this afterwards.
+LOG_BYTES = 64 * 2**20
 
 
 class SqliteStore(Store):
@@ -28,7 +31,7 @@ class SqliteStore(Store):
             # Otherwise SQLite reads the quoted name of a column that it lacks as text.
             self.connection.config(apsw.SQLITE_DBCONFIG_DQS_DML, 0)
             self.connection.set_busy_timeout(BUSY_TIMEOUT_MS)
-        self.run("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+            self._use_write_ahead_log()
 
     def put(
         self, records: Sequence[R], *, keep: Collection[str] = (), fence: str | None = None
@@ -133,6 +136,20 @@ class SqliteStore(Store):
             yield
         except (apsw.Error, OSError) as error:
             raise StoreError(f"Cannot use the store {self.path}: {error}") from error
+
+    def _use_write_ahead_log(self) -> None:
+        """While several processes create the file, SQLite refuses this without waiting."""
+        deadline = time.monotonic() + BUSY_TIMEOUT_MS / 1000
+        while True:
+            try:
+                self.connection.pragma("journal_mode", "WAL")
+                break
+            except apsw.BusyError:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+        self.connection.pragma("synchronous", "NORMAL")
+        self.connection.pragma("journal_size_limit", LOG_BYTES)
 
     def _insert(self, table: Table[R], records: Sequence[R], on_conflict: str) -> int:
         marks = ", ".join("?" * len(table.columns))

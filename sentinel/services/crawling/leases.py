@@ -3,12 +3,16 @@
 import os
 import socket
 from datetime import datetime, timedelta
+from functools import cache
+from pathlib import Path
 
 import psutil
 
+from sentinel.model.record import digest
 from sentinel.model.sites import Site
 from sentinel.store import Store
 
+# A visit is stored only while its lease has this long to run.
 MARGIN = timedelta(seconds=1)
 STATE_FIELDS = (
     *("hosts", "rendered", "layout", "progress", "health_detail", "last_problem"),
@@ -17,13 +21,30 @@ STATE_FIELDS = (
 
 
 def acquire(store: Store, site_id: str, now: datetime, term: timedelta) -> Site | None:
-    """The site, now leased to this process; None if a live worker has it."""
+    """The site, now leased to this process; None if a live worker has it or its host."""
     site = store.get(Site, site_id)
-    if site is None or is_held(site.worker, site.leased_until, now):
+    if site is None or is_held(site.worker, site.leased_until, now) or rivals(store, site_id, now):
         return None
     lease = {"worker": _worker(os.getpid()), "leased_until": now + term, "fence": site.fence + 1}
     unchanged = {"id": site_id, "fence": site.fence, "leased_until": site.leased_until}
-    return store.get(Site, site_id) if store.update(Site, unchanged, lease) else None
+    site = store.get(Site, site_id) if store.update(Site, unchanged, lease) else None
+    # Two workers may each have taken a site of the host just now. At least one sees the other.
+    if site and rivals(store, site_id, now):
+        release(store, site, now)
+        return None
+    return site
+
+
+def rivals(store: Store, site_id: str, now: datetime) -> list[Site]:
+    """The sites on this one's host that other processes hold. A process paces a host as a whole."""
+    host = site_id.partition("/")[0]
+    # In the order of keys, "0" follows "/".
+    near = {"id": {"$gte": host, "$lt": f"{host}0"}, "leased_until": {"$gt": now}}
+    return [
+        site
+        for site in store.find(Site, near | {"worker": {"$ne": _worker(os.getpid())}})
+        if site.id.partition("/")[0] == host and is_held(site.worker, site.leased_until, now)
+    ]
 
 
 def is_held(worker: str | None, until: datetime | None, now: datetime) -> bool:
@@ -33,7 +54,7 @@ def is_held(worker: str | None, until: datetime | None, now: datetime) -> bool:
     return not is_local(worker) or worker == _worker(int(worker.rsplit(":", 2)[1]))
 
 
-def renew(store: Store, site: Site, until: datetime) -> bool:
+def renew(store: Store, site: Site, until: datetime | None) -> bool:
     """Save the crawl's notes and extend the lease; False if another worker has taken the site."""
     changes = {name: getattr(site, name) for name in STATE_FIELDS}
     changes |= {"worker": site.worker, "leased_until": until}
@@ -55,7 +76,18 @@ def release(store: Store, site: Site, now: datetime) -> None:
 
 
 def is_local(worker: str | None) -> bool:
-    return worker is not None and worker.rsplit(":", 2)[0] == socket.gethostname()
+    return worker is not None and worker.rsplit(":", 2)[0] == _machine()
+
+
+@cache
+def _machine() -> str:
+    """Containers and cloned machines may share a host name, yet cannot see each other's jobs."""
+    try:
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text()
+        namespace = str(Path("/proc/self/ns/pid").readlink())
+        return f"{socket.gethostname()}-{digest(boot, namespace)[:8]}"
+    except OSError:
+        return socket.gethostname()
 
 
 def _worker(pid: int) -> str | None:
@@ -64,6 +96,6 @@ def _worker(pid: int) -> str | None:
         process = psutil.Process(pid)
         if process.status() == psutil.STATUS_ZOMBIE:
             return None
-        return f"{socket.gethostname()}:{pid}:{process.create_time() - psutil.boot_time():.0f}"
+        return f"{_machine()}:{pid}:{process.create_time() - psutil.boot_time():.0f}"
     except psutil.Error:
         return None

@@ -6,7 +6,7 @@ MongoDB's own text index reads every match before it returns one; this one stops
 import re
 from collections.abc import Collection, Sequence
 
-from pymongo import IndexModel, ReturnDocument, UpdateOne
+from pymongo import ReturnDocument, UpdateOne
 from pymongo.cursor import Cursor
 
 from sentinel.store.mongo import Document, MongoStore
@@ -22,18 +22,16 @@ class MongoIndex(TextIndex):
         self._entries = store.database["search_entries"]
 
     def put(self, entries: Sequence[Entry]) -> None:
-        with self._store.errors():
-            self._entries.create_indexes([IndexModel(BY_TERM), IndexModel("number")])
-            numbers = self._number([entry.post for entry in entries])
-            writes = [
-                UpdateOne({"_id": entry.post}, _change(entry, numbers[entry.post]), upsert=True)
-                for entry in entries
-            ]
-            self._entries.bulk_write(writes)
+        self._store.indexed(self._entries.name, [("terms", "-number"), ("number",)])
+        numbers = self._store.run(lambda: self._number([entry.post for entry in entries]))
+        writes = [
+            UpdateOne({"_id": entry.post}, _change(entry, numbers[entry.post]), upsert=True)
+            for entry in entries
+        ]
+        self._store.run(lambda: self._entries.bulk_write(writes))
 
     def remove(self, posts: Collection[str]) -> None:
-        with self._store.errors():
-            self._entries.delete_many({"_id": {"$in": list(posts)}})
+        self._store.run(lambda: self._entries.delete_many({"_id": {"$in": list(posts)}}))
 
     def find(self, condition: Condition, limit: int) -> list[int]:
         with self._store.errors():
