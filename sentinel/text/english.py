@@ -13,13 +13,13 @@ DISTINCTIVE_WORDS = frozenset(
     thank thanks that the their them then there these they thing things think this those though
     through too until very wasn way well were what when where whether which while who whose why
     with within without would yes yet you your
-    """.split()  # noqa: SIM905
+    """.split()
 )
 SMALL_WORDS = DISTINCTIVE_WORDS | frozenset(
     """
     a all also am an are as at be by do even for go had has have he her i if in is like me most no
     of on or over so to up us was we will
-    """.split()  # noqa: SIM905
+    """.split()
 )
 
 IRREGULAR_FORMS = {
