@@ -18,7 +18,7 @@ PLATFORMS = frozenset(
     mediafire medium mega mercari microsoft nicovideo paypal pinterest qq quark rakuten reddit sina
     sohu soundcloud spotify t taobao telegram tiktok tinyurl tmall twitch twitter vimeo vk weibo
     whatsapp wikipedia x xiaohongshu yahoo youku youtu youtube zhihu
-    """.split()  # noqa: SIM905
+    """.split()
 )
 PROFILES: list[tuple[ContactKind, re.Pattern[str]]] = [
     ("telegram", re.compile(r"(?:t|telegram)\.me/(?:s/|joinchat/|\+)?(?!share\b)([\w-]{5,})")),

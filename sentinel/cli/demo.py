@@ -44,6 +44,6 @@ def command(serve: bool, port: int) -> None:
             err=True,
         )
         if serve:
-            from sentinel import console
+            from sentinel.console import serve as serve_console
 
-            console.serve(location, "127.0.0.1", port)
+            serve_console(location, "127.0.0.1", port)

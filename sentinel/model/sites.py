@@ -58,11 +58,15 @@ class Progress:
     probed_at: datetime | None = None
     # For each kind of address, how many pages in a row had nothing new.
     barren: dict[str, int] = field(default_factory=dict)
-    # The summed weights in the urgent queue: of listings and feeds, and of threads and pages.
+    # The summed weights in the urgent queue: of threads (content), and of all other pages.
     signal_weight: float = 0.0
     content_weight: float = 0.0
     # The time up to which the request budget is spent.
     spent_until: datetime | None = None
+    # When the monitor made its first request; the day after it has a head start.
+    first_spent: datetime | None = None
+    # How much the urgent queue's intervals are lengthened, to leave room for other requests.
+    stretch: float = 1.0
     # False once the server has called a changed page unmodified.
     honest_validators: bool = True
     # True once the forum has been learnt again, and once its addresses have changed.

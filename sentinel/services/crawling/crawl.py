@@ -14,7 +14,7 @@ from sentinel.services.alerts import queue_alert
 from sentinel.services.crawling import deletions
 from sentinel.services.crawling.counting import Counting
 from sentinel.services.crawling.follow_ups import FollowUps
-from sentinel.services.crawling.frontier import CONFIRM, SOURCE, Frontier
+from sentinel.services.crawling.frontier import CONFIRM, SIGNALLED, SOURCE, Frontier
 from sentinel.services.crawling.watchdog import Watchdog
 from sentinel.services.health import set_health
 from sentinel.services.ingest import store_changes
@@ -56,7 +56,10 @@ class Crawl:
         """Queue the pages that tell what is new, and those that failed before."""
         site, frontier = self.site, self.frontier
         kind: PageKind = "listing" if site.layout and site.layout.pattern else "page"
-        bounds = f"{site.options.max_age} {site.options.max_pages} {site.options.max_size} {site.progress.learnt_with}"
+        options = site.options
+        bounds = repr(
+            (options.max_age, options.max_pages, options.max_size, site.progress.learnt_with)
+        )
         everything = everything or site.progress.bounds not in {"", bounds}
         start = frontier.page(kind, "" if kind == "listing" else page_key(site.url), site.url)
         sources = [start]
@@ -107,7 +110,7 @@ class Crawl:
                 visit.findings,
                 topics=site.options.topics,
                 fetched=visit.fetched,
-                alert=site.crawled_at is not None,
+                alert=site.crawled_at is not None or page.priority == SIGNALLED,
             )
             if visit.changes.vanished:
                 deletions.note_vanished(self.frontier, visit)

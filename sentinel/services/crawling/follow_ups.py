@@ -81,7 +81,7 @@ class FollowUps:
     def _new_page(self, entry: Entry, source: Page) -> Page:
         if entry.kind in {"listing", "feed"}:
             priority = SOURCE
-        elif self.site.crawled_at and source.fetched_at:
+        elif source.fetched_at:
             priority = SIGNALLED
         elif entry.kind == "thread":
             priority = int(entry.series) if self._numeric else -source.number

@@ -33,7 +33,6 @@ def adopt_layout(store: Store, site: Site, layout: Layout) -> None:
     if old is None or old.pattern == layout.pattern:
         return
     site.progress.moved = True
-    site.progress.signal_weight = 0.0
     stale = ["listing", "feed", "page" if layout.pattern else "thread"]
     store.delete(Page, {"site": site.id, "kind": {"$in": stale}})
     for pages in store.scan(Page, {"site": site.id, "kind": "thread"}):
