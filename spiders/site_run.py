@@ -159,9 +159,12 @@ class SiteRun:
         in_flight, crawled_at = crawl.frontier.in_flight, self.site.crawled_at
         while True:
             self._woken.clear()
+            # The store's thread may finish a visit at any time, with follow-ups that the lease
+            # below has not seen. So the crawl is over only if none was in flight before it.
+            flying = len(in_flight)
             pages = []
             # Leasing in batches saves queries.
-            if not self.stopping and (room := self._window - len(in_flight)) * 2 >= self._window:
+            if not self.stopping and (room := self._window - flying) * 2 >= self._window:
                 pages = await self._while_leased(lambda _: crawl.lease(room, utc_now())) or []
             if crawled_at != self.site.crawled_at:  # From now on, findings raise alerts.
                 crawled_at = self.site.crawled_at
@@ -170,7 +173,7 @@ class SiteRun:
                 yield await self._work_for(page, crawl)
             if pages or self._woken.is_set():
                 continue
-            if in_flight:
+            if flying:
                 await self._wait_for_visit()
             elif not wait or self.stopping or crawl.watchdog.trouble:
                 return
@@ -221,9 +224,6 @@ class SiteRun:
 
     async def _on_response(self, response: Response, page: Page) -> AsyncIterator[Visit]:
         visit = await self._read(page, lambda: self._received(response))
-        visit.requests += sum(
-            response.meta.get(key, 0) for key in ("redirect_times", "retry_times")
-        )
         yield visit
 
     def _on_failure(self, failure: Failure) -> Iterator[Visit]:
