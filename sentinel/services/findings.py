@@ -5,6 +5,7 @@ from typing import Literal
 
 from sentinel.model.alerts import Alert
 from sentinel.model.fetched import Fetched
+from sentinel.model.filters import post_date
 from sentinel.model.findings import Finding, short_id
 from sentinel.model.posts import Post, Revision
 from sentinel.services.alerts import queue_alerts
@@ -97,6 +98,7 @@ def _save(
     for found in findings:
         found.key = short_id("f", found.id)
         found.revision = posts[found.post].revision
+        found.posted_at = post_date(posts[found.post])
         found.evidence = evidence.get(found.post)
         if found.id in before:
             for name in LASTING:
