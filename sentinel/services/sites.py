@@ -61,14 +61,15 @@ def find_site(store: Store, name: str) -> Site:
     return site
 
 
-def set_watch(store: Store, site: Site, watch: Literal["on", "paused"]) -> None:
+def set_watch(store: Store, site: Site, watch: Literal["on", "paused"] | None) -> None:
+    """A running monitor notices the new `watched_at`, and takes the site up afresh or leaves it."""
     site.watch, site.watched_at = watch, utc_now()
     store.update(Site, {"id": site.id}, {"watch": watch, "watched_at": site.watched_at})
 
 
 def remove_site(store: Store, site: Site) -> None:
     """Stop watching a site and forget its login. Its posts and findings stay."""
-    store.update(Site, {"id": site.id}, {"watch": None})
+    set_watch(store, site, None)
     forget_access(store, site.id)
 
 
@@ -83,6 +84,8 @@ def _check(store: Store, options: SiteOptions) -> None:
         raise InputError(
             f"{options.timezone!r} is not a time zone such as Asia/Shanghai"
         ) from error
+    if options.post_selector and not options.body_selector:
+        raise InputError("post_selector needs body_selector; give both")
     for name, selector in options.selectors.items():
         try:
             LexborHTMLParser("").css(selector)

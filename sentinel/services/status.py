@@ -7,11 +7,10 @@ from sentinel.model.pages import Page
 from sentinel.model.sites import Health, Site
 from sentinel.services.health import set_health
 from sentinel.store import Store
+from sentinel.strategy.schedule import DAY, SWEEP_AIM, sweep_budget
 
 # A watched site that no job has held for this long is not being monitored.
 UNATTENDED = timedelta(minutes=10)
-# Pages this far past their sweep show that the budget cannot keep the sweep's promise.
-SWEEP_SLACK = 0.1
 
 
 @dataclass(slots=True, kw_only=True)
@@ -29,16 +28,16 @@ class SiteStatus:
     pages: int
     queued: int
     failed: int
+    # Pages that were not revisited within the sweep.
     overdue: int
     last_success: datetime | None
     next_visit: datetime | None
     # Seconds from a new post to its fetch: a moving mean.
     delay: float | None
+    budget: int
+    sweep_days: float
     counts: dict[str, int]
-
-    @property
-    def is_wrong(self) -> bool:
-        return self.watch != "paused" and (self.health not in {"new", "ok"} or self.overdue > 0)
+    is_wrong: bool
 
 
 def site_statuses(store: Store, now: datetime) -> list[SiteStatus]:
@@ -49,12 +48,13 @@ def site_status(store: Store, site: Site, now: datetime) -> SiteStatus:
     own = {"site": site.id}
     by_status = store.count_by(Page, "status", own)
     pages = sum(by_status.values())
-    late = {"queue": "sweep", "next_visit": {"$lt": now - site.options.sweep * SWEEP_SLACK}}
+    deadline = now - site.options.sweep * (1 - SWEEP_AIM)
+    late = {"queue": "sweep", "next_visit": {"$lt": deadline}}
     overdue = store.count(Page, own | late) if site.watch == "on" else 0
     stalled = is_stalled(site, now)
     notes = [
         _stalled_note(site) if stalled else site.health_detail,
-        overdue and f"{overdue} pages are past their sweep; raise budget or sweep",
+        site.watch == "on" and _sweep_note(site, pages, overdue),
         site.last_problem and f"last page problem: {site.last_problem}",
     ]
     return SiteStatus(
@@ -74,24 +74,55 @@ def site_status(store: Store, site: Site, now: datetime) -> SiteStatus:
         last_success=site.last_success,
         next_visit=site.next_visit if site.watch == "on" else None,
         delay=site.progress.delay,
+        budget=site.options.budget,
+        sweep_days=site.options.sweep / DAY,
         counts=site.counts,
+        is_wrong=stalled or overdue > 0 or _is_in_trouble(site),
     )
 
 
 def is_stalled(site: Site, now: datetime) -> bool:
-    attended = max(filter(None, (site.watched_at, site.leased_until)), default=now)
-    return site.watch == "on" and now - attended > UNATTENDED
+    return site.watch == "on" and now - _last_attended(site) > UNATTENDED
 
 
 def report_stalled(store: Store, now: datetime) -> int:
     """Alert for the sites that no monitor serves, since no monitor can. Says how many."""
     watched = store.find(Site, {"watch": "on", "health": {"$ne": "stalled"}})
-    stalled = [site for site in watched if is_stalled(site, now)]
+    stalled = [site for site in watched if is_stalled(site, now) and _evict(store, site)]
     for site in stalled:
         set_health(store, site, "stalled", _stalled_note(site), now)
     return len(stalled)
 
 
+def _evict(store: Store, site: Site) -> bool:
+    """End the lease, so that a monitor which was only suspended reads the site's state anew."""
+    unchanged = {"id": site.id, "fence": site.fence, "leased_until": site.leased_until}
+    site.fence += 1
+    return bool(store.update(Site, unchanged, {"fence": site.fence}))
+
+
+def _is_in_trouble(site: Site) -> bool:
+    """Pausing or removing a site dismisses the trouble that it was in."""
+    if site.health in {"new", "ok"} or site.watch == "paused":
+        return False
+    removed_at = site.watched_at if site.watch is None else None
+    return not (removed_at and site.health_since and site.health_since <= removed_at)
+
+
+def _sweep_note(site: Site, pages: int, overdue: int) -> str | None:
+    needed = sweep_budget(pages, site.options.sweep)
+    if needed > site.options.budget:
+        return (
+            f"{pages} pages cannot be swept in time with budget={site.options.budget}; "
+            f"raise it above {needed}, or lengthen sweep"
+        )
+    return f"{overdue} pages are past their sweep" if overdue else None
+
+
 def _stalled_note(site: Site) -> str:
-    since = site.leased_until or site.watched_at
-    return f"no job has served it since {since:%Y-%m-%d %H:%M} UTC; start `scrapy crawl monitor`"
+    since = f"{_last_attended(site):%Y-%m-%d %H:%M} UTC"
+    return f"no job has served it since {since}; start `scrapy crawl monitor`"
+
+
+def _last_attended(site: Site) -> datetime:
+    return max(filter(None, (site.added_at, site.watched_at, site.leased_until)))

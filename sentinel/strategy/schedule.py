@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from math import sqrt
+from math import ceil, sqrt
 from zlib import crc32
 
 from sentinel.model.pages import Page, holds_posts
@@ -13,13 +13,19 @@ FIRST_RETRY = timedelta(minutes=10)
 SHORTEST_INTERVAL = timedelta(seconds=1)
 # A page with a certain finding is visited this many times as often as a like one without.
 SENSITIVITY_GAIN = 6
+# A page whose changes another page signals keeps this much of its weight, in case that fails.
+SIGNALLED_WEIGHT = 0.01
+# However many threads have findings, they leave the rest of the urgent queue to the listings.
+THREAD_SHARE = 0.25
 # Sweeps aim this far into their period, to leave time for a queue.
-SWEEP_AIM = 0.9
-# A listing whose changes the front page signals is still checked this many times a sweep.
-LISTING_SWEEPS = 4
-# The part of a day's budget that may be spent at once, and the part of that kept for follow-ups.
-BURST = 0.1
-RESERVE = 0.5
+SWEEP_AIM = 0.95
+# While other pages wait, the urgent queue gets one turn in this many.
+URGENT_TURN = 4
+STRETCH_STEP = 1.02
+# The parts of a day's budget that may be spent at once: on any day, and on the first.
+BURST = 0.05
+HEAD_START = 0.5
+SMALLEST_BURST = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +40,8 @@ class Temper:
     most_visits_per_change: int
 
 
-SIGNALS = Temper(half_life_days=3, prior_changes=0.2, prior_days=0.002, most_visits_per_change=300)
-CONTENT = Temper(half_life_days=60, prior_changes=0.3, prior_days=5, most_visits_per_change=20)
-# However many threads have findings, they leave the rest of the urgent queue to the listings.
-CONTENT_SHARE = 0.5
+SIGNALS = Temper(half_life_days=3, prior_changes=0.2, prior_days=0.002, most_visits_per_change=2000)
+CONTENT = Temper(half_life_days=60, prior_changes=0.3, prior_days=5, most_visits_per_change=500)
 
 
 def note_changes(page: Page, changes: int, now: datetime) -> None:
@@ -54,23 +58,45 @@ def reschedule(
 ) -> None:
     """Set the page's weight, queue and next visit. Call it before setting `fetched_at`."""
     weight = _weight(page)
-    if holds_posts(page):
+    if page.kind == "thread":
         progress.content_weight = max(weight, progress.content_weight + weight - page.weight)
     else:
         progress.signal_weight = max(weight, progress.signal_weight + weight - page.weight)
-    page.weight = weight
-    interval = _sweep_interval(page, options)
-    page.queue = "sweep"
+    page.weight, page.queue = weight, "sweep"
+    interval = options.sweep * SWEEP_AIM if page.fetched_at else spread(page.id, options.sweep)
     if page.status == "failed":
         waited = now - page.fetched_at if failed_before and page.fetched_at else timedelta()
         interval = min(interval, max(FIRST_RETRY, 2 * waited))
-    elif weight and (urgent := _urgent_interval(page, options, progress)) < interval:
-        page.queue, interval = "urgent", urgent
+    elif page.status != "present" and page.changed_at and _is_signal(page):
+        # Until a lost listing is back, all that it lists goes unseen.
+        interval = min(interval, max(FIRST_RETRY, now - page.changed_at))
+    elif weight and (visits := _daily_visits(page, options, progress)) > DAY / interval:
+        page.queue, interval = "urgent", max(SHORTEST_INTERVAL, DAY / visits)
     page.next_visit = now + interval
 
 
+def spread(page_id: str, sweep: timedelta) -> timedelta:
+    """The time to a page's first sweep. Pages fetched together must not fall due together."""
+    return sweep * SWEEP_AIM * (0.25 + 0.75 * crc32(page_id.encode()) / 2**32)
+
+
+def adjust_stretch(progress: Progress, *, crowded: bool) -> None:
+    """Slow all urgent pages in proportion; left to queue, each would lose the same time."""
+    stretch = progress.stretch * (STRETCH_STEP if crowded else 1 / STRETCH_STEP)
+    progress.stretch = min(max(stretch, 1), URGENT_TURN)
+
+
+def sweep_budget(pages: int, sweep: timedelta) -> int:
+    """The least budget that sweeps so many pages in time, on a site where nothing changes."""
+    return ceil(pages * (DAY / sweep) / (1 - BURST) / (1 - 1 / URGENT_TURN))
+
+
+def _is_signal(page: Page) -> bool:
+    return page.number == 1 and not (holds_posts(page) and page.depth)
+
+
 def _temper(page: Page) -> Temper:
-    return CONTENT if holds_posts(page) else SIGNALS
+    return SIGNALS if _is_signal(page) else CONTENT
 
 
 def _rate(page: Page) -> float:
@@ -85,48 +111,47 @@ def _gain(page: Page) -> float:
 
 def _weight(page: Page) -> float:
     """Visits in proportion to the square root of the change rate give the least mean delay."""
-    if page.status != "present":
+    if page.status != "present" or not (
+        _is_signal(page) or page.kind == "page" or page.sensitivity
+    ):
         return 0.0
-    signalled = page.signalled or page.kind == "thread" or page.number > 1
-    if signalled and not page.sensitivity and page.kind != "page":
-        return 0.0
-    nearness = 1 / sqrt(sqrt(1 + page.depth))
-    return sqrt(_rate(page)) * _gain(page) * nearness
+    weight = sqrt(_rate(page) / sqrt(1 + page.depth)) * _gain(page)
+    return weight * SIGNALLED_WEIGHT if page.signalled and not holds_posts(page) else weight
 
 
-def _urgent_interval(page: Page, options: SiteOptions, progress: Progress) -> timedelta:
-    signals, content = progress.signal_weight, progress.content_weight
-    content_share = min(CONTENT_SHARE, content / (content + signals)) if signals else 1.0
-    own, share = (content, content_share) if holds_posts(page) else (signals, 1 - content_share)
-    affordable = options.budget * (1 - BURST) * share * page.weight / own
-    useful = _temper(page).most_visits_per_change * _rate(page) * _gain(page)
-    return max(SHORTEST_INTERVAL, DAY / min(affordable, useful))
-
-
-def _sweep_interval(page: Page, options: SiteOptions) -> timedelta:
-    interval = options.sweep * SWEEP_AIM
-    if not holds_posts(page) and page.number == 1 and page.status == "present":
-        return interval / LISTING_SWEEPS
-    if page.fetched_at is None:
-        # The pages of a first crawl must not all fall due at once.
-        return interval * (0.25 + 0.75 * crc32(page.id.encode()) / 2**32)
-    return interval
+def _daily_visits(page: Page, options: SiteOptions, progress: Progress) -> float:
+    threads, others = progress.content_weight, progress.signal_weight
+    thread_share = min(THREAD_SHARE, threads / (threads + others))
+    claim = thread_share / threads if page.kind == "thread" else (1 - thread_share) / others
+    affordable = options.budget / progress.stretch * claim * page.weight
+    return min(affordable, _temper(page).most_visits_per_change * _rate(page) * _gain(page))
 
 
 class Budget:
-    """A token bucket that lets no 24 hours hold more than a day's requests."""
+    """A token bucket that lets no 24 hours hold more than a day's requests.
+
+    Its depth and a day's refill add up to the budget. On the first day it is deeper, by a
+    head start that shrinks to nothing as the day passes.
+    """
 
     def __init__(self, per_day: int, progress: Progress) -> None:
         self._progress = progress
-        self._cost = DAY / (per_day * (1 - BURST))
-        self._depth = self._cost * (per_day * BURST - 1)
+        burst = max(SMALLEST_BURST, per_day * BURST)
+        self._cost = DAY / (per_day - burst)
+        self._depth = self._cost * (burst - 1)
+        self._head_start = self._cost * (per_day * HEAD_START - burst)
 
     def ready_at(self, now: datetime, *, follow_up: bool) -> datetime:
         """When the next request may go. Looking for changes leaves a reserve for fetching them."""
-        spent = self._progress.spent_until or now
-        return max(now, spent - self._depth * (1 if follow_up else 1 - RESERVE))
+        first, spent = self._progress.first_spent, self._progress.spent_until
+        if first is None or spent is None:
+            return now
+        ready = spent - (self._depth if follow_up else self._depth / 2)
+        early = first + (ready - first - self._head_start) / (1 - self._head_start / DAY)
+        return max(now, min(ready, early))
 
-    def spend(self, requests: int, now: datetime) -> None:
-        self._progress.spent_until = (
-            max(self._progress.spent_until or now, now) + self._cost * requests
-        )
+    def spend(self, now: datetime) -> None:
+        """Charge one request."""
+        progress = self._progress
+        progress.first_spent = progress.first_spent or now
+        progress.spent_until = max(progress.spent_until or now, now) + self._cost

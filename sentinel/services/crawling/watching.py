@@ -2,95 +2,169 @@
 
 from collections import Counter
 from datetime import datetime, timedelta
+from itertools import cycle
 
-from sentinel.model.pages import Page
+from sentinel.model.pages import Page, holds_posts
 from sentinel.model.sites import Site
 from sentinel.model.visit import Visit
 from sentinel.services.crawling.crawl import Crawl
-from sentinel.services.crawling.frontier import CONFIRM
-from sentinel.services.crawling.leases import is_held
+from sentinel.services.crawling.follow_ups import FollowUps
+from sentinel.services.crawling.frontier import CONFIRM, SOURCE, Frontier
 from sentinel.store import Store
-from sentinel.strategy.schedule import Budget
+from sentinel.strategy.schedule import URGENT_TURN, Budget, adjust_stretch, spread
 
-# While the sweep or a first crawl has pages waiting, the urgent queue gets one turn in this many.
-URGENT_TURN = 4
+TURNS = ("urgent", *("sweep", "backlog") * (URGENT_TURN - 1))
 # Listings announce new threads; counting past the highest finds the unlisted ones.
 PROBES_PER_SWEEP = 8
 PROBE_REACH = 5
-SHORTEST_RETRY = timedelta(seconds=10)
+SHORTEST_RETRY = timedelta(seconds=2)
 LONGEST_RETRY = timedelta(hours=1)
-
-
-def count_watched(store: Store) -> int:
-    return store.count(Site, {"watch": "on"})
-
-
-def free_sites(store: Store, now: datetime) -> list[str]:
-    """The watched sites that no live job holds."""
-    leases = store.values(Site, ["id", "worker", "leased_until"], {"watch": "on"})
-    return [site_id for site_id, worker, until in leases if not is_held(worker, until, now)]
+BATCH = 1000
 
 
 def retry_time(site: Site, now: datetime) -> datetime:
     """A site in trouble is left alone for longer, the longer the trouble has lasted."""
-    shortest = max(SHORTEST_RETRY, timedelta(days=10) / site.options.budget)
-    return now + max(shortest, min(LONGEST_RETRY, now - (site.health_since or now)))
+    lasted = now - (site.health_since or now)
+    # An attempt may mean learning the site again, so it waits for the budget to recover.
+    recovered = min(site.progress.spent_until or now, now + LONGEST_RETRY)
+    return max(recovered, now + min(max(SHORTEST_RETRY, lasted), LONGEST_RETRY))
 
 
 class WatchedCrawl(Crawl):
-    """It hands out one page at a time. With none, `site.next_visit` says when to ask again."""
+    """It hands out one page at a time. With none, `site.next_visit` says when to ask again.
+
+    Whoever sends the requests charges them to the budget.
+    """
+
+    follow_ups: "PolledFollowUps"
 
     def __init__(self, store: Store, site: Site, now: datetime, totals: Counter[str]) -> None:
         super().__init__(store, site, now, totals)
+        self.follow_ups = PolledFollowUps(self.frontier)
         self.budget = Budget(site.options.budget, site.progress)
-        self._turn = 0
+        self._turns = cycle(TURNS)
+        self._planned: Page | None = None
+        self._has_backlog = False
+        # True from a visit until its follow-ups are done and have been judged.
         self._unsettled = True
+
+    def begin(self, *, everything: bool = False) -> None:
+        super().begin(everything=everything)
+        self._sum_weights()
+        self._tighten_sweep(self.frontier.round_start)
 
     def commit(self, visit: Visit) -> None:
+        page, watchdog = visit.page, self.watchdog
+        was_present = page.status == "present"
         super().commit(visit)
-        self.budget.spend(visit.requests, visit.at)
+        self.follow_ups.remember(visit)
         self._unsettled = True
+        if watchdog.trouble and was_present and page.depth == 0:
+            # Among thousands of polls one is bound to fail; only a second is worth an alert.
+            watchdog.trouble = None
+            self.frontier.requeue([page], SOURCE)
 
     def _choose(self, room: int, now: datetime) -> list[Page]:
-        self.site.next_visit = self.budget.ready_at(now, follow_up=True)
-        if self.frontier.in_flight or self.site.next_visit > now:
+        if self.frontier.in_flight:
             return []
-        queued = self.frontier.queued(1)
-        if queued and (queued[0].priority or 0) >= CONFIRM:
-            return queued
-        if self._unsettled:
+        page = self._planned = self._planned or self._plan(now)
+        if page is None:
             return []
-        self.site.next_visit = self.budget.ready_at(now, follow_up=False)
+        self.site.next_visit = max(
+            _due(page, now), self.budget.ready_at(now, follow_up=_is_follow_up(page))
+        )
         if self.site.next_visit > now:
             return []
-        urgent, sweep = self.frontier.earliest("urgent"), self.frontier.earliest("sweep")
-        self._turn += 1
-        order = [sweep, *queued, urgent] if self._turn % URGENT_TURN else [urgent, sweep, *queued]
-        for page in order:
-            if page and page.priority is not None:
-                return [page]
-            if page and page.next_visit and page.next_visit <= now:
-                self.frontier.round_start = now
-                return [page]
-        due = (page.next_visit for page in (urgent, sweep) if page and page.next_visit)
-        self.site.next_visit = min(due, default=now + timedelta(hours=1))
-        return []
+        if page.priority is None:
+            self.frontier.round_start, self._last_looked = now, page.fetched_at
+        self._planned = None
+        return [page]
+
+    def _plan(self, now: datetime) -> Page | None:
+        """A follow-up at once; any other page when the budget allows, and its queue's turn."""
+        queued = next(iter(self.frontier.queued(1)), None)
+        if queued and _is_follow_up(queued):
+            return queued
+        self._has_backlog = queued is not None
+        if self._unsettled:
+            return None
+        ready = self.budget.ready_at(now, follow_up=False)
+        heads = {queue: self.frontier.earliest(queue) for queue in ("urgent", "sweep")}
+        waiting = {name: page for name, page in (heads | {"backlog": queued}).items() if page}
+        if not waiting:
+            self.site.next_visit = now + LONGEST_RETRY
+            return None
+        start = max(ready, min(_due(page, now) for page in waiting.values()))
+        due = {name for name, page in waiting.items() if _due(page, now) <= start}
+        turn = next(name for name in self._turns if name in due)
+        if turn == "urgent":
+            adjust_stretch(self.site.progress, crowded=ready > max(now, _due(waiting[turn], now)))
+        return waiting[turn]
 
     def _run_dry(self, now: datetime) -> bool:
         """Here it means that no follow-up waits, though a backlog may."""
-        if not self._unsettled or self.budget.ready_at(now, follow_up=True) > now:
+        if self._planned or not self._unsettled:
             return False
-        self._unsettled = False
-        if self.frontier.queued(1):
-            if self.watchdog.suspects or self._settle(now):
-                return True
-            self._succeed(now, complete=False)
+        if not self._has_backlog:
+            self._plan_probe(now)
+            self._unsettled = super()._run_dry(now)
             return True
+        self._unsettled = False
+        # A start page that answers does not show that the rest of the site does.
+        if self.watchdog.last_read and not (self.watchdog.suspects or self._settle(now)):
+            self._succeed(now, complete=False)
+        return True
+
+    def _plan_probe(self, now: datetime) -> None:
         progress = self.site.progress
-        if progress.probed_at is None:
-            progress.probed_at = now
-        elif now - progress.probed_at > self.site.options.sweep / PROBES_PER_SWEEP:
+        progress.probed_at = progress.probed_at or now
+        if now - progress.probed_at > self.site.options.sweep / PROBES_PER_SWEEP:
             progress.probed_at = now
             self.counting.plan(PROBE_REACH, sound_gaps=False)
-        self._unsettled = super()._run_dry(now)
-        return self.watchdog.trouble is None
+
+    def _sum_weights(self) -> None:
+        """A killed job loses its latest changes to the sums, and a redesign deletes pages."""
+        where = {"site": self.site.id, "weight": {"$gt": 0}}
+        weights = self.store.values(Page, ["kind", "weight"], where)
+        progress = self.site.progress
+        progress.content_weight = sum(weight for kind, weight in weights if kind == "thread")
+        progress.signal_weight = sum(weight for kind, weight in weights if kind != "thread")
+
+    def _tighten_sweep(self, now: datetime) -> None:
+        """Bring forward the visits that were planned under a longer sweep."""
+        sweep = self.site.options.sweep
+        queues = {"$in": ["urgent", "sweep"]}
+        late = {"site": self.site.id, "queue": queues, "next_visit": {"$gt": now + sweep}}
+        while keys := self.store.values(Page, ["id"], late, limit=BATCH):
+            with self.store.batch():
+                for (key,) in keys:
+                    changes = {"queue": "sweep", "next_visit": now + spread(key, sweep)}
+                    self.store.update(Page, {"id": key}, changes)
+
+
+class PolledFollowUps(FollowUps):
+    """Most polls find a listing as it was. Its rows then need not be looked up in the store."""
+
+    def __init__(self, frontier: Frontier) -> None:
+        super().__init__(frontier)
+        self._rows: dict[str, int] = {}
+
+    def queue(self, visit: Visit) -> int:
+        return 0 if self._rows.get(visit.page.id) == _hash_rows(visit) else super().queue(visit)
+
+    def remember(self, visit: Visit) -> None:
+        """Call it once the visit is stored."""
+        if visit.page.number == 1 and not holds_posts(visit.page):
+            self._rows[visit.page.id] = _hash_rows(visit)
+
+
+def _hash_rows(visit: Visit) -> int:
+    return hash((visit.next_url, *((row.url, row.mark, row.active_at) for row in visit.entries)))
+
+
+def _is_follow_up(page: Page) -> bool:
+    return page.priority is not None and page.priority >= CONFIRM
+
+
+def _due(page: Page, now: datetime) -> datetime:
+    return page.next_visit if page.priority is None and page.next_visit else now
