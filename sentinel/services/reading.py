@@ -23,6 +23,7 @@ from sentinel.text.language import detect_language
 SHORT_TEXT = 200
 FEWEST_DATES = 5
 TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+SENTENCE_END = re.compile(r"[\n.!?。！？]\s*")
 FORUM_ADDRESS = re.compile(
     r"forum|thread|topic|discuss|communit|question|\bbbs|board", re.IGNORECASE
 )
@@ -114,10 +115,16 @@ def _thread(doc: Document, url: str | None, posts: list[ExtractedPost]) -> Readi
         kind="thread",
         title=thread_title(doc),
         language=_language("\n".join(post.text for post in posts)),
-        text="\n\n".join(map(_as_read, posts)),
+        text="\n\n".join(_transcript(posts)),
         posts=posts,
     )
 
 
-def _as_read(post: ExtractedPost) -> str:
-    return "\n".join(filter(None, [post.author, *post.quotes, post.text]))
+def _transcript(posts: Sequence[ExtractedPost]) -> Iterator[str]:
+    """Each post's author, quotes and text, less the quotes of what the page has said already."""
+    said: set[str] = set()
+    for post in posts:
+        quotes = [q for q in post.quotes if max(SENTENCE_END.split(q), key=len) not in said]
+        text = "\n".join(filter(None, [post.author, *quotes, post.text]))
+        said.update(SENTENCE_END.split(text))
+        yield text

@@ -61,3 +61,22 @@ def test_an_empty_file_is_an_error(tmp_path):
     (tmp_path / "page.html").touch()
     result = CliRunner().invoke(main, ["extract", str(tmp_path / "page.html")])
     assert (result.exit_code, result.output) == (1, "Error: the page is empty\n")
+
+
+def test_a_threads_text_holds_a_quote_only_if_it_is_new_to_the_page(tmp_path):
+    bodies = [
+        "My shed leaks. The felt is twenty years old.",
+        "<blockquote>ann1 said:<p>The felt is twenty years old.</p></blockquote>Then replace it.",
+        "<blockquote>Bitumen lasts a decade.</blockquote>So says the maker's leaflet.",
+    ]
+    path = tmp_path / "page.html"
+    path.write_text(
+        "".join(
+            f"<div class='post' id='p{n}'><a href='/user/{n}'>ann{n}</a>"
+            f"<time>2026-05-0{n} 10:00</time><div class='body'>{body}</div></div>"
+            for n, body in enumerate(bodies, 1)
+        )
+    )
+    (row,) = extract(path)
+    assert row["text"].count("twenty years") == row["text"].count("Bitumen") == 1
+    assert row["posts"][1]["quotes"] == ["ann1 said:\nThe felt is twenty years old."]
