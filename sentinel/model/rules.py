@@ -26,6 +26,8 @@ class Rule:
     terms: list[str] = field(default_factory=list)
     # The terms that the post asserts in one passage weigh at least this much.
     weight: float | None = None
+    # What a sign of trade (selling, a price or a contact) adds to their weight.
+    trade: float = 0
     # The post states a fact of this kind, which meets the conditions below.
     fact: Literal["price", "quantity", "rate", "age"] | None = None
     # One of these words stands in the fact's sentence.
@@ -41,8 +43,11 @@ class Rule:
 
     def _problem(self) -> str | None:
         bounded = self.below is not None or self.above is not None
-        if not all(isfinite(n) for n in (self.weight, self.below, self.above) if n is not None):
+        numbers = (self.weight, self.trade, self.below, self.above)
+        if not all(isfinite(number) for number in numbers if number is not None):
             return "has a bound that is not a number"
+        if self.trade and not self.weight:
+            return "needs `weight` for `trade` to add to"
         if self.fact is None and (bounded or self.heads or self.unit):
             return "needs `fact`: price, quantity, rate or age"
         if not (self.offer or self.terms or self.weight or self.fact):

@@ -29,9 +29,10 @@ _AFTER_SPELT = ("dollar", "buck", "euro", "pound", "quid", "yen", "yuan", "cent"
 
 _RANGE = re.compile(r"[-–~～〜至到]\d[\d,.]{0,12}")
 _SIGN_OF_NEXT = re.compile(r"[$＄£€¥￥₩a-z]\d")
-# 九块九 is 9.90, but 十块三张 is three for ten.
+# 九块九 is 9.90, but 十块三张 is three for ten, and 十块一箱 ten a box, whatever the classifier.
 _SMALL_CHANGE = re.compile(
-    rf"(?<=[块塊])([1-9一二三四五六七八九])(?:[毛角]|(?=包[邮郵])|(?![\d十百千万萬.{CLASSIFIERS}]))"
+    r"(?<=[块塊])(?!一(?![毛角])[一-鿿])([1-9一二三四五六七八九])"
+    rf"(?:[毛角]|(?=包[邮郵])|(?![\d十百千万萬.{CLASSIFIERS}]))"
 )
 _INTEREST = re.compile("[息利]")
 _DAYS = r"(?<!\d)(?P<days>\d{1,3}) ?(?:days?\b|天|日で|日間)"

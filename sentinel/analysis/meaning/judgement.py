@@ -87,13 +87,28 @@ def _evidence(rule: Rule, passage: Passage, stance: Stance) -> list[Cue | Fact]:
     if rule.terms:
         conditions.append([term for term in terms if term.kind in rule.terms][:1])
     if rule.weight:
-        is_enough = round(sum(term.weight for term in terms), 9) >= rule.weight
+        weight = sum(term.weight for term in terms) + rule.trade * _shows_trade(stance)
+        is_enough = round(weight, 9) >= rule.weight
         conditions.append(terms[:_MAX_TERMS_SHOWN] if is_enough else [])
     if rule.fact:
         conditions.append([fact for fact in passage.facts if _meets(fact, rule, passage)][:1])
     if rule.offer:
         conditions.append(stance.offers)
     return [span for spans in conditions for span in spans] if all(conditions) else []
+
+
+def _shows_trade(stance: Stance) -> bool:
+    """Whether the author sells or gives a contact, or backs a price with other sales talk.
+
+    A price alone is as common in talk, and perks alone fill every honest advert. A cue within a
+    term has been weighed already.
+    """
+    kinds = {
+        cue.kind
+        for cue in stance.offers
+        if not any(term.start <= cue.start < term.end for term in stance.terms)
+    }
+    return "contact" in kinds or "sale" in kinds or ("price" in kinds and len(stance.offers) > 1)
 
 
 def _meets(fact: Fact, rule: Rule, passage: Passage) -> bool:

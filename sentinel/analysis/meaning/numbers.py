@@ -38,7 +38,7 @@ _WORDS = {
 _HAN = "".join([*_HAN_DIGITS, *_HAN_SCALES, *_HAN_MYRIADS])
 _WORD = "|".join([*_WORDS, "hundred", "thousand", "million", "billion"])
 # A numeral before one of these counts it: 三百一克 is three hundred a gram.
-CLASSIFIERS = "斤根枚克张張片部套份个個本盒包粒颗顆瓶支条條次单單天月位人"
+CLASSIFIERS = "斤根枚克张張片部套份个個本盒包粒颗顆瓶支条條次单單天月位人箱袋台件碟集注局"
 
 # One character class leads, which lets the regular expression engine skip ordinary text quickly.
 NUMERAL = re.compile(

@@ -11,6 +11,7 @@ from sentinel.model.rules import Rule
 from sentinel.text.language import detect_language
 
 OFFER = Rule(name="an offer", offer=True)
+TRADED = Rule(name="traded", weight=2, trade=1)
 
 
 def judged(text, *rules, terms="ivory|象牙"):
@@ -114,6 +115,11 @@ USURY = Rule(name="usury", fact="rate", above=0.1, unit="day")
         (Rule(name="old", fact="age", above=99), "ivory, 100 years old", True),
         (Rule(name="both", weight=2), "ivory 象牙", True),
         (Rule(name="both", weight=2), "ivory ivory", False),
+        (TRADED, "ivory for sale", True),
+        (TRADED, "象牙，加微信", True),
+        (TRADED, "ivory, ₹400 each", True),
+        (TRADED, "ivory, ₹400", False),
+        (TRADED, "ivory, top quality", False),
         (Rule(name="named", terms=["象牙"]), "ivory", False),
     ],
 )
@@ -125,6 +131,7 @@ def test_a_rule_holds_when_all_its_conditions_do(rule, text, holds):
     ("fields", "message"),
     [
         ({}, "has no condition"),
+        ({"offer": True, "trade": 3}, "needs `weight`"),
         ({"below": 10}, "needs `fact`"),
         ({"fact": "price", "below": 10}, "needs a currency"),
         ({"fact": "price", "below": 10, "unit": "dollars"}, "needs a currency"),
