@@ -1,5 +1,6 @@
 """The production store: a MongoDB database, shared by any number of machines."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
@@ -30,6 +31,8 @@ CONNECT_SECONDS = 10
 DURABLE = pymongo.WriteConcern("majority", wtimeout=120_000)
 DUPLICATE_KEY = 11000
 TOO_LARGE = {10334, 17419, 17420}
+# What follows is long, and may quote a record.
+DETAILS = re.compile(", Timeout:|, full error:| to execute command")
 
 
 class MongoStore(Store):
@@ -138,8 +141,7 @@ class MongoStore(Store):
             failure = _failures(error)[0] if isinstance(error, BulkWriteError) else {}
             if isinstance(error, DocumentTooLarge) or failure.get("code") in TOO_LARGE:
                 raise InputError("A record is larger than the 16 MB that MongoDB holds") from None
-            cause = failure.get("errmsg") or str(error)
-            cause = cause.partition(", Timeout:")[0].partition(", full error:")[0]
+            cause = DETAILS.split(failure.get("errmsg") or str(error))[0]
             raise StoreError(f"Cannot use the MongoDB store: {cause}") from error
 
     def indexed(self, name: str, indexes: Sequence[Sequence[str]]) -> MongoCollection[Document]:

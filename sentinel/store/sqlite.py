@@ -123,6 +123,10 @@ class SqliteStore(Store):
         if kind not in self._tables:
             table = Table(kind)
             self.run(table.definition())
+            if self._additions(table):
+                with self.batch():  # Another process may be adding them too.
+                    self.run(self._additions(table))
+            self.run(";".join(table.index_definitions()))
             self._tables[kind] = table
         return self._tables[kind]
 
@@ -150,6 +154,10 @@ class SqliteStore(Store):
                 time.sleep(0.01)
         self.connection.pragma("synchronous", "NORMAL")
         self.connection.pragma("journal_size_limit", LOG_BYTES)
+
+    def _additions(self, table: Table[R]) -> str:
+        columns = self.run("SELECT name FROM pragma_table_info(?)", [table.name])
+        return ";".join(table.additions({name for (name,) in columns}))
 
     def _insert(self, table: Table[R], records: Sequence[R], on_conflict: str) -> int:
         marks = ", ".join("?" * len(table.columns))

@@ -1,11 +1,12 @@
 """How one kind of record maps to a SQLite table: a column for each field."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import MISSING, dataclass, fields
 from datetime import UTC, datetime
 from typing import Any, Generic, get_type_hints
 
 import msgspec
+from apsw import format_sql_value
 from msgspec import inspect
 
 from sentinel.store.base import R, Where
@@ -57,13 +58,21 @@ class Table(Generic[R]):
 
     def definition(self) -> str:
         columns = ", ".join(f'"{name}" {col.sql_type}' for name, col in self.columns.items())
-        statements = [f'CREATE TABLE IF NOT EXISTS "{self.name}" ({columns}, PRIMARY KEY (id))']
+        return f'CREATE TABLE IF NOT EXISTS "{self.name}" ({columns}, PRIMARY KEY (id))'
+
+    def index_definitions(self) -> Iterator[str]:
         for index in self.kind.indexes:
             name = "_".join([self.name, *(field.lstrip("-") for field in index)])
-            statements.append(
-                f'CREATE INDEX IF NOT EXISTS "{name}" ON "{self.name}" ({self.ordering(index)})'
-            )
-        return ";".join(statements)
+            yield f'CREATE INDEX IF NOT EXISTS "{name}" ON "{self.name}" ({self.ordering(index)})'
+
+    def additions(self, existing: Collection[str]) -> Iterator[str]:
+        """Records that were stored before a field existed have its default, as on MongoDB."""
+        for field in fields(self.kind):
+            if field.name not in existing:
+                make = field.default_factory
+                default = self.encode(field.name, field.default if make is MISSING else make())
+                column = f'"{field.name}" {self.columns[field.name].sql_type}'
+                yield f'ALTER TABLE "{self.name}" ADD {column} DEFAULT {format_sql_value(default)}'
 
     def listing(self, names: Sequence[str]) -> str:
         return ", ".join(map(self.quote, names))
