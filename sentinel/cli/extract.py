@@ -1,9 +1,9 @@
 """`sentinel extract`: what Sentinel reads from saved pages."""
 
 import gc
-from dataclasses import asdict
 
 import click
+import msgspec
 
 from sentinel.cli.output import print_rows, with_progress
 from sentinel.model.record import utc_now
@@ -21,4 +21,4 @@ def command(file: str, url: str | None) -> None:
     # A page makes thousands of short-lived objects, which the collector would keep examining.
     gc.set_threshold(50_000)
     readings = with_progress(read_file(file, url, utc_now()), "Reading pages")
-    print_rows(map(asdict, readings), ["kind", "language", "title", "text"])
+    print_rows(map(msgspec.to_builtins, readings), ["kind", "language", "title", "text"])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, tzinfo
+from functools import cache
 
 from sentinel.extract.conventions import BLOCK_TAGS, HEADINGS, Role, hides
 from sentinel.extract.document import MAX_TITLE, Document
@@ -115,15 +116,20 @@ def _outside(blocks: Sequence[Block], left_out: set[Block]) -> Iterator[Block]:
 def _hidden_blocks(doc: Document) -> Iterator[Block]:
     """The outermost elements with text that their own style or a simple style rule hides."""
     names = _hidden_names(doc)
+
+    @cache
+    def is_ruled_out(tag: str, classes: str | None, element_id: str | None) -> bool:
+        own = [f"#{element_id}", *(f".{name}" for name in (classes or "").split())]
+        return any(name in names or tag + name in names for name in own)
+
     resume = 0
     for block in doc.blocks:
-        get = block.attributes.get
-        if block.index < resume or not block.size or not block.attributes:
+        attributes = block.attributes
+        if block.index < resume or not block.size or not attributes:
             continue
-        own = [f".{name}" for name in (get("class") or "").split()] if names else []
-        own.append(f"#{get('id')}")
-        is_ruled_out = any(name in names or block.tag + name in names for name in own)
-        if is_ruled_out or "hidden" in block.attributes or hides(get("style")):
+        get = attributes.get
+        is_hidden = "hidden" in attributes or hides(get("style"))
+        if is_hidden or (names and is_ruled_out(block.tag, get("class"), get("id"))):
             resume = block.end
             yield block
 

@@ -1,7 +1,8 @@
 """What the web's common names and phrases say about an element."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 
 MAX_NAMES = 300
 NAMING_ATTRIBUTES = frozenset({"class", "id", "itemprop", "data-role"})
@@ -26,33 +27,46 @@ class Role:
     SPOILER = 8192
 
 
-# Matched against the lower-case words of one class name, ID or microdata property.
-NAMES = {
-    Role.BODY: r"body|content|text\b(?<!^text)|^text$|message|msg|\bpost$|\bentry|cooked|prose",
-    Role.POST: r"post|comment|message|\bmsg|reply|answer|question|floor",
-    Role.AUTHOR: r"auth(?!en)|user(?! ?(?:content|text))|poster|member|nick|creator|byline"
-    r"|(?:^|display |screen )name$",
-    Role.DATE: r"date|time|posted|created|publish|\bago\b|\bage\b",
+IN_PHRASE = 1 << 14
+DESCRIPTIVE = 1 << 15
+# Matched against each lower-case word of a class name, an ID or a microdata property.
+WORDS = {
+    Role.BODY: r"body|content|.text$|message|msg|^entry|cooked|prose",
+    Role.POST: r"post|comment|message|^msg|reply|answer|question|floor",
+    Role.AUTHOR: r"auth(?!en)|poster|member|nick|creator|byline",
+    Role.DATE: r"date|time|posted|created|publish|^ag[eo]$",
+    Role.SIGNATURE: r"signatur|^(?:user|post)?sig$",
+    Role.FURNITURE: r"^nav|menu|sidebar|footer|breadcrumb|cookie|consent|^shar(?:e|ing)|social"
+    r"|related|similar|recommend|newsletter|subscri|^ads?$|advert|sponsor|promo|popup|modal"
+    r"|pagination|toolbar|^toc$|masthead|^skip|dropdown|^cta$|^tags$|notice|alert|^error|warning",
+    Role.COMMENTS: r"^comment|^respond$|disqus",
+    Role.TITLE: r"title|subject|heading|headline",
+    Role.PROFILE_DETAIL: r"join|regist|rank|(?<!ac)count|^stat|level|badge|location"
+    r"|group|role|avatar|reputation|^seen|activ|extra|banner|flair",
+    Role.SPOILER: r"spoiler",
+    Role.ATTACHMENT: r"attach",
+    # A name is read whole only if it has one of these, which spares most names the cost.
+    IN_PHRASE: r"text|post|user|name|quote|zitat|sign|edit|modified|^sr$|reader|visually|expand"
+    r"|message|comment|reaction|author",
+    # "has-signature" and "justify-content" say what an element holds or does, not what it is.
+    DESCRIPTIVE: r"^(?:has|with|without|no|can|justify|align)$",
+}
+# Matched against all the words of a name, for those whose sense depends on their neighbours.
+PHRASES = {
+    Role.BODY: r" text\b|^text$|\bpost$",
+    Role.AUTHOR: r"user(?! ?(?:content|text))|(?:^|display |screen )name$",
     Role.QUOTE: r"^(?!.*(?:select|multi|button|btn)).*(?:quote(?!a)|zitat)",
-    Role.SIGNATURE: r"signatur|\b(?:user|post)?sig\b|^sign$",
+    Role.SIGNATURE: r"^sign$",
     Role.NOTICE: r"last ?edit|edited|modified|\bedit ?(?:note|notice|by|info|reason)|post ?edit$",
     Role.CONTROL: r"\bsr only|screen ?reader|visually ?hidden|expand(?: link)?$"
     r"|(?:post|message|comment) ?(?:controls|buttons|actions|options|menu|footer)"
     r"|reactions? ?(?:bar|list)",
-    Role.FURNITURE: r"\bnav|menu|sidebar|footer|breadcrumb|cookie|consent|\bshar(?:e|ing)|social"
-    r"|related|similar|recommend|newsletter|subscri|\bads?\b|advert|sponsor|promo|popup|modal"
-    r"|pagination|toolbar|\btoc\b|masthead|\bskip|dropdown|\bcta\b|\btags\b|author (?:bio|box)"
-    r"|notice|alert|\berror|warning",
-    Role.COMMENTS: r"\bcomment|\brespond\b|disqus",
-    Role.TITLE: r"title|subject|heading|headline",
-    Role.PROFILE_DETAIL: r"join|regist|rank|(?<!ac)count|user ?title|\bstat|level|badge|location"
-    r"|group|role|avatar|reputation|\bseen|activ|extra|banner|flair",
-    Role.SPOILER: r"spoiler",
-    Role.ATTACHMENT: r"attach",
+    Role.FURNITURE: r"author (?:bio|box)",
+    Role.PROFILE_DETAIL: r"user ?title",
 }
-# "has-signature" and "justify-content" say what an element holds or does, not what it is.
-DESCRIPTIVE = re.compile(r"\b(?:has|with|without|no|can|justify|align)\b")
-NAME_PATTERNS = [(role, re.compile(pattern)) for role, pattern in NAMES.items()]
+ANY_WORD = re.compile("|".join(WORDS.values()))
+WORD_PATTERNS = [(role, re.compile(pattern)) for role, pattern in WORDS.items()]
+PHRASE_PATTERNS = [(role, re.compile(pattern)) for role, pattern in PHRASES.items()]
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -103,9 +117,10 @@ HIDING_STYLE = re.compile(
     r"(?<![\w-])(?:display ?: ?none|visibility ?: ?hidden"
     r"|(?:opacity|font-size) ?: ?0(?:px|pt|em|%)? ?(?:;|!|$)|font-size ?: ?1p[xt]"
     r"|(?:left|top|right|text-indent|margin-left|margin-top) ?: ?-\d{3})"
-    r"|^(?=.*overflow ?: ?hidden).*?(?<![\w-])(?:max-)?(?:height|width) ?: ?[01](?:px)? ?(?:;|!|$)",
-    re.IGNORECASE,
+    r"|^(?=.*overflow ?: ?hidden).*?(?<![\w-])(?:max-)?(?:height|width) ?: ?[01](?:px)? ?(?:;|!|$)"
 )
+# Much quicker to rule out than the whole of it.
+HIDING_VALUE = re.compile(r"none|hidden|: ?(?:[01](?![\d.])|-\d{3})")
 
 
 def roles(attributes: dict[str, str | None]) -> int:
@@ -129,21 +144,34 @@ def _roles_of_names(names: str) -> int:
 
 @lru_cache(maxsize=8192)
 def roles_of_name(name: str) -> int:
-    return _roles_of_words(" ".join(WORD.findall(name)).lower())
+    words = WORD.findall(name)
+    mask = reduce(or_, map(_roles_of_word, words), 0)
+    if mask & IN_PHRASE:
+        phrase = " ".join(words).lower()
+        mask |= sum(role for role, pattern in PHRASE_PATTERNS if pattern.search(phrase))
+    return 0 if mask & DESCRIPTIVE else mask & ~IN_PHRASE
 
 
-@lru_cache(maxsize=8192)
-def _roles_of_words(words: str) -> int:
-    if DESCRIPTIVE.search(words):
+@lru_cache(maxsize=16384)
+def _roles_of_word(word: str) -> int:
+    word = word.lower()
+    if not ANY_WORD.search(word):
         return 0
-    return sum(role for role, pattern in NAME_PATTERNS if pattern.search(words))
+    return sum(role for role, pattern in WORD_PATTERNS if pattern.search(word))
 
 
 def is_profile_link(href: str | None) -> bool:
-    tail = (href or "")[-200:]
+    return _names_a_profile((href or "")[-200:])
+
+
+@lru_cache(maxsize=1024)
+def _names_a_profile(tail: str) -> bool:
     return bool(PROFILE_LINK.search(tail)) and not ABOUT_A_MEMBER.search(tail.partition("?")[2])
 
 
 def hides(style: str | None) -> bool:
     """Whether CSS declarations keep an element's text from view."""
-    return bool(style and HIDING_STYLE.search(" ".join(style[:1000].split())))
+    if not style:
+        return False
+    style = " ".join(style[:1000].lower().split())
+    return bool(HIDING_VALUE.search(style) and HIDING_STYLE.search(style))

@@ -14,7 +14,7 @@ MAX_TITLE = 500
 
 # Pages saved as XML close empty elements this way. A parser would put the rest of the page inside.
 SELF_CLOSED = re.compile(
-    r"<(iframe|textarea|script|title|div|span|i|a)(?:/|\s[^<>]*+(?<=[\s\"']/))>"
+    r"<(iframe|textarea|script|title|div|span|i|a)(?:/|\s[^>]{0,2000}+(?<=[\s\"']/))>"
 )
 
 

@@ -41,6 +41,7 @@ class Page:
     dates: list[int] = field(default_factory=list)
     authors: list[int] = field(default_factory=list)
     by_node: dict[int, Block] = field(default_factory=dict)
+    selected: dict[str, list[Block]] = field(default_factory=dict)
 
     # The blocks of the posts found so far.
     taken: list[range] = field(default_factory=list)
@@ -62,8 +63,10 @@ class Page:
         ]
 
     def select(self, selector: str) -> list[Block]:
-        found = (self.by_node.get(node.mem_id) for node in self.doc.tree.css(selector))
-        return list(dict.fromkeys(filter(None, found)))
+        if selector not in self.selected:
+            found = (self.by_node.get(node.mem_id) for node in self.doc.tree.css(selector))
+            self.selected[selector] = list(dict.fromkeys(filter(None, found)))
+        return self.selected[selector]
 
 
 def any_between(marks: Sequence[int], start: int, end: int) -> bool:
@@ -89,6 +92,8 @@ def _survey(doc: Document, seen: Counter[tuple[str, str]], indented: bool) -> Pa
         if block.role & INHERITED or block.text.startswith(SIGNATURE_RULE):
             aside |= _aside(block, blocks, indented)
         page.aside[block.index] = aside
+        if not (block.text or block.role & Role.DATE):
+            continue
         if not aside and _is_date(block):
             page.dates.append(block.index)
             page.prose[block.index] = -CHROME
@@ -140,7 +145,7 @@ def _weight(block: Block, aside: int, recurs: bool) -> float:
 
 
 def _is_date(block: Block) -> bool:
-    if block.size > 2 * MAX_DATE_LINE or not (block.text or block.role & Role.DATE):
+    if block.size > 2 * MAX_DATE_LINE:
         return False
     text = block.text
     written = find_date(text) if 1 < len(text) < MAX_DATE_LINE else None

@@ -7,6 +7,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from sentinel.extract.outline import LOOKS
 from sentinel.extract.prose import one_line
 from sentinel.text.dates import WrittenDate, find_date
 
@@ -60,7 +61,7 @@ def read_date(node: LexborNode) -> WrittenDate | None:
 
 
 def has_date_attribute(attributes: dict[str, str | None]) -> bool:
-    return any(map(find_date, _date_attributes(attributes)))
+    return not LOOKS.issuperset(attributes) and any(map(find_date, _date_attributes(attributes)))
 
 
 def _date_attributes(attributes: dict[str, str | None]) -> Iterator[str]:

@@ -262,13 +262,16 @@ def _span(record: Record, rows: int) -> tuple[int, int]:
     """The blocks of a post with `rows` siblings after it or, if negative, before it."""
     blocks, post = record.page.doc.blocks, record.post
     start, end = record.start, record.end
-    for _ in range(rows):
-        if end < len(blocks) and blocks[end].parent is post.parent:
-            end = blocks[end].end
-    for _ in range(-rows):
+    wanted = range(post.position + min(0, rows), post.position + max(0, rows) + 1)
+    while end < len(blocks) and blocks[end].parent is post.parent:
+        if blocks[end].position not in wanted:
+            break
+        end = blocks[end].end
+    while rows < 0:
         block = blocks[start - 1]
         while block.parent and block.depth > post.depth:
             block = block.parent
-        if block.parent is post.parent:
-            start = block.index
+        if block.parent is not post.parent or block.position not in wanted:
+            break
+        start = block.index
     return start, end

@@ -17,8 +17,10 @@ FORMATTING = re.compile(
     r"<(/?)(?:[bisu]|big|code|em|font|small|strike|strong|tt)\b([^<>]*+)", re.IGNORECASE
 )
 NEEDS_NO_END = re.compile("area|br|col|d[dt]|hr|img|input|li|link|meta|option|p|path|source|t[dhr]")
-LONG_TAG = re.compile(rf"<[a-zA-Z][^<]{{{2 * MAX_ATTRIBUTES}}}[^<]*+")
-QUOTED = re.compile(r"\"[^\"]*+\"|'[^']*+'")
+QUOTED = re.compile(r"\"[^\"<]*+\"|'[^'<]*+'")
+LONG_TAG = re.compile(
+    rf"<[a-zA-Z](?=[^<]{{{2 * MAX_ATTRIBUTES}}})(?:[^<>\"']++|{QUOTED.pattern}|[\"'])*+"
+)
 
 
 def check_limits(html: str) -> None:
@@ -30,7 +32,7 @@ def check_limits(html: str) -> None:
     if tags * tags > MAX_COPIES and _unclosed_formatting(html) * tags > MAX_COPIES:
         raise InputError("the page leaves too many formatting tags unclosed")
     for tag in LONG_TAG.findall(html):
-        if len(QUOTED.sub(" ", tag).partition(">")[0].split()) > MAX_ATTRIBUTES:
+        if len(QUOTED.sub(" ", tag).split()) > MAX_ATTRIBUTES:
             raise InputError(f"an element has more than {MAX_ATTRIBUTES:,} attributes")
 
 

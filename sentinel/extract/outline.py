@@ -1,7 +1,6 @@
 """A page's elements in a flat list, with what each holds: the ground that learning works on."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -17,7 +16,10 @@ TAG_ROLES = {
     "nav": Role.FURNITURE,
     **dict.fromkeys(HEADINGS, Role.TITLE),
 }
-LEFT_OUT = UNREAD_TAGS | {"br", "hr", "img", "input", "picture"}
+LEFT_OUT = UNREAD_TAGS | {"br", "hr", "img", "input", "link", "picture"}
+MENU_TAGS = frozenset({"nav", "ul"})
+# An empty element with only these attributes tells nothing.
+LOOKS = frozenset({"class", "style", "role", "aria-hidden", "aria-label", "align", "width"})
 CJK = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
 
@@ -33,7 +35,7 @@ class Block:
     depth: int
     # Its place among its parent's elements, from 1.
     position: int
-    role: int
+    role: int = 0
     # The link that it is, or is in.
     link: "Block | None" = None
     end: int = 0
@@ -69,53 +71,56 @@ def text_size(text: str) -> int:
 
 
 def outline(body: LexborNode) -> list[Block]:
-    """The blocks of a page's body, in document order."""
-    block = Block(body, "body", {}, None, 0, 0, 1, 0)
+    """The blocks of a page's body, in document order, without icons, spacers and the like."""
+    block = Block(body, "body", {}, None, 0, 0, 1)
     blocks = [block]
-    pieces: dict[int, list[str]] = defaultdict(list)
     stack = [body.iter(include_text=True, skip_empty=True)]
+    pieces: list[list[str]] = [[]]
     while True:
         for node in stack[-1]:
             tag = node.tag
             if tag == "-text":
-                pieces[block.index].append(node.text_content or "")
+                pieces[-1].append(node.text_content or "")
             elif tag and tag != "-comment":
                 block.children += 1
-                if tag not in LEFT_OUT:
-                    block = _child(block, node, tag, len(blocks))
-                    blocks.append(block)
-                    if block.role & Role.FURNITURE and _is_menu(node, tag):
-                        block.size = block.link_size = len(" ".join(node.text().split()))
-                        stack.append(iter(()))
-                    elif block.depth < MAX_DEPTH:
-                        stack.append(node.iter(include_text=True, skip_empty=True))
-                    else:
-                        pieces[block.index].append(node.text())
-                        stack.append(iter(()))
-                    break
+                if tag in LEFT_OUT:
+                    continue
+                parent, attributes = block, node.attributes
+                block = Block(
+                    node, tag, attributes, parent, len(blocks), len(stack), parent.children
+                )
+                block.link = block if tag == "a" and "href" in attributes else parent.link
+                blocks.append(block)
+                pieces.append([])
+                if tag in MENU_TAGS and _is_menu(block):
+                    block.size = block.link_size = len(" ".join(node.text().split()))
+                    stack.append(iter(()))
+                elif block.depth < MAX_DEPTH:
+                    stack.append(node.iter(include_text=True, skip_empty=True))
+                else:
+                    pieces[-1].append(node.text())
+                    stack.append(iter(()))
+                break
         else:
             stack.pop()
             block.end = len(blocks)
-            if block.index in pieces:
-                block.text = " ".join(" ".join(pieces.pop(block.index)).split())
+            if own := pieces.pop():
+                block.text = " ".join(" ".join(own).split())
                 block.size += text_size(block.text)
-            if block.link:
-                block.link_size = block.size
             if block.parent is None:
                 return blocks
-            block.parent.size += block.size
-            block.parent.link_size += block.link_size
+            if block.size or block is not blocks[-1] or not LOOKS.issuperset(block.attributes):
+                block.role = roles(block.attributes) | TAG_ROLES.get(block.tag, 0)
+                block.parent.size += block.size
+                if block.link:
+                    block.link_size = block.size
+                block.parent.link_size += block.link_size
+            else:
+                blocks.pop()
             block = block.parent
 
 
-def _is_menu(node: LexborNode, tag: str) -> bool:
+def _is_menu(block: Block) -> bool:
     """Menus are a third of many pages, and nothing in them is needed."""
-    return tag in ("nav", "ul") and not node.css_first("h1, article, time, table")
-
-
-def _child(parent: Block, node: LexborNode, tag: str, index: int) -> Block:
-    attributes = node.attributes
-    role = roles(attributes) | TAG_ROLES.get(tag, 0) if attributes else TAG_ROLES.get(tag, 0)
-    block = Block(node, tag, attributes, parent, index, parent.depth + 1, parent.children, role)
-    block.link = block if tag == "a" and "href" in attributes else parent.link
-    return block
+    is_furniture = block.tag == "nav" or roles(block.attributes) & Role.FURNITURE
+    return bool(is_furniture) and not block.node.css_first("h1, article, time, table")

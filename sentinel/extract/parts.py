@@ -36,10 +36,15 @@ class Parts:
             for selector, block in first.items():
                 self.matches[selector].append((record, block))
         self._author = cache(lambda block: read_author(block.node))
+        self._likeness = cache(self._author_likeness)
         self._date = cache(lambda block: read_date(block.node))
 
     def author(self) -> str | None:
-        return self._best(self._author_score)
+        def marked_score(matches: Matches) -> float:
+            is_marked = any(any_between(r.page.authors, b.index, b.end) for r, b in matches)
+            return self._author_score(matches) if is_marked else 0
+
+        return self._best(marked_score, least=1) or self._best(self._author_score)
 
     def guest(self, author: str | None) -> str | None:
         """The box around a member's link, which holds the bare name of a visitor."""
@@ -61,7 +66,7 @@ class Parts:
         matches = self.matches[selector] if selector else []
         return [written for _, block in matches if (written := self._date(block))]
 
-    def _best(self, score: Callable[[Matches], float]) -> str | None:
+    def _best(self, score: Callable[[Matches], float], least: float = 0.3) -> str | None:
         score = cache(score)
         scores = {
             selector: score(tuple(matches)) * steadiness(selector)
@@ -69,21 +74,25 @@ class Parts:
             if 2 * len(matches) >= len(self.records)
         }
         best = max(scores, key=scores.__getitem__, default=None)
-        return best if best and scores[best] > 0.3 * len(self.records) else None
+        return best if best and scores[best] > least * len(self.records) else None
 
     def _author_score(self, matches: Matches) -> float:
         total, names = 0.0, []
         for record, block in matches:
-            if block.size > 2 * MAX_NAME or not (name := self._author(block)):
-                continue
-            if sum(map(str.isalpha, name)) and not name.endswith((":", "：")):
-                names.append(name)
-                total += _name_likeness(record, block, name)
+            if likeness := self._likeness(record, block):
+                names.append(self._author(block))
+                total += likeness
         # A label is the same in every post, and a rank in many.
         distinct = len(set(names))
         if not names or (distinct == 1 and len(names) > 2 and total < len(names)):
             return 0
         return total * (0.5 + 0.5 * sqrt(distinct / len(names)))
+
+    def _author_likeness(self, record: Record, block: Block) -> float:
+        name = self._author(block) if block.size <= 2 * MAX_NAME else None
+        if not name or not any(map(str.isalpha, name)) or name.endswith((":", "：")):
+            return 0
+        return _name_likeness(record, block, name)
 
     def _date_score(self, matches: Matches) -> float:
         total, days = 0.0, []
@@ -102,6 +111,9 @@ class Parts:
 
     def identity(self) -> tuple[str | None, str]:
         """The element (None for the post itself) and attribute whose value tells posts apart."""
+        own = {read_id(record.post.node, "id")[0] for record in self.records}
+        if len(own - {None, "0", "1"}) == len(self.records):
+            return None, "id"
         values: dict[tuple[str | None, str], dict[int, str | None]] = defaultdict(dict)
         for number, record in enumerate(self.records):
             for block in _blocks(record):

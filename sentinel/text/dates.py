@@ -53,7 +53,7 @@ NAMED_DAY = re.compile(
     rf"(?<!{LETTER})(?:{_any_of([*words.DAYS_AGO, *words.WEEKDAYS, *words.JUST_NOW])})(?!{LETTER})"
 )
 ASCII_WORD = re.compile("[a-z]+")
-# Most short texts have none of these and no figure, and so need no further look.
+# Most short texts have none of these, and so no relative date.
 WORDS_OF_DATES = frozenset(
     ASCII_WORD.findall(phrase.lower())[-1]
     for phrase in (
@@ -132,7 +132,9 @@ def parse_date(
 
 
 def find_date(text: str) -> WrittenDate | None:
-    return _find_date(" ".join(text.split(maxsplit=MAX_LENGTH))[:MAX_LENGTH])
+    if len(text) > MAX_LENGTH:
+        text = " ".join(text.split(maxsplit=MAX_LENGTH))[:MAX_LENGTH]
+    return _find_date(text)
 
 
 def read_offset(match: re.Match[str]) -> timedelta:
@@ -143,15 +145,13 @@ def read_offset(match: re.Match[str]) -> timedelta:
 
 @lru_cache(maxsize=4096)
 def _find_date(text: str) -> WrittenDate | None:
-    text = text.lower()
+    text = " ".join(text.lower().split())
     if not text.isascii():
         text = ERA.sub(_western_year, unicodedata.normalize("NFKC", text))
-    found = []
-    if DIGIT.search(text):
-        found = [*_in_figures(text), *_with_month_name(text)]
-    elif text.isascii() and WORDS_OF_DATES.isdisjoint(ASCII_WORD.findall(text)):
-        return None
-    found += _relative(text)
+    found = [*_in_figures(text), *_with_month_name(text)] if DIGIT.search(text) else []
+    is_plain = text.isascii() and WORDS_OF_DATES.isdisjoint(ASCII_WORD.findall(text))
+    if not is_plain or AGE.fullmatch(text):
+        found += _relative(text)
     if not found:
         return None
     first = min(found, key=lambda written: written.start)
