@@ -229,6 +229,8 @@ def _fitness(selector: str, records: list[Record]) -> tuple[float, ...]:
     return (
         sum(record.completeness for record in records),
         not is_repeated and post.is_numbered,
+        # The author is often in the cell beside the text.
+        is_repeated or post.tag != "td",
         # Without a date, the post's siblings will be needed, and only the widest box has them.
         steadiness(selector) if records[0].has(records[0].page.dates) else 0,
         # A lone post has no neighbour to show where it ends, so it stays narrow.

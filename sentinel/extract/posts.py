@@ -14,6 +14,7 @@ from sentinel.extract.fields import MAX_NAME, read_author, read_date, read_id
 from sentinel.extract.learning import learn_template
 from sentinel.extract.prose import MAX_ASIDE, MAX_LINKS, Prose, one_line, plain_text, read_post_body
 from sentinel.extract.scope import Scope
+from sentinel.extract.splitting import split_into_rows
 from sentinel.extract.structured import (
     DISCUSSIONS,
     declares_discussion,
@@ -53,7 +54,7 @@ def extract_posts(
     zone = zone or timezone(timedelta(minutes=template.utc_offset or 0))
     reader = _PostReader(doc, now, zone, template.day_first)
     try:
-        posts = list(reader.posts([template, *template.variants]))
+        posts = list(reader.posts([split_into_rows(doc, template), *template.variants]))
     except SelectolaxError as error:
         raise InputError(f"a selector of the template is not valid CSS: {template}") from error
     uses = Counter(post.source_id for post in posts)

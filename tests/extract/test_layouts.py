@@ -84,3 +84,11 @@ def test_a_sample_teaches_the_template_of_other_pages(layout):
 def test_one_page_is_enough(layout):
     doc, _, truth = thread(layout, 7, 7)
     assert as_truth(extract_posts(doc, NOW)) == truth, learn_template([doc], NOW)
+
+
+@pytest.mark.parametrize("layout", [name for name in LAYOUTS if "opening" not in LAYOUTS[name]])
+def test_threads_without_replies_teach_how_to_read_longer_ones(layout):
+    template = learn_template([thread(layout, seed, 1)[0] for seed in range(4)], NOW)
+    for seed, length in [(11, 1), (12, 2), (13, 10)]:
+        doc, _, truth = thread(layout, seed, length)
+        assert as_truth(extract_posts(doc, NOW, template=template)) == truth, template
