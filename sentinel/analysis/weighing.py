@@ -62,6 +62,8 @@ class Scales:
 
     def _weigh_terms(self, text: Normalised) -> dict[int, Weighing]:
         matches = self._matcher.find(text.text)
+        if not matches:
+            return {}
         excepted = {
             (number, offset)
             for phrase, start, end in matches

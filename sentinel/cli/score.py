@@ -20,5 +20,5 @@ def command(file: str, names: tuple[str, ...]) -> None:
     with open_store() as store:
         scorer = Scorer(load_topics(store, names))
     rows = with_progress(read_rows(file, ["text"]), "Scoring")
-    results = (vars(scorer.assess(row["text"])) for row in rows)
+    results = map(vars, scorer.assess_all(row["text"] for row in rows))
     print_rows(results, ["language", "topic", "score", "flagged", "reason"])

@@ -1,8 +1,9 @@
 """Scores posts and texts against topics. Nothing here uses the store."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 
 from sentinel.analysis import meaning
 from sentinel.analysis.weighing import Scales, Weighing
@@ -15,6 +16,7 @@ from sentinel.text.language import detect_language
 PARTS = ("text", "title", "signature", "hidden_text")
 EXCERPT_LENGTH = 240
 EXCERPT_LEAD = 60
+BATCH = 200
 
 
 @dataclass(kw_only=True)
@@ -68,8 +70,19 @@ class Scorer:
 
     def assess(self, text: str) -> Assessment:
         """The verdict of the topic that flags the text or, failing that, comes closest to it."""
-        language = detect_language(text)
-        weighings = self._scales.weigh(text)
+        return next(self.assess_all([text]))
+
+    def assess_all(self, texts: Iterable[str]) -> Iterator[Assessment]:
+        """Each step runs over a batch of texts, and so finds its tables in the CPU's cache."""
+        remaining = iter(texts)
+        while batch := list(islice(remaining, BATCH)):
+            languages = list(map(detect_language, batch))
+            weighings = list(map(self._scales.weigh, batch))
+            yield from list(map(self._best_assessment, batch, languages, weighings))
+
+    def _best_assessment(
+        self, text: str, language: str | None, weighings: list[Weighing]
+    ) -> Assessment:
         if not weighings:
             only = next(iter(self._topics)) if len(self._topics) == 1 else None
             return Assessment(

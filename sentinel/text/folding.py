@@ -34,6 +34,7 @@ SYMBOL_IN_WORD = re.compile(
 )
 KANJI_BY_KANA = re.compile("[力口卜工二夕八](?:(?=[ァ-ー])|(?<=[ァ-ー].))")
 LATIN_WORD = re.compile("[a-zà-ǜ]{2,}")
+LATIN_OR_KATAKANA = re.compile("[a-zà-ǜァ-ー]")
 LONGEST_PINYIN = 40
 HAN = re.compile("[\u3400-\u9fff]")
 
@@ -48,8 +49,13 @@ def letters(text: str) -> str:
     return text if text.isascii() else text.translate(_LETTERS)
 
 
-class Skeleton:
+def skeleton(text: str) -> str:
     """A text's letters and digits alone, with those that look or sound alike made the same."""
+    return text.translate(_BONES).replace(" ", "")
+
+
+class Skeleton:
+    """A text's skeleton that can say where its characters stand in the text."""
 
     __slots__ = ("_gaps", "text")
 
@@ -66,6 +72,8 @@ class Skeleton:
 def readings(text: str) -> Iterator[str]:
     """The text and, if it may hide letters or syllables, an equally long one that shows them."""
     yield text
+    if not LATIN_OR_KATAKANA.search(text):
+        return
     other = SYMBOL_IN_WORD.sub(lambda symbol: symbol[0].translate(SYMBOLS_AS_DIGITS), text)
     if not text.isascii() and HAN.search(text):
         other = KANJI_BY_KANA.sub(lambda kanji: KANJI_AS_KANA[kanji[0]], other)

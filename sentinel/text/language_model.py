@@ -6,7 +6,6 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from zipfile import BadZipFile
 
 from platformdirs import user_cache_path
 
@@ -16,6 +15,7 @@ HEAD_STARTS = {
     **dict.fromkeys(["ar", "cs", "el", "fa", "he", "hi", "hu", "id", "pl", "ro", "tr", "vi"], 6),
     "uk": 9,
 }
+ARRAYS = ("weights", "priors", "languages", "moves", "rows", "outputs")
 
 
 def classify(text: str) -> str:
@@ -29,9 +29,9 @@ def _model() -> Any:
 
     weights, priors, languages, moves, rows, outputs = _arrays()
     # Dialects have three-letter codes, and would take texts from their standard language.
-    priors += [HEAD_STARTS.get(code, 0) if len(code) == 2 else -math.inf for code in languages]
+    priors = priors + [HEAD_STARTS.get(c, 0) if len(c) == 2 else -math.inf for c in languages]
     return LanguageIdentifier(
-        weights, priors, languages.tolist(), moves.data, outputs.tolist(), tk_row=rows.tolist()
+        weights, priors, languages.tolist(), moves.data, outputs.data, tk_row=rows.data
     )
 
 
@@ -40,13 +40,15 @@ def _arrays() -> list[Any]:
     import numpy as np
     from py3langid import __version__, langid, modelio
 
-    copy = user_cache_path("sentinel") / f"py3langid-{__version__}.npz"
-    with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(copy) as unpacked:
-        return list(unpacked.values())
+    folder = user_cache_path("sentinel") / f"py3langid-{__version__}"
+    copies = [folder / f"{name}.npy" for name in ARRAYS]
+    with suppress(OSError, ValueError, EOFError):
+        return [np.asarray(np.load(copy, mmap_mode="r")) for copy in copies]
     arrays = list(map(np.asarray, modelio.load_model(langid.MODEL_DIR / langid.MODEL_FILE)))
     with suppress(OSError):
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=copy.parent) as folder:
-            np.savez(Path(folder, copy.name), *arrays)
-            Path(folder, copy.name).replace(copy)
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder) as unfinished:
+            for copy, array in zip(copies, arrays, strict=True):
+                np.save(Path(unfinished, copy.name), array)
+                Path(unfinished, copy.name).replace(copy)
     return arrays

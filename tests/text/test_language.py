@@ -35,7 +35,7 @@ def test_names_the_language(language, text):
 def test_a_damaged_copy_of_the_model_is_replaced(tmp_path, monkeypatch):
     monkeypatch.setattr(language_model, "user_cache_path", lambda name: tmp_path / name)
     shapes = [array.shape for array in language_model._arrays()]
-    [copy] = (tmp_path / "sentinel").iterdir()
+    [copy] = (tmp_path / "sentinel").glob("*/weights.npy")
     size = copy.stat().st_size
     copy.write_bytes(copy.read_bytes()[:1000])
     assert [array.shape for array in language_model._arrays()] == shapes

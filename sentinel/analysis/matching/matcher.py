@@ -1,5 +1,6 @@
 """One pass over a text for any number of phrases."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from ahocorasick_rs import AhoCorasick, Implementation
@@ -15,6 +16,8 @@ from sentinel.text.pinyin import EVERYDAY_READINGS
 # A phrase as it is listed, and its span in the normalised text.
 Match = tuple[str, int, int]
 
+ALL_HAN = re.compile(f"{folding.HAN.pattern}+")
+
 
 class Matcher:
     def __init__(self, phrases: Iterable[str]) -> None:
@@ -23,7 +26,7 @@ class Matcher:
         for phrase in phrases:
             plain = " ".join(normalise(phrase).split())
             # Symbols at an end, as in "c++" or an emoji, are the point of such a phrase.
-            if len(folding.Skeleton(plain[:1] + plain[-1:]).text) == 2:
+            if len(folding.skeleton(plain[:1] + plain[-1:])) == 2:
                 for form in _forms(plain):
                     self._phrases.setdefault(form, []).append(phrase)
             elif plain:
@@ -33,7 +36,8 @@ class Matcher:
             for skeleton in _skeletons(form):
                 by_skeleton.setdefault(skeleton, []).append(form)
         self._forms = list(by_skeleton.values())
-        self._is_chinese = [all(map(_is_han, forms)) for forms in self._forms]
+        # The characters of each skeleton's forms, where all of them are Chinese.
+        self._han = [j if ALL_HAN.fullmatch(j) else "" for j in map("".join, self._forms)]
         self._automaton = _automaton(by_skeleton)
         self._literal_phrases = list(literal.values())
         self._literal_automaton = _automaton(literal) if literal else None
@@ -56,14 +60,16 @@ class Matcher:
         offset = skeleton.offset
         for index, first, after in self._automaton.find_matches_as_indexes(skeleton.text, True):
             start, end = offset(first), offset(after - 1) + 1
-            forms = self._forms[index]
+            forms, han = self._forms[index], self._han[index]
             # Nearly all candidates are settled here, without the cost of examining them.
-            if not self._is_chinese[index]:
+            if not han:
                 if not stands_apart(reading, start, end):
                     continue
             elif reading is not text:
                 if reading[start:end] == text[start:end]:
                     continue
+            elif after - first == 2 and text[start] not in han and text[end - 1] not in han:
+                continue
             elif text[start:end] in forms:
                 if is_word(text, start, end):
                     yield text[start:end], start, end
@@ -77,19 +83,11 @@ class Matcher:
 
 def _resembled(pair: str, forms: list[str]) -> list[str]:
     """The forms that two characters may stand for. Very many pairs only sound like one."""
-    return [
-        form
-        for form in forms
-        if (form[0] == pair[0] or form[1] == pair[1]) and (form == pair or is_pun(pair, form))
-    ]
+    return [form for form in forms if form == pair or is_pun(pair, form)]
 
 
 def _automaton(patterns: Iterable[str]) -> AhoCorasick:
     return AhoCorasick(list(patterns), implementation=Implementation.ContiguousNFA)
-
-
-def _is_han(form: str) -> bool:
-    return folding.is_han(min(form)) and folding.is_han(max(form))
 
 
 def _forms(phrase: str) -> set[str]:
@@ -109,8 +107,8 @@ def _forms(phrase: str) -> set[str]:
 
 def _skeletons(form: str) -> set[str]:
     """The form's skeleton, and those that its characters' other readings give."""
-    skeletons = {folding.Skeleton(form).text}
-    for character in EVERYDAY_READINGS.keys() & set(form):
+    skeletons = {folding.skeleton(form)}
+    for character in () if form.isascii() else EVERYDAY_READINGS.keys() & set(form):
         for reading in EVERYDAY_READINGS[character].split():
-            skeletons.add(folding.Skeleton(form.replace(character, folding.syllable(reading))).text)
+            skeletons.add(folding.skeleton(form.replace(character, folding.syllable(reading))))
     return skeletons
