@@ -5,7 +5,7 @@ from itertools import islice
 
 from flask import Blueprint, Response, request, send_file
 
-from sentinel.console.pages import Window, show
+from sentinel.console.pages import asked_window, show
 from sentinel.console.stores import current_store
 from sentinel.services.choices import work_ids
 from sentinel.services.copies_report import COLUMNS, ranked_copies, takedown_list
@@ -17,7 +17,7 @@ pages = Blueprint("copies", __name__)
 
 @pages.get("/copies")
 def listing() -> Response:
-    store, window, work = current_store(), Window(), request.args.get("work") or None
+    store, window, work = current_store(), asked_window(), request.args.get("work") or None
     rows = list(islice(ranked_copies(store, work), window.skip, window.skip + window.limit))
     return show(
         "copies.html",

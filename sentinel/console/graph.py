@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from flask import Blueprint, Response, request
 
-from sentinel.console.pages import Window, show
+from sentinel.console.pages import asked_window, show
 from sentinel.console.stores import current_store
 from sentinel.services.choices import site_ids
 from sentinel.services.links import Branch, branches
@@ -31,7 +31,7 @@ class Placed:
 
 @pages.get("/graph")
 def graph() -> Response:
-    store, window, focus = current_store(), Window(HOSTS), request.args.get("of", "").strip()
+    store, window, focus = current_store(), asked_window(HOSTS), request.args.get("of", "").strip()
     sides = {
         side: window.of(branches(store, focus, side, limit=window.limit, skip=window.skip))
         for side in ("in", "out")

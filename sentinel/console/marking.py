@@ -53,13 +53,17 @@ def difference(before: str, after: str) -> list[Piece]:
         if max(len(old), len(new)) <= MOST_TOKENS:
             break
     pieces = []
-    for step in Indel.opcodes([token.rstrip() for token in old], [token.rstrip() for token in new]):
-        if step.tag == "delete":
-            pieces.append(Piece("".join(old[step.src_start : step.src_end]), "removed"))
-        else:
-            marks = "added" if step.tag == "insert" else ""
-            pieces.append(Piece("".join(new[step.dest_start : step.dest_end]), marks))
-    return pieces
+    steps = Indel.opcodes([token.rstrip() for token in old], [token.rstrip() for token in new])
+    old_end = new_end = 0
+    # The last block is empty, and stands at the end of both texts.
+    for block in steps.as_matching_blocks():
+        pieces += [
+            Piece("".join(old[old_end : block.a]), "removed"),
+            Piece("".join(new[new_end : block.b]), "added"),
+            Piece("".join(new[block.b : block.b + block.size])),
+        ]
+        old_end, new_end = block.a + block.size, block.b + block.size
+    return [piece for piece in pieces if piece.text]
 
 
 def shared(text: str, other: str) -> list[Piece]:
@@ -71,7 +75,7 @@ def shared(text: str, other: str) -> list[Piece]:
     ]
 
 
-def in_context(pieces: Sequence[Piece], context: int = 300) -> Iterator[Piece]:
+def in_context(pieces: Sequence[Piece], context: int = 160) -> Iterator[Piece]:
     """The marked pieces, with some characters on either side of each."""
     for place, piece in enumerate(pieces[:MOST_PIECES]):
         if piece.marks or len(piece.text) <= 3 * context:

@@ -27,13 +27,10 @@ class Listing(Generic[T]):
 
 @dataclass(slots=True)
 class Window:
-    """The part of a list that the request asks for."""
+    """A part of a list."""
 
-    size: int = PAGE_SIZE
+    size: int
     skip: int = 0
-
-    def __post_init__(self) -> None:
-        self.skip = min(max(request.args.get("skip", self.skip, int), 0), DEEPEST_SKIP)
 
     @property
     def limit(self) -> int:
@@ -48,6 +45,10 @@ class Window:
             previous=max(self.skip - self.size, 0) if self.skip else None,
             next=self.skip + self.size if len(rows) > self.size else None,
         )
+
+
+def asked_window(size: int = PAGE_SIZE, default_skip: int = 0) -> Window:
+    return Window(size, min(max(request.args.get("skip", default_skip, int), 0), DEEPEST_SKIP))
 
 
 def show(template: str, data: Mapping[str, Any], *, status: int = 200, **extra: Any) -> Response:

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response, request
 
-from sentinel.console.pages import Window, required, show
+from sentinel.console.pages import asked_window, required, show
 from sentinel.console.stores import current_store
 from sentinel.model.posts import Post
 from sentinel.services import threads
@@ -22,7 +22,7 @@ OTHER_POSTS = 4
 def post() -> Response:
     store = current_store()
     post = required(store.get(Post, request.args["id"]), "post")
-    window = Window(THREAD_POSTS, threads.place_in_thread(store, post) - EARLIER_POSTS)
+    window = asked_window(THREAD_POSTS, threads.place_in_thread(store, post) - EARLIER_POSTS)
     matches = with_texts(store, findings_of(store, [post.id]))
     contacts = [
         {
@@ -44,7 +44,7 @@ def post() -> Response:
 
 @pages.get("/contact")
 def contact() -> Response:
-    store, contact, window = current_store(), request.args["id"], Window()
+    store, contact, window = current_store(), request.args["id"], asked_window()
     posts = window.of(posts_with(store, contact, limit=window.limit, skip=window.skip))
     data = {"contact": contact, "count": count_mentions(store, contact), "posts": posts}
     return show("contact.html", data)

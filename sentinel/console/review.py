@@ -5,10 +5,18 @@ from typing import Any, cast
 from flask import Blueprint, Response, jsonify, request
 from werkzeug import Response as Redirect
 
-from sentinel.console.pages import Window, go_back, required, show, typed_text, wants_json
+from sentinel.console.pages import (
+    Window,
+    asked_window,
+    go_back,
+    required,
+    show,
+    typed_text,
+    wants_json,
+)
 from sentinel.console.stores import current_store
 from sentinel.errors import InputError
-from sentinel.model.findings import Finding, State, Verdict
+from sentinel.model.findings import Finding, Verdict
 from sentinel.services import review
 from sentinel.services.choices import site_ids, subject_names
 from sentinel.services.dossiers import dossier, dossier_by_key, with_texts
@@ -21,13 +29,13 @@ MEMBERS = 20
 
 @pages.get("/")
 def queue() -> Response:
-    store, view, window = current_store(), _view(), Window()
+    store, view, window = current_store(), _view(), asked_window()
     entries = window.of(review.queue(store, view, limit=window.limit, skip=window.skip))
     return show(
         "queue.html",
         {"view": view, "counts": review.count_states(store, view), "campaigns": entries},
         matches={m.finding.id: m for m in with_texts(store, [e.best for e in entries.rows])},
-        detail=_campaign(entries.rows[0].campaign, view, 0) if entries.rows else None,
+        detail=_campaign(entries.rows[0].campaign, view, Window(MEMBERS)) if entries.rows else None,
         sites=site_ids(store),
         topics=subject_names(store),
     )
@@ -40,7 +48,7 @@ def counts() -> Response:
 
 @pages.get("/campaigns/<campaign>")
 def campaign(campaign: str) -> Response:
-    detail = required(_campaign(campaign, _view(), Window().skip), "campaign")
+    detail = required(_campaign(campaign, _view(), asked_window(MEMBERS)), "campaign")
     return show("campaign.html", {"detail": detail})
 
 
@@ -70,16 +78,15 @@ def _view() -> View:
     if state not in IN_STATE:
         raise InputError(f"{state!r} is none of {', '.join(IN_STATE)}")
     site, topic = (request.args.get(name) or None for name in ("site", "topic"))
-    return View(state=cast("State", state), site=site, topic=topic)
+    return View(state=state, site=site, topic=topic)
 
 
-def _campaign(campaign: str, view: View, skip: int) -> dict[str, Any] | None:
+def _campaign(campaign: str, view: View, window: Window) -> dict[str, Any] | None:
     """Its findings in the view or, once a verdict has taken them out of it, all of them."""
-    store, window = current_store(), Window(MEMBERS)
-    window.skip = skip
+    store = current_store()
     in_view = store.count(Finding, view.within(campaign))
     within = view if in_view else None
-    findings = review.members(store, campaign, within, limit=window.limit, skip=skip)
+    findings = review.members(store, campaign, within, limit=window.limit, skip=window.skip)
     members = window.of(with_texts(store, findings))
     if not members.rows:
         return None

@@ -5,7 +5,7 @@ from threading import Lock
 
 from flask import Blueprint, Response, request
 
-from sentinel.console.pages import Window, show
+from sentinel.console.pages import asked_window, show
 from sentinel.console.stores import current_store
 from sentinel.errors import InputError
 from sentinel.model.filters import Filters, parse_filters
@@ -23,7 +23,7 @@ searching = Lock()
 
 @pages.get("/search")
 def search() -> Response:
-    store, window, query = current_store(), Window(HITS), request.args.get("q", "").strip()
+    store, window, query = current_store(), asked_window(HITS), request.args.get("q", "").strip()
     results, problem = Results(query=query, hits=[], translations=[], notes=[]), None
     try:
         filters = parse_filters(**{f.name: request.args.get(f.name) for f in fields(Filters)})

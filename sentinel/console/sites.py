@@ -4,7 +4,7 @@ from flask import Blueprint, Response, redirect, request, url_for
 from werkzeug import Response as Redirect
 
 from sentinel.console.charts import bar_chart
-from sentinel.console.pages import Window, go_back, required, show
+from sentinel.console.pages import asked_window, go_back, required, show
 from sentinel.console.stores import current_store
 from sentinel.errors import InputError
 from sentinel.model.record import utc_now
@@ -23,7 +23,7 @@ CANDIDATES = 20
 
 @pages.get("/sites")
 def listing(problem: str | None = None) -> Response:
-    store, window = current_store(), Window()
+    store, window = current_store(), asked_window()
     found = store.find(Site, order=["id"], limit=window.limit, skip=window.skip)
     statuses = window.of([site_status(store, site, utc_now()) for site in found])
     open_findings = {row.site: count_findings(store, View(site=row.site)) for row in statuses.rows}
@@ -73,7 +73,7 @@ def watch() -> Redirect:
 
 @pages.get("/similar")
 def candidates() -> Response:
-    window = Window(CANDIDATES)
+    window = asked_window(CANDIDATES)
     found = similar.candidates(current_store(), limit=window.limit, skip=window.skip)
     rows = [{"site": site, "watched": watched} for site, watched in found]
     return show("similar.html", {"candidates": window.of(rows)})

@@ -89,7 +89,7 @@ def suggestions(name: str) -> Response:
 @pages.post("/topics/<name>/suggestions")
 def accept(name: str) -> Redirect:
     if terms := request.form.getlist("term"):
-        topics.accept_terms(current_store(), name, terms)
+        topics.accept_terms(current_store(), name, terms, request.form.get("weight", type=float))
     return go_back()
 
 

@@ -53,6 +53,7 @@ class Finding(Record):
         ("post",),
         ("key",),
         ("site", "found_at"),
+        ("site", "posted_at", "flagged"),
         # The review queue and a campaign within it: whole, for a site, and for a topic.
         ("verdict", "-score", "campaign", "flagged"),
         ("verdict", "site", "-score", "campaign", "flagged"),
@@ -86,6 +87,8 @@ class Finding(Record):
     key: str = ""
     # The revision of the post that matched; the offsets fit no other.
     revision: int = 1
+    # When the post was written or, if it does not say, first seen.
+    posted_at: datetime | None = None
     campaign: str | None = None
     # The response in which it was first found.
     evidence: str | None = None

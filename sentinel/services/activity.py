@@ -23,7 +23,9 @@ class Period:
 
 
 def activity(store: Store, site: str, step: str, now: datetime) -> list[Period]:
-    """Up to the end of today. A post counts when it was written or, if undated, first seen."""
+    """Up to the end of today. A post and its flagged findings count when it was written or, if
+    it is undated, first seen.
+    """
     if step not in STEPS:
         raise InputError(f"{step!r} is none of {', '.join(STEPS)}")
     end = now.replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=1)
@@ -33,7 +35,7 @@ def activity(store: Store, site: str, step: str, now: datetime) -> list[Period]:
         within = {"$gte": start, "$lt": start + STEPS[step]}
         dated = store.count(Post, {"site": site, "posted_at": within})
         undated = store.count(Post, {"site": site, "posted_at": None, "first_seen": within})
-        findings = store.count(Finding, {"site": site, "found_at": within})
+        findings = store.count(Finding, {"site": site, "posted_at": within, "flagged": True})
         periods.append(Period(start=start, posts=dated + undated, findings=findings))
     return periods
 

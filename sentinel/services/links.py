@@ -66,7 +66,10 @@ def _scopes(store: Store, focus: str, side: Side) -> list[Where]:
 
 
 def _ranked(counts: dict[str, int]) -> list[tuple[str, int]]:
-    return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+    """A link such as `mailto:` has no host, and is left out."""
+    return sorted(
+        ((name, n) for name, n in counts.items() if name), key=lambda pair: (-pair[1], pair[0])
+    )
 
 
 def _pages(urls: Iterable[str]) -> list[LinkedPage]:

@@ -27,13 +27,13 @@ export function move(by) {
 }
 
 export async function undo() {
-  const last = given.at(-1);
+  const last = given.findLast((verdict) => verdict.row === current) ?? given.at(-1);
   if (!last) {
     const button = find("#detail [value=undo]");
     return button ? judge(button) : toast("There is no verdict to undo");
   }
   const changed = await send(last.address, { action: "undo" });
-  given.pop();
+  given.splice(given.indexOf(last), 1);
   label(last.row, "undo");
   conclude("Reopened", changed, last.row);
 }
@@ -128,10 +128,15 @@ if (hasPane) {
   });
 }
 
+// By the second half of a double click, the button may belong to the next campaign.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest(".verdict button")) event.preventDefault();
+});
+
 addEventListener("submit", (event) => {
   if (!event.target.matches(".verdict")) return;
   event.preventDefault();
-  // A second click on a pane that has since been replaced must not judge anything.
+  // A click on a pane that was about to be replaced must not judge anything.
   onPane(() => event.submitter.isConnected && judge(event.submitter));
 });
 
