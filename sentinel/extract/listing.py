@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
-from itertools import islice
+from itertools import islice, takewhile
+from statistics import mode
 
 from selectolax.lexbor import LexborNode
 
@@ -16,7 +17,7 @@ MAX_LINKS = 5000
 MAX_TEXT = 300
 PLACE_DEPTH = 4
 ROW_DEPTH = 8
-ROW_SIBLINGS = 3
+ROW_SIBLINGS = 6
 ROW_PIECES = 60
 PAGER_TEXT = 20
 DATE_TEXT = 70
@@ -25,7 +26,7 @@ PAGER = (
     '[class*="pag" i] a, [class*="pg" i] a'
 )
 COUNT = re.compile(
-    r"(?:[^\W\d]+\W{0,3})?(\d+(?:[,. ]\d{3})*(?:[.,]\d)?[km万]?)\s?[^\W\d]*", re.IGNORECASE
+    r"[^\W\d]*\W{0,3}(\d+(?:[,. ]\d{3})*(?:[.,]\d)?[km万]?)\s?[^\W\d]*\W?", re.IGNORECASE
 )
 SHARED = object()
 
@@ -73,9 +74,13 @@ def read_rows(titles: Mapping[str, LexborNode], now: datetime, zone: tzinfo) -> 
     for key, title in titles.items():
         for node in (title, *islice(_ancestors(title), ROW_DEPTH)):
             owners[node.mem_id] = key if owners.get(node.mem_id, key) == key else SHARED
+    rows = {key: _row_element(key, title, owners) for key, title in titles.items()}
+    # Some listings put the details in the elements between one title's and the next.
+    gaps = [gap for row in rows.values() if (gap := _gap(row, owners)) is not None]
+    details = mode(gaps) if gaps else 0
     return {
-        key: _read_row(_row_nodes(key, title, owners), title, now, zone)
-        for key, title in titles.items()
+        key: _read_row([row, *islice(_following(row), details)], titles[key], now, zone)
+        for key, row in rows.items()
     }
 
 
@@ -107,18 +112,22 @@ def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
         node = parent
 
 
-def _row_nodes(key: str, title: LexborNode, owners: Mapping[int, object]) -> list[LexborNode]:
-    row = title
-    for node in islice(_ancestors(title), ROW_DEPTH):
-        if owners[node.mem_id] != key:
-            break
-        row = node
-    # Some listings put the details in the next elements, outside the title's.
-    nodes, sibling = [row], row.next
-    while sibling and sibling.mem_id not in owners and len(nodes) <= 2 * ROW_SIBLINGS:
-        nodes.append(sibling)
-        sibling = sibling.next
-    return nodes
+def _following(node: LexborNode) -> Iterator[LexborNode]:
+    while (sibling := node.next) is not None:
+        if sibling.is_element_node or (sibling.text_content or "").strip():
+            yield sibling
+        node = sibling
+
+
+def _row_element(key: str, title: LexborNode, owners: Mapping[int, object]) -> LexborNode:
+    own = takewhile(lambda node: owners[node.mem_id] == key, islice(_ancestors(title), ROW_DEPTH))
+    return [title, *own][-1]
+
+
+def _gap(row: LexborNode, owners: Mapping[int, object]) -> int | None:
+    """How many siblings stand before the next row; None for the last of a list."""
+    siblings = enumerate(islice(_following(row), ROW_SIBLINGS + 1))
+    return next((count for count, node in siblings if node.mem_id in owners), None)
 
 
 def _read_row(nodes: list[LexborNode], title: LexborNode, now: datetime, zone: tzinfo) -> Row:

@@ -32,6 +32,8 @@ class Layout:
     pattern: str | None = None
     # A pattern that needs nothing but the ID, if the forum answers to one.
     count_pattern: str | None = None
+    # The placeholder that names the board, if an ID may be unique only within one.
+    id_scope: str | None = None
     paging: Paging | None = None
     listing_patterns: list[str] = field(default_factory=list)
     # The addresses of listings that share no pattern.

@@ -75,5 +75,10 @@ def holds_posts(page: Page) -> bool:
     return page.kind in {"thread", "page"}
 
 
+def thread_number(series: str) -> str:
+    """The ID as the forum writes it; where each board counts for itself, a series is `board/ID`."""
+    return series.rpartition("/")[2]
+
+
 def page_id(site: str, kind: PageKind, series: str, number: int = 1) -> str:
     return f"{site}|{kind}|{series}|{number}"

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborNode
 from sentinel.extract.document import Document
 from sentinel.extract.listing import Row, read_links, read_rows
 from sentinel.model.layout import Layout
-from sentinel.model.pages import Page, PageKind
+from sentinel.model.pages import Page, PageKind, thread_number
 from sentinel.model.record import digest, utc_now
 from sentinel.model.visit import Anchor, Entry
 from sentinel.strategy.candidates import Candidate, rank_candidates, width
@@ -68,14 +68,19 @@ def _main_list(candidate: Candidate, links: Links) -> tuple[float, dict[str, Anc
     return candidate.score * share, {key: candidate.links[key] for key in titles if key in listed}
 
 
-def by_pattern(pattern: UrlPattern, *, exact: bool = False) -> Identify:
+def by_pattern(pattern: UrlPattern, *, exact: bool = False, scope: str | None = None) -> Identify:
     def identify(url: str) -> tuple[str, str] | None:
         values = pattern.match(url, exact=exact)
-        if values and pattern.fits_anything and is_action(url):
+        if not values or (pattern.fits_anything and is_action(url)):
             return None
-        return (values["id"], urljoin(url, pattern.fill(values))) if values else None
+        series = f"{values[scope]}/{values['id']}" if scope else values["id"]
+        return series, urljoin(url, pattern.fill(values))
 
     return identify
+
+
+def thread_finder(layout: Layout) -> Identify:
+    return by_pattern(url_pattern(layout.pattern or ""), scope=layout.id_scope)
 
 
 def board_finder(layout: Layout, page: Page, next_url: str | None) -> Identify:
@@ -114,6 +119,8 @@ def entries(
             if series not in titles or _prominence(anchor) > _prominence(titles[series][0]):
                 titles[series] = anchor, url
     rows = read_rows({series: links[anchor] for series, (anchor, _) in titles.items()}, now, zone)
+    for series, row in rows.items():
+        row.counts = [count for count in row.counts if count != thread_number(series)]
     views = _view_column(rows.values()) if kind == "thread" else None
     return [
         Entry(
@@ -121,7 +128,7 @@ def entries(
             series=series,
             url=url,
             title=anchor.text or None,
-            mark=_mark(rows[series], series, views)
+            mark=_mark(rows[series], thread_number(series), views)
             if kind == "thread" or rows[series].active_at
             else None,
             active_at=rows[series].active_at,

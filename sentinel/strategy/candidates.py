@@ -15,6 +15,7 @@ from sentinel.strategy.urls import (
     is_alias,
     is_aside,
     is_media,
+    is_rearranged,
     split_url,
 )
 
@@ -61,13 +62,10 @@ def width(text: str) -> int:
 
 
 def may_be_content(anchor: Anchor) -> bool:
-    url = anchor.url
-    return any(map(str.isalpha, anchor.text)) and not (
-        is_action(url)
-        or is_action_label(anchor.text)
-        or is_alias(url)
-        or is_aside(url)
-        or is_media(url)
+    if not any(map(str.isalpha, anchor.text)) or is_action_label(anchor.text):
+        return False
+    return not any(
+        test(anchor.url) for test in (is_action, is_alias, is_rearranged, is_aside, is_media)
     )
 
 
@@ -80,6 +78,7 @@ def _groups(anchors: Sequence[Anchor]) -> list[list[str]]:
         shape = (anchor.place, len(folders), *sorted(parameters))
         script = folders[-1] if parameters else "".join(re.findall(r"[^/]*\?", path))
         words = tuple(value for value in parameters.values() if value.isalpha())
+        groups[shape, script][anchor.url] = None
         groups[shape, script, words][anchor.url] = None
         groups[shape, script, words, re.sub(r"\d.*", "", folders[1])][anchor.url] = None
     return [list(urls) for urls in dict.fromkeys(map(tuple, groups.values()))]

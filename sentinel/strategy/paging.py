@@ -80,7 +80,10 @@ def _evidence(
     numbered = anchor.text.strip("[] ") == str(number + 1)
     added = split_url(anchor.url)[1].keys() - split_url(url)[1].keys() - {paging.marker}
     known = (paging == learnt or (paging.marker in MARKERS and paging.step == 1)) and not added
-    return 2 * (labelled + numbered + known)
+    if not (labelled or known) and (anchor.has_fragment or learnt not in {None, paging}):
+        return 0  # A link to the second post may also be labelled "2".
+    signs = labelled + numbered + known
+    return 2 * signs + (signs > 0 and paging.step == 1)
 
 
 def _paging(added: Counter[Number], number: int, learnt: Paging | None) -> Paging | None:

@@ -9,8 +9,8 @@ from sentinel.errors import InputError
 from sentinel.strategy.urls import MAX_URL_LENGTH, split_url
 
 PLACEHOLDERS = {
-    "id": r"\d{1,18}(?!\d)",  # A numeric ID.
-    "key": r"[^/?]+?(?<!\.php)",  # Any other ID.
+    "id": r"(?!0+(?!\d))\d{1,18}(?!\d)",  # A numeric ID; counting never gives out 0.
+    "key": r"(?!index\d*\.)[^/?]+?(?<!\.php)",  # Any other ID.
     "slug": r"[^/?]*?",  # A title.
     "n": r"\d+",  # Another number, such as a board's.
     "path": r"[^?]+?",  # One or more folders.

@@ -40,14 +40,16 @@ NAMED_ACTION = re.compile(
 )
 ACTION_LABEL = re.compile(
     r"\W*(?:(?:log|sign) ?(?:in|out|off|up)|(?:post )?reply|quote|delete|report|unsubscribe"
-    r"|退出(?:登录)?|登[出录錄]|回[复覆]|引用|[删刪]除|举报|ログ(?:イン|アウト)|返信|削除|abmelden)\W*",
+    r"|退出(?:登录)?|登[出录錄]|回[复覆]|引用|[删刪]除|举报|ログ(?:イン|アウト)|返信|削除"
+    r"|로그(?:인|아웃)|답[변글]|인용|abmelden|antworten|répondre|citer|responder|ответить|цитата)\W*",
     re.IGNORECASE,
 )
 # Other views of a thread or listing that is better fetched under its own address.
 ALIASES = frozenset(
-    """filter findpost getlastpost getnewpost goto lastpost newpost nextnewest nextoldest order
-    orderby print printable printpage printthread printview sort sortby unread""".split()
+    """findpost getlastpost getnewpost goto lastpost newpost nextnewest nextoldest print
+    printable printpage printthread printview unread""".split()
 )
+REARRANGED = frozenset({"filter", "order", "orderby", "sort", "sortby"})
 ASIDES = frozenset(
     """author calendar faq help member memberlist members online people profile search space spacecp
     stats tag tags uid user username users viewprofile""".split()
@@ -134,6 +136,11 @@ def is_action_label(text: str) -> bool:
 
 def is_alias(url: str) -> bool:
     return not ALIASES.isdisjoint(_commands(url))
+
+
+def is_rearranged(url: str) -> bool:
+    """Whether it sorts or filters a listing. A pager's links may carry such parameters too."""
+    return not REARRANGED.isdisjoint(split_url(url)[1])
 
 
 def is_aside(url: str) -> bool:

@@ -47,6 +47,8 @@ class Counting:
             return
         found, highest = int(page.series), progress.highest_id
         progress.highest_id = max(highest, found)
+        if self._is_too_old(visit):
+            return
         wanted = self._scan.around(found, progress.highest_id)
         if found == self._last_id:
             visit.limited = True
@@ -69,6 +71,12 @@ class Counting:
         self._sounded_at = self._scan.found
         self._probe(self._scan.soundings(), again_above=highest)
         return True
+
+    def _is_too_old(self, visit: Visit) -> bool:
+        """An old thread with a recent reply has old neighbours."""
+        max_age = self.site.options.max_age
+        opened = visit.posts[0].posted_at if visit.posts else None
+        return bool(max_age and opened and opened < visit.at - max_age)
 
     def _probe(self, numbers: Iterable[int], *, again_above: int) -> None:
         """Queue IDs. A missing one past the highest thread may have been given out since."""

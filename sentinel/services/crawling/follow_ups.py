@@ -18,8 +18,10 @@ class FollowUps:
         self.store = frontier.store
         self.site = site = frontier.site
         self.traps = Traps(site.progress.barren)
-        pattern = site.layout and site.layout.pattern
-        self._numeric = bool(pattern and url_pattern(pattern).numeric)
+        pattern, scoped = (
+            (site.layout.pattern, site.layout.id_scope) if site.layout else (None, None)
+        )
+        self._numeric = bool(pattern and url_pattern(pattern).numeric and not scoped)
 
     def queue(self, visit: Visit) -> int:
         """Queue what follows from a page that is present. Returns how many entries had moved."""

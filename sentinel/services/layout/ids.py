@@ -1,6 +1,7 @@
 """Learning whether a forum's thread IDs can be counted, and how it answers for a missing one."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from statistics import median
 from urllib.parse import urljoin
 
@@ -45,6 +46,8 @@ def choose_strategy(finder: ThreadFinder, layout: Layout, candidate: Candidate) 
             counted = guess
             break
 
+    if counted is None and pattern.numeric:
+        layout.id_scope = _board_placeholder(candidate)
     ids = sorted(map(int, candidate.links)) if pattern.numeric else []
     unused = str(3 * int(median(ids)) + 100_003) if ids else values["id"][::-1]
     url = address(counted or pattern, {**values, "id": unused})
@@ -61,7 +64,8 @@ def choose_strategy(finder: ThreadFinder, layout: Layout, candidate: Candidate) 
         layout.strategy = "ids" if forced == "ids" else "links"
         return
     newest = ids[-NEWEST:]
-    dense = len(newest) >= LOWEST_DENSITY * (newest[-1] - newest[0] + 1)
+    # The median overlooks a few long gaps, such as removed spam leaves.
+    dense = median([b - a for a, b in pairwise(newest)] or [1]) * LOWEST_DENSITY <= 1
     if not dense:
         low, high = ids[len(ids) // 4], ids[3 * len(ids) // 4]
         spread = {
@@ -71,6 +75,15 @@ def choose_strategy(finder: ThreadFinder, layout: Layout, candidate: Candidate) 
         pages = yield from sample.fetch(address(counted, {"id": str(n)}) for n in spread)
         dense = sum(bool(texts(page)) for page in pages.values()) >= LOWEST_DENSITY * len(spread)
     layout.strategy = "ids" if dense else "links"
+
+
+def _board_placeholder(candidate: Candidate) -> str | None:
+    """A part that the address cannot do without, and that many threads share, is their board."""
+    matches = [m for link in candidate.links.values() if (m := candidate.pattern.match(link.url))]
+    for name in matches[0]:
+        if name != "id" and 1 < len({values[name] for values in matches}) <= len(matches) / 2:
+            return name
+    return None
 
 
 def _learn_missing(

@@ -71,11 +71,12 @@ class Learner:
     def _layout(self, first: Candidate) -> Step[Layout | None]:
         threads = self.threads
         layout = Layout(strategy="links", origin=urljoin(first.addresses(first.pattern)[0], "/"))
-        authors = {
-            post.author or "" for doc in threads.pages.values() for post in threads.posts(doc)
-        }
-        yield from BoardFinder(self.sample, first.pattern, threads.pages, authors).find(layout)
-        candidate = threads.widen(first)
+        yield from self._find_boards(first, layout)
+        # The listings may show that the start page's links misled.
+        confirmed = (yield from threads.find()) or first
+        if confirmed is not first:
+            yield from self._find_boards(confirmed, layout)
+        candidate = threads.widen(confirmed)
         if candidate is None or _fits_listings(candidate.pattern, layout):
             return None
         layout.pattern = candidate.pattern.text
@@ -85,6 +86,11 @@ class Learner:
         layout.logged_in = self._has_login and all(offers_logout(page.text or "") for page in pages)
         yield from choose_strategy(threads, layout, candidate)
         return layout
+
+    def _find_boards(self, threads: Candidate, layout: Layout) -> Step[None]:
+        pages = self.threads.pages
+        authors = {post.author or "" for doc in pages.values() for post in self.threads.posts(doc)}
+        yield from BoardFinder(self.sample, threads.pattern, pages, authors).find(layout)
 
 
 def _fits_listings(pattern: UrlPattern, layout: Layout) -> bool:

@@ -32,11 +32,15 @@ class ThreadFinder:
         # The sampled pages of the confirmed pattern, and what they have in common.
         self.pages: dict[str, Document] = {}
         self.template: Template | None = None
+        self._tried: list[UrlPattern] = []
+        self._confirmed: Candidate | None = None
 
     def find(self) -> Step[Candidate | None]:
-        """Sample the likeliest pattern. If it is not threads, its pages show better ones."""
-        tried: list[UrlPattern] = []
-        confirmed: Candidate | None = None
+        """Sample the likeliest pattern. If it is not threads, its pages show better ones.
+
+        Called again with more evidence, it tries only what may beat the confirmed pattern.
+        """
+        tried, confirmed = self._tried, self._confirmed
         for _ in range(MAX_CANDIDATES):
             untried = [c for c in self._ranked() if not any(c.fits(p, exact=True) for p in tried)]
             if confirmed:
@@ -51,6 +55,7 @@ class ThreadFinder:
                 untried.sort(key=lambda c: all(link.has_fragment for link in c.links.values()))
             tried.append(untried[0].pattern)
             confirmed = (yield from self._confirm(untried[0])) or confirmed
+        self._confirmed = confirmed
         return confirmed
 
     def widen(self, candidate: Candidate) -> Candidate | None:
@@ -60,14 +65,12 @@ class ThreadFinder:
         best = self._rate(candidate.pattern)
         if self.options.pattern:
             return best
+        parameters = best.pattern.text.count("=")
         for other in self._ranked():
-            wider = self._rate(without_extras(other.pattern))
-            if (
-                best.fits(wider.pattern)
-                and len(wider.links) > len(best.links)
-                and wider.score > best.score
-            ):
-                best = wider
+            for wider in map(self._rate, (without_extras(other.pattern), other.pattern)):
+                alike = wider.pattern.text.count("=") == parameters and best.fits(wider.pattern)
+                if alike and len(wider.links) > len(best.links) and wider.score > best.score:
+                    best = wider
         place = Counter(link.place for link in best.links.values()).most_common(1)[0][0]
         titles = {a.url for a in self.sample.evidence() if a.place == place and may_be_content(a)}
         fitting = sum(best.pattern.match(url) is not None for url in titles)

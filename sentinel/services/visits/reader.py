@@ -13,11 +13,11 @@ from sentinel.extract.listing import feed_links, pager_links
 from sentinel.extract.posts import extract_posts, thread_title
 from sentinel.model.fetched import Fetched
 from sentinel.model.layout import Layout
-from sentinel.model.pages import Page
+from sentinel.model.pages import Page, thread_number
 from sentinel.model.record import digest
 from sentinel.model.sites import Site
 from sentinel.model.visit import Changes, Entry, Visit
-from sentinel.services.listings import board_finder, by_pattern, entries, site_links
+from sentinel.services.listings import board_finder, entries, site_links, thread_finder
 from sentinel.services.visits import outcomes
 from sentinel.services.visits.ordinary import feed_entries, page_entry, read_web_page
 from sentinel.services.visits.outcomes import Outcome
@@ -92,7 +92,9 @@ def _explain_unreadable(visit: Visit, layout: Layout) -> Outcome | None:
     page = visit.page
     if page.kind == "listing":
         return outcomes.missing("it lists nothing") if page.depth or page.number > 1 else None
-    if layout.pattern and url_pattern(layout.pattern).id_in(visit.url) != page.series:
+    if layout.pattern and url_pattern(layout.pattern).id_in(visit.url) != thread_number(
+        page.series
+    ):
         return outcomes.missing("it redirects elsewhere") if visit.url != page.url else None
     return (
         outcomes.missing("it is past the last page")
@@ -104,21 +106,20 @@ def _explain_unreadable(visit: Visit, layout: Layout) -> Outcome | None:
 def _read_thread(site: Site, layout: Layout, visit: Visit, doc: Document, now: datetime) -> bool:
     page = visit.page
     pattern = url_pattern(layout.pattern or "")
+    number = thread_number(page.series)
     # A merged thread redirects to the one that holds its posts now.
-    if pattern.id_in(visit.url) not in {page.series, None}:
+    if pattern.id_in(visit.url) not in {number, None}:
         return False
     pager = [
         replace(anchor, url=clean_url(anchor.url))
-        for anchor in pager_links(doc, page.series)
+        for anchor in pager_links(doc, number)
         if host_of(anchor.url) in site.hosts
     ]
     visit.title = thread_title(doc)
     extracted = extract_posts(doc, now, site.options.zone, layout.template)
     if not extracted:
         return False
-    following = next_page(
-        visit.url, page.number, pager, thread_id=page.series, learnt=layout.paging
-    )
+    following = next_page(visit.url, page.number, pager, thread_id=number, learnt=layout.paging)
     visit.next_url = following.url if following else None
     visit.posts = thread_posts(site, visit, page.series, extracted)
     visit.content_hash = page_hash(visit.posts)
@@ -130,7 +131,7 @@ def _read_listing(site: Site, layout: Layout, visit: Visit, doc: Document, now: 
     links = site_links(doc, site.hosts)
     pattern = url_pattern(layout.pattern or "")
     others = {anchor: node for anchor, node in links.items() if not pattern.match(anchor.url)}
-    threads = entries("thread", links, by_pattern(pattern), now, zone)
+    threads = entries("thread", links, thread_finder(layout), now, zone)
     following = None if page.counts_down else next_page(visit.url, page.number, others)
     if following is None and (page.counts_down or page.number == 1):
         following, visit.counts_down = older_page(visit.url, others), True
@@ -151,7 +152,7 @@ def _read_listing(site: Site, layout: Layout, visit: Visit, doc: Document, now: 
 
 def _read_feed(site: Site, visit: Visit, fetched: Fetched) -> Outcome | None:
     layout = site.layout
-    identify = by_pattern(url_pattern(layout.pattern)) if layout and layout.pattern else None
+    identify = thread_finder(layout) if layout and layout.pattern else None
     found: dict[str, Entry] = {}
     for item in read_announcements(fetched.url, fetched.body):
         url = clean_url(item.url)
