@@ -12,7 +12,7 @@ DAY = timedelta(days=1)
 FIRST_RETRY = timedelta(minutes=10)
 SHORTEST_INTERVAL = timedelta(seconds=1)
 # A page with a certain finding is visited this many times as often as a like one without.
-SENSITIVITY_GAIN = 6
+SENSITIVITY_GAIN = 4
 # A page whose changes another page signals keeps this much of its weight, in case that fails.
 SIGNALLED_WEIGHT = 0.01
 # However many threads have findings, they leave the rest of the urgent queue to the listings.
@@ -21,11 +21,14 @@ THREAD_SHARE = 0.25
 SWEEP_AIM = 0.95
 # While other pages wait, the urgent queue gets one turn in this many.
 URGENT_TURN = 4
-STRETCH_STEP = 1.02
+# How far the stretch moves while the urgent queue goes round once.
+STRETCH_STEP = 1.05
 # The parts of a day's budget that may be spent at once: on any day, and on the first.
 BURST = 0.05
 HEAD_START = 0.5
-SMALLEST_BURST = 5
+SMALLEST_BURST = 7
+# The part of a burst that looking for changes leaves for fetching them.
+RESERVE = 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +44,7 @@ class Temper:
 
 
 SIGNALS = Temper(half_life_days=3, prior_changes=0.2, prior_days=0.002, most_visits_per_change=2000)
-CONTENT = Temper(half_life_days=60, prior_changes=0.3, prior_days=5, most_visits_per_change=500)
+CONTENT = Temper(half_life_days=90, prior_changes=0.3, prior_days=5, most_visits_per_change=500)
 
 
 def note_changes(page: Page, changes: int, now: datetime) -> None:
@@ -80,9 +83,11 @@ def spread(page_id: str, sweep: timedelta) -> timedelta:
     return sweep * SWEEP_AIM * (0.25 + 0.75 * crc32(page_id.encode()) / 2**32)
 
 
-def adjust_stretch(progress: Progress, *, crowded: bool) -> None:
+def adjust_stretch(progress: Progress, page: Page, *, crowded: bool) -> None:
     """Slow all urgent pages in proportion; left to queue, each would lose the same time."""
-    stretch = progress.stretch * (STRETCH_STEP if crowded else 1 / STRETCH_STEP)
+    total = progress.signal_weight + progress.content_weight
+    step = STRETCH_STEP ** (page.weight / total) if total else 1
+    stretch = progress.stretch * (step if crowded else 1 / step)
     progress.stretch = min(max(stretch, 1), URGENT_TURN)
 
 
@@ -142,11 +147,11 @@ class Budget:
         self._head_start = self._cost * (per_day * HEAD_START - burst)
 
     def ready_at(self, now: datetime, *, follow_up: bool) -> datetime:
-        """When the next request may go. Looking for changes leaves a reserve for fetching them."""
+        """When the next request may go."""
         first, spent = self._progress.first_spent, self._progress.spent_until
         if first is None or spent is None:
             return now
-        ready = spent - (self._depth if follow_up else self._depth / 2)
+        ready = spent - self._depth * (1 if follow_up else 1 - RESERVE)
         early = first + (ready - first - self._head_start) / (1 - self._head_start / DAY)
         return max(now, min(ready, early))
 

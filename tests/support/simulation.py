@@ -63,7 +63,7 @@ class TraceForum(World):
         changes = [(at, str(thread["thread"])) for thread in threads for at in thread["posts"]]
         super().__init__(changes, min(changes)[0], max(changes)[0] + HOUR)
         self.useful_front = useful_front
-        self.board_of = {str(thread["thread"]): thread["board"] for thread in threads}
+        self.board_of = {str(thread["thread"]): f"b{thread['board']}" for thread in threads}
         # For each board, its rows from the oldest to the latest.
         self.boards = {board: {} for board in self.board_of.values()}
         self._front = {board: _entry("listing", board) for board in self.boards}

@@ -98,7 +98,8 @@ class WatchedCrawl(Crawl):
         due = {name for name, page in waiting.items() if _due(page, now) <= start}
         turn = next(name for name in self._turns if name in due)
         if turn == "urgent":
-            adjust_stretch(self.site.progress, crowded=ready > max(now, _due(waiting[turn], now)))
+            crowded = ready > max(now, _due(waiting[turn], now))
+            adjust_stretch(self.site.progress, waiting[turn], crowded=crowded)
         return waiting[turn]
 
     def _run_dry(self, now: datetime) -> bool:
