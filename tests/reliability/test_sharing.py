@@ -114,7 +114,7 @@ def test_a_killed_monitors_sites_pass_to_another(store, serve):
     def holders():
         return Counter(worker for (worker,) in store.values(Site, ["worker"]) if worker)
 
-    with start_crawl("monitor", sites=2, settings={"DOWNLOAD_DELAY": 0.5}) as doomed:
+    with start_crawl("monitor", hosts=2, settings={"DOWNLOAD_DELAY": 0.5}) as doomed:
         wait_until(lambda: holders().total() == 2)
         with start_crawl("monitor", settings={"USER_AGENT": "heir"}):
             wait_until(lambda: len(holders()) == 2)
