@@ -1,7 +1,7 @@
 """A page's links, and the rows of a listing that they stand in."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
 from itertools import islice, takewhile
@@ -28,6 +28,7 @@ PAGER = (
 COUNT = re.compile(
     r"[^\W\d]*\W{0,3}(\d+(?:[,. ]\d{3})*(?:[.,]\d)?[km万]?)\s?[^\W\d]*\W?", re.IGNORECASE
 )
+NEXT_CLASS = re.compile(r"(?<![^\s_-])ne?xt(?![^\s_-])", re.IGNORECASE)
 SHARED = object()
 
 
@@ -51,16 +52,23 @@ def read_links(doc: Document) -> dict[Anchor, LexborNode]:
     return links
 
 
-def pager_links(doc: Document, thread_id: str) -> list[Anchor]:
-    """The few links of a thread page that could lead to its next page."""
+def pager_links(
+    doc: Document, thread_id: str, wanted: Callable[[str, str], bool]
+) -> list[Anchor]:
+    """The few links of a thread page that could lead to its next page.
+
+    Most of a page's links name its thread, so `wanted(href, text)` sifts them before they are
+    resolved.
+    """
     needle = re.split(r"[^\w.-]", thread_id)[0]
-    seen: dict[tuple[str | None, str], Anchor | None] = {}
+    anchors = []
     for node in doc.tree.css(f'{PAGER}, a[href*="{needle}"]')[:MAX_LINKS]:
-        text = _text(node)
-        key = node.attributes.get("href"), text
-        if len(text) <= PAGER_TEXT and key not in seen:
-            seen[key] = _anchor(doc, node, text)
-    return [anchor for anchor in seen.values() if anchor]
+        text, attributes = _text(node), node.attributes
+        if len(text) <= PAGER_TEXT and (
+            wanted(attributes.get("href") or "", text) or "next" in _rel(attributes)
+        ):
+            anchors.append(_anchor(doc, node, text))
+    return list(dict.fromkeys(filter(None, anchors)))
 
 
 def feed_links(doc: Document) -> list[str]:
@@ -88,12 +96,12 @@ def _anchor(doc: Document, node: LexborNode, text: str, place: str = "") -> Anch
     attributes = node.attributes
     href = attributes.get("href") or ""
     url = None if href.startswith("#") else doc.resolve(href)
-    if url is None:
-        return None
+    return Anchor(url, text, place, _rel(attributes), "#" in href) if url else None
+
+
+def _rel(attributes: Mapping[str, str | None]) -> str:
     rel = (attributes.get("rel") or "").lower()
-    if {"next", "nxt"} & set(re.split(r"[\s_-]", (attributes.get("class") or "").lower())):
-        rel += " next"
-    return Anchor(url, text, place, rel, "#" in href)
+    return f"{rel} next" if NEXT_CLASS.search(attributes.get("class") or "") else rel
 
 
 def _text(node: LexborNode) -> str:

@@ -16,6 +16,12 @@ class Paging:
     marker: str
     # 1 for page numbers; the posts on a page for offsets.
     step: int
+    # True when the first page is number 0, as it always is with offsets.
+    from_zero: bool = False
+
+    def value_after(self, number: int) -> int:
+        """What stands in the address of the page that follows page `number`."""
+        return number * self.step + (not self.from_zero)
 
     def __str__(self) -> str:
         unit = "page number" if self.step == 1 else f"offset in steps of {self.step}"

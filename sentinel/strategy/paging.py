@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sentinel.model.layout import Paging
 from sentinel.model.visit import Anchor
@@ -15,6 +16,7 @@ MARKERS = frozenset(
 NEXT = re.compile(
     r"\W*(?:next(?: page)?|older(?: \w+)?|more|weiter|nächste(?: seite)?|suivante?|page suivante"
     r"|siguiente|próxim[ao]|successiv[ao]|volgende|nästa|następna|след(?:ующая)?|далее"
+    r"|впер[её]д|sonraki|další|következő|seuraava|næste|neste|berikutnya|tiếp|ถัดไป|التالي"
     r"|[下后後]一?[页頁]|次(?:へ|のページ)?|다음)\W*|[>›»→]",
     re.IGNORECASE,
 )
@@ -44,15 +46,27 @@ def next_page(
     learnt: Paging | None = None,
 ) -> NextPage | None:
     """The link from page `number`, which is at `url`, to the page after it."""
-    own = _numbers(url)
+    own, is_plausible = _numbers(url), may_lead_on(number, learnt)
     best: tuple[int, NextPage] | None = None
     for anchor in anchors:
-        if anchor.url == url or not _is_kin(url, anchor.url, thread_id):
+        plausible = "next" in anchor.rel or is_plausible(anchor.url, anchor.text)
+        if not plausible or anchor.url == url or not _is_kin(url, anchor.url, thread_id):
             continue
         paging = _paging(_numbers(anchor.url) - own, number, learnt)
         if (evidence := _evidence(url, anchor, number, paging, learnt)) > (best[0] if best else 0):
             best = evidence, NextPage(anchor.url, paging)
     return best[1] if best else None
+
+
+@lru_cache(maxsize=256)
+def may_lead_on(number: int, learnt: Paging | None) -> Callable[[str, str], bool]:
+    """A quick test of a link's address and text, which passes all that `next_page` could take."""
+    label = str(number + 1)
+    values = f"{label}|{learnt.value_after(number)}" if learnt else label
+    counted = re.compile(rf"(?<!\d)0*(?:{values})(?!\d)")
+    return lambda href, text: bool(
+        text.strip("[] ") == label or counted.search(href) or NEXT.fullmatch(text)
+    )
 
 
 def older_page(url: str, anchors: Iterable[Anchor]) -> NextPage | None:
@@ -79,7 +93,8 @@ def _evidence(
         return int(labelled and "next" not in anchor.url.lower())
     numbered = anchor.text.strip("[] ") == str(number + 1)
     added = split_url(anchor.url)[1].keys() - split_url(url)[1].keys() - {paging.marker}
-    known = (paging == learnt or (paging.marker in MARKERS and paging.step == 1)) and not added
+    usual = paging.marker in MARKERS and not paging.from_zero
+    known = (paging == learnt or usual) and not added
     if not (labelled or known) and (anchor.has_fragment or learnt not in {None, paging}):
         return 0  # A link to the second post may also be labelled "2".
     signs = labelled + numbered + known
@@ -89,7 +104,9 @@ def _evidence(
 def _paging(added: Counter[Number], number: int, learnt: Paging | None) -> Paging | None:
     """The number that an address has gained, if it could stand for page `number` + 1."""
     fits = [
-        Paging(marker, 1 if value in {number, number + 1} else value // number)
+        Paging(marker, 1)
+        if value == number + 1
+        else Paging(marker, value // number, from_zero=True)
         for marker, value in added
         if value in {number, number + 1}
         or (value % number == 0 and 1 < value // number <= LONGEST_PAGE)

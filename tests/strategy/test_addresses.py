@@ -109,7 +109,7 @@ def test_actions_are_told_from_pages_with_the_same_words():
             "/i.php?topic=7.15",
             2,
             {"/i.php?topic=7.0": "1", "/i.php?topic=7.30": "3"},
-            Paging(".", 15),
+            Paging(".", 15, from_zero=True),
         ),
         ("/t/7", 1, {"/t/7?page=2": "Вперёд"}, Paging("page", 1)),
         ("/i.php?topic=7.0", 1, {"/i.php?topic=7.0;prev_next=next": "Next"}, None),

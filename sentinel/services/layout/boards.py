@@ -7,7 +7,7 @@ from sentinel.model.visit import Anchor
 from sentinel.services.layout.sample import Sample, Step
 from sentinel.strategy.candidates import Candidate, may_be_content, rank_candidates
 from sentinel.strategy.induction import without_extras
-from sentinel.strategy.paging import is_pager_link
+from sentinel.strategy.paging import is_pager_link, next_page
 from sentinel.strategy.pattern import UrlPattern
 from sentinel.strategy.urls import local_part
 
@@ -84,8 +84,11 @@ class BoardFinder:
         known = [self.thread_pattern, *self.patterns]
         for url in self.sample.consulted:
             if url == self.start or self._lists_threads(url) or self._adds_boards(url):
-                for link in self.sample.links(url):
-                    plain = not (link.has_fragment or is_pager_link(link) or link.url == self.start)
+                links = self.sample.links(url)
+                following = next_page(url, 1, links)
+                explained = {self.start, following and following.url}
+                for link in links:
+                    plain = not (link.has_fragment or is_pager_link(link) or link.url in explained)
                     if plain and not any(pattern.match(link.url) for pattern in known):
                         yield link
 

@@ -22,7 +22,7 @@ from sentinel.services.visits import outcomes
 from sentinel.services.visits.ordinary import feed_entries, page_entry, read_web_page
 from sentinel.services.visits.outcomes import Outcome
 from sentinel.services.visits.posts import page_hash, thread_posts
-from sentinel.strategy.paging import next_page, older_page
+from sentinel.strategy.paging import may_lead_on, next_page, older_page
 from sentinel.strategy.pattern import url_pattern
 from sentinel.strategy.urls import clean_url, host_of
 
@@ -112,7 +112,7 @@ def _read_thread(site: Site, layout: Layout, visit: Visit, doc: Document, now: d
         return False
     pager = [
         replace(anchor, url=clean_url(anchor.url))
-        for anchor in pager_links(doc, number)
+        for anchor in pager_links(doc, number, may_lead_on(page.number, layout.paging))
         if host_of(anchor.url) in site.hosts
     ]
     visit.title = thread_title(doc)
