@@ -18,6 +18,7 @@ STATS_DUMP = False
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 
+ADDONS = {"sentinel.job.addon.LeanStart": 0}
 EXTENSIONS = {"sentinel.job.Job": 0}
 FEED_EXPORTERS = {"csv": "sentinel.job.exporters.SpreadsheetExporter"}
 

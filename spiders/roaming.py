@@ -13,7 +13,9 @@ from sentinel.spiders.base import SentinelSpider
 
 class RoamingSpider(SentinelSpider):
     def closed(self, reason: str) -> None:
-        if reason not in {"finished", "failed"}:
+        if reason == "shutdown":
+            self.job.fail(SiteError("The search was stopped before its end"))
+        elif reason not in {"finished", "failed"}:
             self.logger.warning("The search is incomplete: it was stopped (%s)", reason)
 
     def trust(self, url: str) -> None:

@@ -1,4 +1,5 @@
 import os
+import signal
 import tempfile
 import uuid
 from contextlib import ExitStack
@@ -19,6 +20,8 @@ settings.load_profile("quick")
 
 
 def pytest_configure(config):
+    # A background job ignores Ctrl-C, and so would the commands that its tests start.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # Parallel workers inherit both folders from the process that starts them.
     if not hasattr(config, "workerinput"):
         folder = tempfile.TemporaryDirectory(prefix="sentinel-tests-", ignore_cleanup_errors=True)

@@ -52,6 +52,7 @@ class Job:
         self._analysis_thread = ThreadPoolExecutor(1, "analysis")
         for name in FORGIVING_LOGS:
             logging.getLogger(name).addFilter(self._fail_instead)
+        crawler.signals.connect(self._judge_end, signals.spider_closed)
         crawler.signals.connect(self._close, signals.engine_stopped)
 
     @classmethod
@@ -136,6 +137,10 @@ class Job:
             error = SentinelError(f"Cannot write the crawl's items: {error}")
         self.fail(error)
         return False
+
+    def _judge_end(self, reason: str) -> None:
+        if reason == "memusage_exceeded":
+            self.fail(SentinelError("The crawl was stopped by MEMUSAGE_LIMIT_MB before its end"))
 
     def _close(self) -> None:
         for name in FORGIVING_LOGS:
