@@ -27,6 +27,7 @@ class Role:
     SPOILER = 8192
 
 
+POST_BODY = Role.POST | Role.BODY
 IN_PHRASE = 1 << 14
 DESCRIPTIVE = 1 << 15
 # Matched against each lower-case word of a class name, an ID or a microdata property.
@@ -46,8 +47,8 @@ WORDS = {
     Role.SPOILER: r"spoiler",
     Role.ATTACHMENT: r"attach",
     # A name is read whole only if it has one of these, which spares most names the cost.
-    IN_PHRASE: r"text|post|user|name|quote|zitat|sign|edit|modified|^sr$|reader|visually|expand"
-    r"|message|comment|reaction|author",
+    IN_PHRASE: r"text|post|user|name|quote|zitat|sig|edit|modified|^sr$|reader|visually|expand"
+    r"|message|comment|reaction|author|member|revision|moderated",
     # "has-signature" and "justify-content" say what an element holds or does, not what it is.
     DESCRIPTIVE: r"^(?:has|with|without|no|can|justify|align)$",
 }
@@ -57,12 +58,13 @@ PHRASES = {
     Role.AUTHOR: r"user(?! ?(?:content|text))|(?:^|display |screen )name$",
     Role.QUOTE: r"^(?!.*(?:select|multi|button|btn)).*(?:quote(?!a)|zitat)",
     Role.SIGNATURE: r"^sign$",
-    Role.NOTICE: r"last ?edit|edited|modified|\bedit ?(?:note|notice|by|info|reason)|post ?edit$",
+    Role.NOTICE: r"last ?edit|edited|modified|\bedit ?(?:note|notice|by|info|reason)|post ?edit$"
+    r"|revision log|^moderated$",
     Role.CONTROL: r"\bsr only|screen ?reader|visually ?hidden|expand(?: link)?$"
     r"|(?:post|message|comment) ?(?:controls|buttons|actions|options|menu|footer)"
     r"|reactions? ?(?:bar|list)",
     Role.FURNITURE: r"author (?:bio|box)",
-    Role.PROFILE_DETAIL: r"user ?title",
+    Role.PROFILE_DETAIL: r"(?:user|author|member) ?title",
 }
 ANY_WORD = re.compile("|".join(WORDS.values()))
 WORD_PATTERNS = [(role, re.compile(pattern)) for role, pattern in WORDS.items()]
@@ -85,27 +87,35 @@ BLOCK_TAGS = HEADINGS | _tags(
     "td th tr ul"
 )
 
+SIGNATURE_RULE = "_" * 10
 PROFILE_LINK = re.compile(
     r"profil|(?<!re)member|mitglied|\busers?\b|showuser|userinfo|\bu[/=]|\buid\b|/author|/people/|/@"
-    r"|\buser_?id",
+    r"|\buser_?id|usrinfo|/participant",
     re.IGNORECASE,
 )
-ABOUT_A_MEMBER = re.compile(r"search|find|send|mail|\bpm\b|reputation|report", re.IGNORECASE)
+ABOUT_A_MEMBER = re.compile(
+    r"search|find|send|mail|\bpm\b|reputation|report|\btid=|authorid", re.IGNORECASE
+)
+AUTHOR_LABELS = _tags(
+    "author by autor auteur von автор 作者 发帖人 發帖人 楼主 投稿者 名前 작성자 글쓴이"
+)
 WROTE = re.compile(
-    r"(?:wrote|said|says|writes|schrieb|a écrit|a dit|escribió|dijo|ha scritto|escreveu|disse"
-    r"|schreef|skrev|kirjoitti|писал\S{0,3}|napisał\S{0,3}|说|說|写道|寫道|書きました)"
-    r"(?: .{0,40})?[:：] ?↑?.{0,40}$"
+    r"(?:wrote|written|said|says|writes|schrieb|a écrit|a dit|escribió|dijo|ha scritto|escreveu"
+    r"|disse|schreef|skrev|kirjoitti|писал\S{0,3}|napisał\S{0,3}|说|說|写道|寫道|書きました)"
+    r"(?: .{0,100})?[:：] ?↑?.{0,40}$"
     r"|^(?:quote|zitat|citation|cita|citaat|цитата|引用)(?: ?[:：]|$| from| von| de)"
     r"|^originally posted by|[发發]表[于於] ?\d",
     re.IGNORECASE,
 )
 EDITED = re.compile(
-    r"^\W{0,3}(?:(?:this (?:post|message) (?:was|has been) )?(?:last )?(?:edited|modified)"
-    r"(?: ?:| by| on| at| \d| \w+ \d|\W*$)|last edit ?:|zuletzt (?:bearbeitet|geändert|editiert)"
+    r"^\W{0,3}(?:(?:this (?:post|message|reply|topic) (?:was|has been) )?(?:last )?"
+    r"(?:edited|modified)(?: ?:| by| on| at| once| \d| \w+ \d|\W*$)|last edit ?:|updated on:"
+    r"|zuletzt (?:bearbeitet|geändert|editiert)"
     r"|geändert von|bearbeitet von|derni[èe]re (?:édition|modification)|modifié (?:par|le|en)"
     r"|última edici[óo]n|editado (?:por|pela)|ultima modifica|laatst (?:gewijzigd|bewerkt)"
-    r"|последний раз редактировалось|отредактировано"
-    r"|本帖最[后後]由|此帖[于於被]|最[后後][编編][辑輯]|最終編集)",
+    r"|последний раз редактировалось|отредактировано|сообщение (?:отредактировал|изменено)"
+    r"|ostatnio (?:zmieniony|edytowany)|edytowane przez|modificato da|senast redigerad"
+    r"|本帖最[后後]由|此[帖贴貼]子?(?:已经)?[于於被]|最[后後][编編][辑輯]|編輯:|最終編集)",
     re.IGNORECASE,
 )
 NOT_POSTING_DATE = re.compile(

@@ -1,5 +1,6 @@
 """What a sample of pages shows before any template is known: prose, dates and names."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
@@ -8,9 +9,12 @@ from functools import reduce
 from operator import or_
 
 from sentinel.extract.conventions import (
+    AUTHOR_LABELS,
     EDITED,
     HEADINGS,
     NOT_POSTING_DATE,
+    POST_BODY,
+    SIGNATURE_RULE,
     Role,
     is_profile_link,
     roles,
@@ -22,11 +26,14 @@ from sentinel.text.dates import WrittenDate, find_date
 
 MAX_DATE_LINE = 100
 MAX_LABEL = 30
-SUBJECT_TAGS = frozenset({"a", "b", "strong"})
+SUBJECT_TAGS = frozenset({"a", "b", "em", "span", "strong"})
+LABELLED = re.compile(r"[^\d:：]{1,14}[:：]")
+# "Posted: 3 May 2026 10:00" can go on with a subject or a list of buttons.
+BYLINE = re.compile(rf"{LABELLED.pattern}.{{6,30}}\d:\d\d")
+IMPRINTS = ("©", "Copyright", "Powered by")
 LABEL_TAGS = frozenset({"-text", "b", "dt", "label", "span", "strong", "td", "th"})
 # What a label, a name or a date takes from the prose of the elements around it.
 CHROME = 12
-SIGNATURE_RULE = "_" * 10
 INHERITED = Role.QUOTE | Role.SIGNATURE | Role.ATTACHMENT
 
 
@@ -40,6 +47,10 @@ class Page:
     # The indexes, in order, of the blocks that look like a post's date or its author.
     dates: list[int] = field(default_factory=list)
     authors: list[int] = field(default_factory=list)
+    # Both together, including those of the posts that are taken.
+    bylines: set[int] = field(default_factory=set)
+    # The index of the heading that the page's title repeats. Posts come after it.
+    heading: int = 0
     by_node: dict[int, Block] = field(default_factory=dict)
     selected: dict[str, list[Block]] = field(default_factory=dict)
 
@@ -54,12 +65,13 @@ class Page:
             del marks[bisect_left(marks, start) : bisect_left(marks, end)]
 
     def free_blocks(self) -> list[Block]:
-        """The blocks that could be a body: not set aside, and not around a known post."""
+        """The blocks that could be a body. One around known posts needs words of its own."""
         starts = sorted(post.start for post in self.taken)
         return [
             block
             for block, aside in zip(self.doc.blocks, self.aside, strict=True)
-            if not aside and not (starts and any_between(starts, block.index, block.end))
+            if not aside
+            and (len(block.text) > CHROME or not any_between(starts, block.index, block.end))
         ]
 
     def select(self, selector: str) -> list[Block]:
@@ -87,6 +99,8 @@ def _survey(doc: Document, seen: Counter[tuple[str, str]], indented: bool) -> Pa
     blocks, title = doc.blocks, doc.title or ""
     page = Page(doc, [0.0] * len(blocks), [0] * len(blocks))
     page.by_node = {block.node.mem_id: block for block in blocks}
+    page.heading = _heading(blocks, title)
+    label = ""
     for block in blocks:
         aside = page.aside[block.parent.index] if block.parent else 0
         if block.role & INHERITED or block.text.startswith(SIGNATURE_RULE):
@@ -97,17 +111,35 @@ def _survey(doc: Document, seen: Counter[tuple[str, str]], indented: bool) -> Pa
         if not aside and _is_date(block):
             page.dates.append(block.index)
             page.prose[block.index] = -CHROME
-        elif not aside and block.text and is_author(block):
+        elif not aside and block.text and _is_author(block, label):
             page.authors.append(block.index)
             page.prose[block.index] = -CHROME
-        elif len(block.text) > CHROME and block.text in title and block.tag in SUBJECT_TAGS:
+        elif block.tag in SUBJECT_TAGS and _is_subject(block, title):
             page.prose[block.index] = -2
         elif block.text:
             page.prose[block.index] = _weight(block, aside, seen[block.tag, block.text] > 1)
+        label = block.text if block.tag in SUBJECT_TAGS else ""
+    page.bylines = {*page.dates, *page.authors}
     for block in reversed(blocks):
         if block.parent:
             page.prose[block.parent.index] += page.prose[block.index]
     return page
+
+
+def _heading(blocks: list[Block], title: str) -> int:
+    headings = [block for block in blocks if block.tag in ("h1", "h2") and block.size]
+    sizes = {
+        heading.index: len(part.text)
+        for heading in headings
+        for part in sorted(blocks[heading.index : heading.end], key=lambda part: len(part.text))
+        if len(part.text) > 3 and part.text in title
+    }
+    return max(sizes, key=sizes.__getitem__, default=0)
+
+
+def _is_subject(block: Block, title: str) -> bool:
+    subject = block.text.removeprefix("Re: ")
+    return subject in title and text_size(subject) > CHROME and not block.role & Role.BODY
 
 
 def _aside(block: Block, blocks: list[Block], indented: bool) -> int:
@@ -139,8 +171,11 @@ def _weight(block: Block, aside: int, recurs: bool) -> float:
     is_heading = block.parent and block.parent.tag in HEADINGS
     if is_heading or block.role & (Role.TITLE | Role.NOTICE) or EDITED.match(block.text):
         return -2
-    if recurs:
+    if recurs or block.text.startswith(IMPRINTS):
         return size / 10 if size > 30 else -CHROME / 2
+    # A line such as "Posts: 12".
+    if size < MAX_LABEL and not block.role & Role.BODY and LABELLED.match(block.text):
+        return -1
     return size if block.tag == "p" or any(map(str.isalpha, block.text)) else -1
 
 
@@ -148,8 +183,9 @@ def _is_date(block: Block) -> bool:
     if block.size > 2 * MAX_DATE_LINE:
         return False
     text = block.text
-    written = find_date(text) if 1 < len(text) < MAX_DATE_LINE else None
-    if written and len(text) - (written.end - written.start) > 40:
+    is_byline = len(text) > 40 and not block.role & Role.BODY and BYLINE.match(text)
+    written = find_date(text) if is_byline or 1 < len(text) < MAX_DATE_LINE else None
+    if written and len(text) - (written.end - written.start) > 40 and not is_byline:
         return False
     if not (written or block.tag == "time" or has_date_attribute(block.attributes)):
         return False
@@ -162,23 +198,37 @@ def _is_other_date(block: Block, written: WrittenDate | None) -> bool:
     if written and block.children and block.size - len(block.text) < MAX_LABEL:
         label = block.node.text().partition(block.text[written.start :][:4])[0][-MAX_LABEL:]
     if not any(map(str.isalpha, label)):
-        is_wrapped = block.parent and block.parent.size == block.size
-        label = _label_before((block.parent or block) if is_wrapped else block)
+        label = label_before(block)
     return bool(block.role & Role.NOTICE or NOT_POSTING_DATE.search(label) or EDITED.match(label))
 
 
-def _label_before(block: Block) -> str:
-    before = block.node.prev
+def label_before(block: Block) -> str:
+    """The few words, if any, that stand just before an element."""
+    before = (block.parent if block.parent and block.parent.size == block.size else block).node.prev
     while before is not None and before.is_empty_text_node:
         before = before.prev
     label = before.text().strip() if before is not None and before.tag in LABEL_TAGS else ""
     return label if len(label) < MAX_LABEL and not find_date(label) else ""
 
 
-def is_author(block: Block) -> bool:
+def _is_author(block: Block, label: str) -> bool:
     if block.size > MAX_NAME or block.text.startswith("@") or block.text.isdigit():
         return False
     if block.link and is_profile_link(block.link.attributes["href"]):
         return True
-    role = block.role | (block.parent.role if block.parent and block.parent.size <= MAX_NAME else 0)
-    return bool(role & Role.AUTHOR) and not block.role & (Role.PROFILE_DETAIL | Role.FURNITURE)
+    if label.rstrip(" :：").lower() in AUTHOR_LABELS:
+        return True
+    if block.tag in HEADINGS and _heads_a_post(block):
+        return True
+    role = block.own_role
+    around = block.parent.role if block.parent and block.parent.size <= MAX_NAME else 0
+    return bool((role | around) & Role.AUTHOR) and not role & (Role.PROFILE_DETAIL | Role.FURNITURE)
+
+
+def _heads_a_post(heading: Block) -> bool:
+    """Whether a word or two stand alone above what is called the body of a post."""
+    box = heading.parent
+    if not box or box.children != 2 or heading.link or heading.text.count(" ") > 2:
+        return False
+    *_, body = (node for node in box.node.iter() if node.is_element_node)
+    return roles(body.attributes) & POST_BODY == POST_BODY

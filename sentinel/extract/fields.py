@@ -7,8 +7,9 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from sentinel.extract.conventions import NOT_POSTING_DATE
 from sentinel.extract.outline import LOOKS
-from sentinel.extract.prose import one_line
+from sentinel.extract.prose import one_line, plain_text
 from sentinel.text.dates import WrittenDate, find_date
 
 MAX_NAME = 60
@@ -17,7 +18,7 @@ MAX_BYLINE = 300
 MACHINE_DATES = ("time", "timestamp", "date", "content")
 UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
 BEFORE_NAME = re.compile(
-    r"^(?:(?:(?:posted|written|started|submitted) )?by:? |(?:von|par|por) "
+    r"^(?:(?:(?:posted|written|started|submitted) )?by:? |(?:von|par|por) |\d+ [:：]"
     r"|(?:from|author|name|作者|投稿者|名前|发帖人) ?[:：] ?)",
     re.IGNORECASE,
 )
@@ -31,6 +32,9 @@ ID_PREFIX = re.compile(r"^[A-Za-z]+[-_]")
 
 def read_author(node: LexborNode) -> str | None:
     name = one_line(node) or node.attrs.get("content") or ""
+    # Below a name come its owner's rank and the like.
+    if node.tag != "a" and node.css_first("br, div, script"):
+        name = plain_text(node).partition("\n")[0]
     if node.tag != "a" and len(name) < 3 * MAX_NAME:
         bare = BEFORE_NAME.sub("", name)
         if written := find_date(bare):
@@ -46,6 +50,8 @@ def read_date(node: LexborNode) -> WrittenDate | None:
     text = one_line(node, separator=" ")
     # A date in a longer text is one that the post talks about.
     shown = find_date(text) if len(text) < MAX_BYLINE else None
+    if shown and shown.start > 3 and _is_labelled_otherwise(text[: shown.start]):
+        return find_date(text[shown.end :])
     for part in islice(node.traverse(), 8):
         for value in _date_attributes(part.attributes):
             if not (stated := find_date(value)):
@@ -58,6 +64,12 @@ def read_date(node: LexborNode) -> WrittenDate | None:
                 return find_date(text.replace(label, f" {value} ", 1)) or stated
             return stated
     return shown
+
+
+def _is_labelled_otherwise(before: str) -> bool:
+    """Whether the words before a date are such as "Joined:"."""
+    label, colon, rest = before.replace("：", ":").rpartition(":")
+    return bool(colon and len(rest) < 6 and NOT_POSTING_DATE.search(label[-14:]))
 
 
 def has_date_attribute(attributes: dict[str, str | None]) -> bool:

@@ -94,7 +94,7 @@ def _possible_bodies(page: Page, blocks: list[Block]) -> Iterator[tuple[Block, f
         if has_prose and block.tag not in NOT_BODIES and not _is_plain_paragraph(block):
             whole = _worth(page, block) if page.prose[block.index] > 0 else 0
             if value := max(whole, 0.75 * in_paragraphs.get(block, 0) ** DIMINISHING):
-                yield block, value
+                yield block, value if block.end > page.heading else value / 4
 
 
 def _is_plain_paragraph(block: Block) -> bool:
@@ -107,18 +107,12 @@ def _worth(page: Page, block: Block) -> float:
     for marks in (page.dates, page.authors):
         if any_between(marks, block.index, block.end):
             worth *= 0.55
-    if _is_named_body(block):
+    if block.own_role & Role.BODY:
         worth *= 1.3
     elif block.role & (Role.AUTHOR | Role.TITLE | Role.PROFILE_DETAIL | Role.FURNITURE):
         worth *= 0.5
     # Of boxes with the same text, the innermost is the least likely to gain a signature.
     return worth * (0.8 if block.tag in ("p", "span", "li", "font") else 1 + block.depth / 300)
-
-
-def _is_named_body(block: Block) -> bool:
-    """Whether it, or a box around it with the same text, is called a body."""
-    same_text = takewhile(lambda box: box.size == block.size, block.ancestors())
-    return any(box.role & Role.BODY for box in (block, *same_text))
 
 
 def _marking(kind: Found) -> float:
@@ -159,7 +153,7 @@ def layout_of(body: str, candidates: Found) -> Layout | None:
     options: dict[str, list[Record]] = defaultdict(list)
     for page, members in bodies.items():
         for previous, member in pairwise([None, *members[:SAMPLE]]):
-            records = _possible_records(page, member, previous) if member else []
+            records = _possible_records(page, member, previous, len(members) == 1) if member else []
             offered = {
                 selector: record for record in records for selector in selectors(record.post)
             }
@@ -175,20 +169,25 @@ def layout_of(body: str, candidates: Found) -> Layout | None:
     return None
 
 
-def _possible_records(page: Page, body: Block, previous: Block | None) -> Iterator[Record]:
+def _possible_records(
+    page: Page, body: Block, previous: Block | None, is_lone: bool
+) -> Iterator[Record]:
     block = body
     while block.parent and body.depth - block.depth < MAX_CLIMB:
         if previous and block.holds(previous):
             return
-        yield Record(page, block, body, block.index, block.end, _completeness(page, block, body))
+        end = _end_of_lone_post(page, block, body) if is_lone else block.end
+        yield Record(
+            page, block, body, block.index, end, _completeness(page, block.index, end, body)
+        )
         block = block.parent
 
 
-def _completeness(page: Page, post: Block, body: Block) -> int:
+def _completeness(page: Page, start: int, end: int, body: Block) -> int:
     """How well a post is furnished with date and author, which count most beside its body."""
     total = 2
     for marks, weight in ((page.dates, 2), (page.authors, 1)):
-        if any_between(marks, post.index, body.index) or any_between(marks, body.end, post.end):
+        if any_between(marks, start, body.index) or any_between(marks, body.end, end):
             total += 2 * weight
         elif any_between(marks, body.index, body.end):
             total += weight
@@ -214,13 +213,27 @@ def _records(bodies: Found, selector: str) -> list[Record]:
                 end = min(end, posts[at + 1].index)
             elif at + 1 < len(starts) and starts[at + 1] < end:
                 between = members[at].end, starts[at + 1]
-                is_dated_before = any_between(page.dates, post.index, starts[at])
+                around = (post.index, starts[at]), (members[at + 1].end, end)
                 if any_between(page.dates, *between) and (
-                    is_dated_before or any_between(page.authors, *between)
+                    any(any_between(page.dates, *span) for span in around)
+                    or any_between(page.authors, *between)
                 ):
                     return []
+            if len(posts) == 1:
+                end = _end_of_lone_post(page, post, members[at])
             records.append(Record(page, post, members[at], post.index, end))
     return records
+
+
+def _end_of_lone_post(page: Page, post: Block, body: Block) -> int:
+    """A post without a box of its own ends where the next dated or signed thing begins."""
+    at = bisect_left(page.dates, body.end)
+    ends = [known.start for known in page.taken if body.end <= known.start < post.end]
+    if any_between(page.dates, post.index, body.index) and at < len(page.dates):
+        dated = page.doc.blocks[page.dates[at]]
+        *_, branch = dated, *takewhile(lambda box: not box.holds(body), dated.ancestors())
+        ends.append(branch.index)
+    return min([post.end, *ends])
 
 
 def _fitness(selector: str, records: list[Record]) -> tuple[float, ...]:

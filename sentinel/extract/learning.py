@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import starmap
 
 from sentinel.extract.conventions import Role
 from sentinel.extract.document import Document
@@ -10,7 +11,7 @@ from sentinel.extract.layout import Layout, layout_of, layouts
 from sentinel.extract.outline import Block
 from sentinel.extract.parts import Parts, omitted_selector, signature_selector
 from sentinel.extract.plausibility import is_thread, repeats_heading
-from sentinel.extract.zones import day_comes_first, utc_offset
+from sentinel.extract.zones import day_comes_first, utc_offset, year_comes_first
 from sentinel.model.template import Template
 from sentinel.text.dates import WrittenDate
 
@@ -31,6 +32,7 @@ def _learn(pages: Sequence[Page], now: datetime) -> Template | None:
     templates: list[Template] = []
     dates: list[WrittenDate] = []
     while len(kinds) < MAX_KINDS and (layout := next(_next_kind(pages, kinds), None)):
+        _release_undated_openings(layout)
         parts = Parts(layout.records)
         kinds.append(layout)
         templates.append(_template(layout, parts))
@@ -42,8 +44,17 @@ def _learn(pages: Sequence[Page], now: datetime) -> Template | None:
         return None
     template, *template.variants = templates
     template.day_first = day_comes_first(dates, pages)
+    template.year_first = year_comes_first(dates, pages)
     template.utc_offset = utc_offset(pages, now, template.day_first)
     return template
+
+
+def _release_undated_openings(layout: Layout) -> None:
+    """A first post can share its replies' body, but have its byline further away."""
+    firsts = {record.page: record for record in reversed(layout.records)}.values()
+    undated = {record for record in layout.records if not record.has(record.page.dates)}
+    if 2 * len(undated) < len(layout.records):
+        layout.records = [r for r in layout.records if not (r in undated and r in firsts)]
 
 
 def _template(layout: Layout, parts: Parts) -> Template:
@@ -76,14 +87,16 @@ def _next_kind(pages: Sequence[Page], known: Sequence[Layout]) -> Iterator[Layou
         yield same_body
     if not main.is_one_a_page and not main.records[0].post.role & Role.COMMENTS:
         free = {page: _before_posts(page, blocks) for page, blocks in free.items()}
-    for layout in filter(is_thread, layouts({page: free[page] for page in free if page.dates})):
-        if _encloses(layout, main) or _follows(layout, known) or _opens(layout, known):
+    for layout in layouts({page: free[page] for page in free if page.dates}):
+        opens = _opens(layout, known)
+        fits = opens or _encloses(layout, main) or _follows(layout, known)
+        if fits and is_thread(layout, has_replies=opens):
             yield layout
 
 
 def _before_posts(page: Page, blocks: list[Block]) -> list[Block]:
     first = min((post.start for post in page.taken), default=len(page.doc.blocks))
-    return [block for block in blocks if block.index < first]
+    return [block for block in blocks if block.index < first and block.end > page.heading]
 
 
 def _encloses(layout: Layout, comments: Layout) -> bool:
@@ -111,11 +124,7 @@ def _opens(opening: Layout, known: Sequence[Layout]) -> bool:
         return False
     replies = sorted((r for layout in known for r in layout.records), key=lambda r: -r.start)
     first_reply = {record.page: record for record in replies}
-    for record in opening.records:
-        heading = next((block for block in record.page.doc.blocks if block.tag == "h1"), None)
-        reply = first_reply.get(record.page)
-        if reply and (record.body.end > reply.start or repeats_heading(record, reply)):
-            return False
-        if heading and record.body.index < heading.index < (reply or record).start:
-            return False
-    return True
+    pairs = [(r, first_reply[r.page]) for r in opening.records if r.page in first_reply]
+    if any(r.body.index > reply.start or r.body.end <= r.page.heading for r, reply in pairs):
+        return False
+    return 2 * sum(starmap(repeats_heading, pairs)) <= len(pairs) - 1 or not pairs

@@ -61,6 +61,14 @@ class Block:
         ids = (value for name, value in self.attributes.items() if name.endswith(("id", "name")))
         return any(value and value[-1].isdigit() for value in ids)
 
+    @property
+    def own_role(self) -> int:
+        """Its role, with those of the boxes that only wrap it."""
+        role, box = self.role, self.parent
+        while box and box.size == self.size:
+            role, box = role | box.role, box.parent
+        return role
+
     def holds(self, other: "Block") -> bool:
         return self.index <= other.index < self.end
 

@@ -1,13 +1,22 @@
 """Chooses the selectors for the author, date, signature and ID within posts already found."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import islice, pairwise
+from heapq import nlargest
+from itertools import accumulate, chain, groupby, islice, pairwise, zip_longest
 from math import sqrt
 
-from sentinel.extract.conventions import BLOCK_TAGS, PROFILE_LINK, Role, is_profile_link
-from sentinel.extract.evidence import MAX_DATE_LINE, any_between
+from sentinel.extract.conventions import (
+    AUTHOR_LABELS,
+    BLOCK_TAGS,
+    PROFILE_LINK,
+    Role,
+    is_profile_link,
+    roles,
+)
+from sentinel.extract.evidence import MAX_DATE_LINE, any_between, label_before
 from sentinel.extract.fields import MAX_NAME, read_author, read_date, read_id
 from sentinel.extract.layout import Record
 from sentinel.extract.outline import Block
@@ -16,83 +25,127 @@ from sentinel.text.dates import WrittenDate
 
 MAX_RECORDS = 12
 MAX_BLOCKS = 400
-ID_ATTRIBUTES = ("id", "data-post-id", "data-comment-id", "data-id", "data-pid", "name", "href")
+MAX_RUNS = 12
+ID_ATTRIBUTE = re.compile(r"id|name|href|data-(?:p|(?:post|comment|message|reply|node)[-_]?)?id")
+# An avatar's initial, a sentence, a subject, a counter, or a remark in brackets.
+NO_NAME = re.compile(r"^.$| .* .* |[#:：]|^\(|^\d[\d,.]*(?: \w+|[^!-~]{1,2})$| by$|[Pp]rofil")
+LABEL = re.compile(r"[^\W\d] ?[:：]$")
 
 Matches = Sequence[tuple[Record, Block]]
 
 
 class Parts:
-    """For each selector, the first element with text that it matches in each post."""
+    """Tries selectors on a sample of posts, reading each as a template would."""
 
     def __init__(self, records: Sequence[Record]) -> None:
-        self.records = records[:: len(records) // MAX_RECORDS + 1]
-        self.matches: dict[str, list[tuple[Record, Block]]] = defaultdict(list)
+        self.records = _sample(records)
+        # For each post: its elements, and how many texts come before each.
+        self.ranks: dict[Record, dict[Block, int]] = {}
         for record in self.records:
-            first: dict[str, Block] = {}
-            for block in _blocks(record):
-                if 0 < block.size < 2 * MAX_DATE_LINE or block.tag in ("time", "meta"):
-                    for selector in selectors(block):
-                        first.setdefault(selector, block)
-            for selector, block in first.items():
-                self.matches[selector].append((record, block))
-        self._author = cache(lambda block: read_author(block.node))
-        self._likeness = cache(self._author_likeness)
+            blocks = list(_blocks(record))
+            texts = accumulate((bool(block.text) for block in blocks), initial=0)
+            self.ranks[record] = dict(zip(blocks, texts, strict=False))
+        # What every post says is a label, unless one member wrote them all.
+        self.labels = set.intersection(*({b.text for b in own} for own in self.ranks.values()))
+        self._name = cache(lambda block: read_author(block.node))
         self._date = cache(lambda block: read_date(block.node))
+        self._likeness = cache(self._author_likeness)
 
     def author(self) -> str | None:
-        def marked_score(matches: Matches) -> float:
-            is_marked = any(any_between(r.page.authors, b.index, b.end) for r, b in matches)
-            return self._author_score(matches) if is_marked else 0
+        def is_marked(record: Record, block: Block) -> bool:
+            is_short = 0 < block.size <= 2 * MAX_NAME
+            return is_short and any_between(record.page.authors, block.index, block.end)
 
-        return self._best(marked_score, least=1) or self._best(self._author_score)
+        def has_words(record: Record, block: Block) -> bool:
+            return bool(block.text) and block.size <= 2 * MAX_NAME
+
+        marked = self._best(is_marked, self._name, self._author_score, least=0.8)
+        return marked or self._best(has_words, self._name, self._author_score, least=0.2)
 
     def guest(self, author: str | None) -> str | None:
-        """The box around a member's link, which holds the bare name of a visitor."""
-        links = [block for _, block in self.matches[author] if block.link] if author else []
-        boxes = [(block.link or block).parent for block in links]
-        names = {box: self._author(link) for box, link in zip(boxes, links, strict=True) if box}
+        """The box around a member's name, which holds the bare name of a visitor."""
+        names = {
+            box: self._name(block)
+            for record, block in self._run(author, self._name)
+            for box in islice((block.link or block).ancestors(), 2)
+            if not box.holds(record.body)
+        }
 
         def score(matches: Matches) -> float:
-            return sum(
-                block in names and names[block] == self._author(block) for _, block in matches
-            )
+            return sum(names.get(block, "") == self._name(block) for _, block in matches)
 
-        return self._best(score)
+        return self._best(lambda _, block: block in names, self._name, score)
 
     def date(self) -> str | None:
-        return self._best(self._date_score)
+        def is_marked(record: Record, block: Block) -> bool:
+            is_short = block.size < 2 * MAX_DATE_LINE
+            return is_short and any_between(record.page.dates, block.index, block.end)
+
+        return self._best(is_marked, self._date, self._date_score)
 
     def dates(self, selector: str | None) -> list[WrittenDate]:
-        matches = self.matches[selector] if selector else []
-        return [written for _, block in matches if (written := self._date(block))]
+        return list(filter(None, (self._date(b) for _, b in self._run(selector, self._date))))
 
-    def _best(self, score: Callable[[Matches], float], least: float = 0.3) -> str | None:
+    def _best(
+        self,
+        is_candidate: Callable[[Record, Block], bool],
+        read: Callable[[Block], object],
+        score: Callable[[Matches], float],
+        least: float = 0.3,
+    ) -> str | None:
+        offered: dict[str, dict[Record, Block]] = defaultdict(dict)
+        # In a post that lacks its usual match, such a selector would give the next one.
+        loose: set[str] = set()
+        for record, blocks in self.ranks.items():
+            for block in blocks:
+                for selector in selectors(block) if is_candidate(record, block) else ():
+                    if offered[selector].setdefault(record, block).size != block.size:
+                        loose.add(selector)
         score = cache(score)
-        scores = {
-            selector: score(tuple(matches)) * steadiness(selector)
-            for selector, matches in self.matches.items()
-            if 2 * len(matches) >= len(self.records)
+
+        def merit(selector: str, matches: Matches) -> float:
+            return score(matches) * steadiness(selector) * (0.85 if selector in loose else 1)
+
+        hopes = {
+            selector: merit(selector, tuple(found.items()))
+            for selector, found in offered.items()
+            if 2 * len(found) >= len(self.records)
         }
-        best = max(scores, key=scores.__getitem__, default=None)
-        return best if best and scores[best] > least * len(self.records) else None
+        # Only running a selector shows what else it matches, so the likeliest are run first.
+        best, to_beat = None, least * len(self.records)
+        for selector in nlargest(MAX_RUNS, hopes, key=hopes.__getitem__):
+            if hopes[selector] <= to_beat:
+                break
+            if (real := merit(selector, self._run(selector, read))) > to_beat:
+                best, to_beat = selector, real
+        return best
+
+    def _run(self, selector: str | None, read: Callable[[Block], object]) -> Matches:
+        """In each post, the first match from which something can be read."""
+        found = []
+        for record, own in self.ranks.items() if selector else ():
+            matches = filter(own.__contains__, record.page.select(selector or ""))
+            found += [(record, block) for block in islice(filter(read, matches), 1)]
+        return tuple(found)
 
     def _author_score(self, matches: Matches) -> float:
         total, names = 0.0, []
         for record, block in matches:
             if likeness := self._likeness(record, block):
-                names.append(self._author(block))
+                names.append(self._name(block))
                 total += likeness
         # A label is the same in every post, and a rank in many.
         distinct = len(set(names))
-        if not names or (distinct == 1 and len(names) > 2 and total < len(names)):
+        if not names or (distinct == 1 and len(names) > 2 and total < 0.6 * len(names)):
             return 0
         return total * (0.5 + 0.5 * sqrt(distinct / len(names)))
 
     def _author_likeness(self, record: Record, block: Block) -> float:
-        name = self._author(block) if block.size <= 2 * MAX_NAME else None
-        if not name or not any(map(str.isalpha, name)) or name.endswith((":", "：")):
+        name = self._name(block) if block.size <= 2 * MAX_NAME else None
+        if not name or not any(map(str.isalpha, name)):
             return 0
-        return _name_likeness(record, block, name)
+        likeness = _name_likeness(record, block, name) * (0.6 if name in self.labels else 1)
+        return likeness - min(0.2, self.ranks[record][block] / 25)
 
     def _date_score(self, matches: Matches) -> float:
         total, days = 0.0, []
@@ -114,10 +167,11 @@ class Parts:
         own = {read_id(record.post.node, "id")[0] for record in self.records}
         if len(own - {None, "0", "1"}) == len(self.records):
             return None, "id"
+        is_lone = len({record.page for record in self.records}) == len(self.records)
         values: dict[tuple[str | None, str], dict[int, str | None]] = defaultdict(dict)
         for number, record in enumerate(self.records):
-            for block in _blocks(record):
-                for attribute in _id_attributes(record, block):
+            for block in self.ranks[record]:
+                for attribute in _id_attributes(record, block, is_lone):
                     holders = [None] if block is record.post else _holders(block, attribute)
                     for holder in holders:
                         if number not in values[holder, attribute]:
@@ -126,7 +180,7 @@ class Parts:
         def merit(source: tuple[str | None, str]) -> tuple[int, bool, bool]:
             found = {(self.records[n].page, value) for n, value in values[source].items() if value}
             # Numbers that start again on every page are only positions.
-            firsts = {page for page, value in found if value in ("0", "1")}
+            firsts = {page for page, value in found if value in ("0", "1", "2")}
             is_position = 2 * len(firsts) > len({page for page, _ in found})
             return len(found), not is_position, source[1] != "href"
 
@@ -135,14 +189,21 @@ class Parts:
 
 
 def signature_selector(records: Sequence[Record]) -> str | None:
+    """The selector for most signatures that matches nothing else in a post."""
     votes = Counter(
         selector
         for record in records
         for block in record.page.doc.blocks[record.body.end : record.end]
         if block.role & Role.SIGNATURE and block.size
-        for selector in selectors(block)[:1]
+        for selector in selectors(block)
     )
-    return votes.most_common(1)[0][0] if votes else None
+    for selector, _ in votes.most_common():
+        found = (
+            node for record in records[:MAX_RECORDS] for node in record.post.node.css(selector)
+        )
+        if all(roles(node.attributes) & Role.SIGNATURE for node in found):
+            return selector
+    return None
 
 
 def omitted_selector(records: Sequence[Record]) -> str | None:
@@ -168,6 +229,15 @@ def omitted_selector(records: Sequence[Record]) -> str | None:
     return ", ".join(usual) or None
 
 
+def _sample(records: Sequence[Record]) -> list[Record]:
+    """The first posts of each page, less the adverts that pass for posts but have no date."""
+    dated = [record for record in records if record.has(record.page.dates)]
+    usual = dated if 2 * len(dated) > len(records) else records
+    pages = [list(posts) for _, posts in groupby(usual, key=lambda record: record.page)]
+    chosen = set(islice(filter(None, chain(*zip_longest(*pages))), MAX_RECORDS + len(pages)))
+    return [record for record in usual if record in chosen]
+
+
 def _blocks(record: Record) -> Iterator[Block]:
     """A post's blocks, without quotes, signature and, if it has a heading, the body's insides."""
     page, body = record.page, record.body
@@ -181,44 +251,51 @@ def _blocks(record: Record) -> Iterator[Block]:
 
 
 def _name_likeness(record: Record, block: Block, name: str) -> float:
-    page = record.page
-    likeness = 0.6 + 0.1 * (block.tag in ("b", "strong"))
-    if any_between(page.dates, block.end, block.end + 3):
-        likeness += 0.1
-    if any_between(page.authors, block.index, block.end):
-        likeness += 0.6
-    link = block.link
-    if link and is_profile_link(link.attributes["href"]):
-        likeness += 0.4
-    likeness += 0.15 * any(
-        part.attributes.get("itemprop") == "author" for part in islice(block.ancestors(), 2)
+    page, link = record.page, block.link
+    href = (link.attributes["href"] or "") if link else ""
+    label = label_before(block).lower()
+    is_introduced = label.rstrip(" :：").rpartition(" ")[2] in AUTHOR_LABELS
+    nearest = [block, *islice(block.ancestors(), 2)]
+    likeness = (
+        0.6
+        + 0.6 * (is_introduced or any_between(page.authors, block.index, block.end))
+        + 0.4 * is_profile_link(href)
+        + 0.15 * any(box.attributes.get("itemprop") == "author" for box in nearest[1:])
+        + 0.15 * sum(bool(box.role & Role.AUTHOR) for box in nearest[:2])
+        + 0.1 * (block.tag in ("b", "strong"))
+        + 0.1 * any_between(page.dates, block.end, block.end + 3)
     )
-    for part in (block, block.parent):
-        likeness += 0.15 * bool(part and part.role & Role.AUTHOR)
-    is_detail = block.role & (Role.PROFILE_DETAIL | Role.DATE) and not (
-        link and block.role & Role.AUTHOR
+    is_detail = LABEL.search(label) or (
+        (block.role & Role.DATE or block.own_role & Role.PROFILE_DETAIL)
+        and not (link and block.own_role & Role.AUTHOR)
     )
-    if is_detail or block.holds(record.body):
+    if (is_detail and not is_introduced) or block.holds(record.body):
         likeness *= 0.4
-    # An avatar's initial, a subject line, a post's number, or a name run together with a rank.
-    if len(name) == 1 or name.count(" ") > 2 or name.startswith(("#", "Re:", "RE:")):
+    if "#" in href[:-1] or block.tag == "th" or LABEL.search(block.text) or NO_NAME.search(name):
         likeness *= 0.4
+    # On other pages, a box around the name may hold a badge too.
+    likeness *= 1 if block.text or link else 0.7
     parts = sum(
         bool(part.text) and (part is block or not any_between(page.dates, part.index, part.end))
         for part in page.doc.blocks[block.index : block.end]
     )
-    # On other pages, a box around the name may hold a badge too.
-    likeness *= 1 if block.text or block.link else 0.7
-    return likeness / max(1, parts) - min(0.2, (block.index - record.start) / 200)
+    return likeness / max(1, parts)
 
 
-def _id_attributes(record: Record, block: Block) -> Iterator[str]:
-    for attribute in filter(block.attributes.__contains__, ID_ATTRIBUTES):
+def _id_attributes(record: Record, block: Block, is_lone: bool) -> Iterator[str]:
+    for attribute in filter(ID_ATTRIBUTE.fullmatch, block.attributes):
         value = block.attributes[attribute]
         if not value or (block is not record.post and block.role & Role.AUTHOR):
             continue
-        if attribute != "href" or "#" in value or not PROFILE_LINK.search(value):
+        if attribute != "href" or "#" in value or _may_be_permalink(record, block, is_lone):
             yield attribute
+
+
+def _may_be_permalink(record: Record, link: Block, is_lone: bool) -> bool:
+    """The buttons beside a lone post may well name its thread or its board instead."""
+    if is_lone:
+        return link.text[:1] == "#" or any_between(record.page.dates, link.index, link.end)
+    return not PROFILE_LINK.search(link.attributes["href"] or "")
 
 
 def _holders(block: Block, attribute: str) -> list[str | None]:

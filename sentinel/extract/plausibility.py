@@ -1,18 +1,22 @@
 """Tells posts from what resembles them: rows of a listing, search results, a page's heading."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
-from sentinel.extract.conventions import PROFILE_LINK, Role, hides
-from sentinel.extract.evidence import MAX_DATE_LINE, any_between
+from sentinel.extract.conventions import POST_BODY, PROFILE_LINK, Role, hides
+from sentinel.extract.evidence import any_between
 from sentinel.extract.fields import read_date
 from sentinel.extract.layout import Layout, Record
-from sentinel.extract.outline import Block
+from sentinel.extract.outline import Block, text_size
 from sentinel.extract.prose import one_line
 from sentinel.text.dates import WrittenDate
 
 MIN_TITLE = 12
+SENTENCE = 24
+NAME_OR_NUMBER = re.compile(r"[!-ɏ]{1,15}(?: [!-ɏ]{1,15})?")
 SAMPLE = 60
 # Prose of this length is a post, whatever the name of its element.
 LONG_PROSE = 200
@@ -21,7 +25,7 @@ MAX_OWN_DATES = 6
 MAX_AROUND = 2_500
 
 
-def is_thread(layout: Layout) -> bool:
+def is_thread(layout: Layout, *, has_replies: bool = False) -> bool:
     records = layout.records[:SAMPLE]
 
     def share(test: Callable[[Record], bool]) -> float:
@@ -34,13 +38,18 @@ def is_thread(layout: Layout) -> bool:
         return False
     # Repetition is evidence too, so a lone post needs more of the other kinds.
     if layout.is_one_a_page:
-        has_signs = signed + named + share(_is_numbered) > (1.5 if len(records) < 3 else 0.9)
+        is_alone = len(records) < 3 and not has_replies
+        has_signs = signed + named + share(_is_numbered) > (1.5 if is_alone else 0.9)
         # Error pages all say the same.
         is_varied = 2 * len({one_line(record.body.node) for record in records}) > len(records)
+        # Pages served for readers without scripts may show no dates at all.
+        is_dated = max(dated, signed * share(_is_called_post_body)) > 0.5
         is_marked = (
             has_signs
             and is_varied
-            and min(dated, share(_is_compact), share(_is_mostly_prose)) > 0.5
+            and is_dated
+            and share(_is_compact) > 0.5
+            and (has_replies or share(_is_mostly_prose) > 0.5)
         )
     else:
         is_marked = dated + signed + named >= (0.8 if dated > 0.7 else 1.7)
@@ -49,29 +58,42 @@ def is_thread(layout: Layout) -> bool:
 
 def repeats_heading(record: Record, first_post: Record) -> bool:
     """Whether a record is only the line "started by X on D" above the real first post."""
-    shared = _dates(record) & _dates(first_post)
-    if record.page.prose[record.body.index] > LONG_PROSE:
+    page, body = record.page, record.body
+    dates, names = _byline(record)
+    other_dates, other_names = _byline(first_post)
+    shared = dates & other_dates if names & other_names or not names else set()
+    if page.prose[body.index] > LONG_PROSE:
         return any(written.clock is not None for written in shared)
-    return not record.body.role & Role.BODY or bool(shared)
+    has_sentence = any(text_size(line.text) > SENTENCE for line in _lines(record) if not line.link)
+    is_named = body.role & Role.BODY and not any_between(page.dates, body.index, body.end)
+    return bool(shared) or not (has_sentence or is_named)
 
 
-def _dates(record: Record) -> set[WrittenDate]:
+def _byline(record: Record) -> tuple[set[WrittenDate], set[str]]:
     page = record.page
     # A record may reach over the posts that are already known.
     is_known = page.aside[record.start]
-    blocks = [
-        b for b in page.doc.blocks[record.start : record.end] if is_known or not page.aside[b.index]
+    marked = [
+        page.doc.blocks[index]
+        for index in range(record.start, record.end)
+        if index in page.bylines and (is_known or not page.aside[index])
     ]
-    dated = (
-        block.node for block in blocks if block.role & Role.DATE and block.size < MAX_DATE_LINE
+    dates = {block: read_date(block.node) for block in marked}
+    return (
+        {replace(written, start=0, end=0) for written in dates.values() if written},
+        {block.text for block in marked if not dates[block]},
     )
-    return set(filter(None, map(read_date, dated)))
+
+
+def _lines(record: Record) -> Iterator[Block]:
+    """The blocks of a body that have prose of their own."""
+    page, body = record.page, record.body
+    own = (b for b in page.doc.blocks[body.index : body.end] if b.text and not page.aside[b.index])
+    return (block for block in own if page.prose[block.index] > 0)
 
 
 def _has_prose(record: Record) -> bool:
-    page, body = record.page, record.body
-    own = (b for b in page.doc.blocks[body.index : body.end] if b.text and not page.aside[b.index])
-    return any(page.prose[block.index] > 0 for block in own) and body.link_size < 0.7 * body.size
+    return any(_lines(record)) and record.body.link_size < 0.7 * record.body.size
 
 
 def _is_notice(record: Record) -> bool:
@@ -109,6 +131,10 @@ def _is_numbered(record: Record) -> bool:
     return has_permalink or any(block.is_numbered for block in (record.post, *heading))
 
 
+def _is_called_post_body(record: Record) -> bool:
+    return record.body.role & POST_BODY == POST_BODY
+
+
 def _is_named_post(record: Record) -> bool:
     is_long = record.page.prose[record.body.index] > LONG_PROSE
     return is_long or bool((record.body.role | record.post.role) & (Role.POST | Role.BODY))
@@ -133,6 +159,8 @@ def _linked_title(record: Record, is_lone: bool) -> str | None:
         is_in_prose = body.holds(link) and 3 * link.size < body.size
         if link.size > 3 if is_heading else link.size >= MIN_TITLE and not (is_in_prose or is_lone):
             title = one_line(link.node)
+            if not is_heading and NAME_OR_NUMBER.fullmatch(title):
+                continue
             if title.removeprefix("Re: ")[: 2 * MIN_TITLE] not in (page.doc.title or ""):
                 return title
     return None

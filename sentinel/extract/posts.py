@@ -1,8 +1,8 @@
 """Reads the posts of a thread page."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from itertools import accumulate
 
@@ -11,10 +11,18 @@ from selectolax.lexbor import LexborNode, SelectolaxError
 from sentinel.errors import InputError
 from sentinel.extract.document import MAX_TITLE, Document
 from sentinel.extract.fields import MAX_NAME, read_author, read_date, read_id
-from sentinel.extract.learning import learn_template
-from sentinel.extract.prose import MAX_ASIDE, MAX_LINKS, Prose, one_line, plain_text, read_post_body
+from sentinel.extract.learning import MAX_KINDS, learn_template
+from sentinel.extract.matching import Match, matches
+from sentinel.extract.prose import (
+    MAX_ASIDE,
+    MAX_LINKS,
+    Prose,
+    one_line,
+    plain_text,
+    read_post_body,
+    signature_after,
+)
 from sentinel.extract.scope import Scope
-from sentinel.extract.splitting import split_into_rows
 from sentinel.extract.structured import (
     DISCUSSIONS,
     declares_discussion,
@@ -25,13 +33,10 @@ from sentinel.extract.structured import (
 )
 from sentinel.model.extracted import ExtractedPost
 from sentinel.model.template import Template
-from sentinel.text.dates import parse_date
-
-# Searching within posts that lie within posts takes time for every level.
-MAX_POST_DEPTH = 150
+from sentinel.text.dates import WrittenDate, parse_date
 
 # For what the sample did not show, such as a moderator's name or any signature.
-USUAL_AUTHOR = '[class*="username" i], [itemprop="author"]'
+USUAL_AUTHOR = '[class*="username" i], [itemprop="author"], span[class*="guest" i]'
 USUAL_DATE = "time"
 USUAL_SIGNATURE = '[class*="signature" i], .sig, .sign'
 HEADING = "h1, h1 > *, h2, h3, [id*=subject], [class*=subject]"
@@ -52,14 +57,14 @@ def extract_posts(
     if template is None:
         return declared_posts(doc, now, zone or UTC)
     zone = zone or timezone(timedelta(minutes=template.utc_offset or 0))
-    reader = _PostReader(doc, now, zone, template.day_first)
     try:
-        posts = list(reader.posts([split_into_rows(doc, template), *template.variants]))
+        posts = list(_PostReader(doc, now, zone, template).posts())
     except SelectolaxError as error:
         raise InputError(f"a selector of the template is not valid CSS: {template}") from error
-    uses = Counter(post.source_id for post in posts)
-    for post in posts:
-        if uses[post.source_id] > 1:
+    # A first post that goes by its thread's number gives way to a reply with the same one.
+    uses = Counter(post.source_id for post in posts[1:])
+    for number, post in enumerate(posts):
+        if uses[post.source_id] > min(number, 1):
             post.source_id = None
     return posts
 
@@ -111,26 +116,25 @@ def declared_posts(doc: Document, now: datetime, zone: tzinfo) -> list[Extracted
 
 
 class _PostReader:
-    def __init__(self, doc: Document, now: datetime, zone: tzinfo, day_first: bool | None) -> None:
+    def __init__(self, doc: Document, now: datetime, zone: tzinfo, template: Template) -> None:
         self.doc = doc
         self.now = now
         self.zone = zone
-        self.day_first = day_first
+        self.template = template
 
-    def posts(self, templates: Sequence[Template]) -> Iterator[ExtractedPost]:
-        tree = self.doc.tree
-        # Each body belongs to the first template, and the innermost post, that claims it.
-        claims: dict[int, tuple[LexborNode, LexborNode, Template]] = {}
+    def posts(self) -> Iterator[ExtractedPost]:
+        tree, templates = self.doc.tree, [self.template, *self.template.variants]
+        # Each body belongs to the first template, and the innermost post, that can read it.
+        claims: dict[int, list[Match]] = defaultdict(list)
         for template in templates:
-            for node in reversed(tree.css(template.post)):
-                if not _is_too_deep(node) and (body := node.css_first(template.body)):
-                    claims.setdefault(body.mem_id, (node, body, template))
-        all_posts = {node.mem_id for node, _, _ in claims.values()}
+            for match in reversed(matches(tree, template)):
+                claims[match.body.mem_id].append(match)
+        all_posts = {first.post.mem_id for first, *_ in claims.values()}
         for found in tree.css(", ".join(template.body for template in templates)):
-            if claim := claims.pop(found.mem_id, None):
-                node, body, template = claim
-                if post := self._post(Scope(node, body, template, all_posts), template):
+            for claim in claims.pop(found.mem_id, ())[:MAX_KINDS]:
+                if post := self._post(Scope(*claim, all_posts), claim.template):
                     yield post
+                    break
 
     def _post(self, scope: Scope, template: Template) -> ExtractedPost | None:
         written = scope.first(read_date, template.date, USUAL_DATE)
@@ -144,15 +148,17 @@ class _PostReader:
             return None
         author = scope.first(read_author, template.author, template.guest, USUAL_AUTHOR)
         signature = scope.first(scope.signature_text, template.signature or USUAL_SIGNATURE)
+        if not template.signature:
+            signature = signature or signature_after(scope.body)
         if template.omit:
             scope.used.update(node.mem_id for node in scope.body.css(template.omit))
-        prose = read_post_body(scope.body, skip=scope)
+        prose = read_post_body(scope.body, scope, scope.last_part(template.body))
         links = filter(None, map(self.doc.resolve, prose.hrefs[:MAX_LINKS]))
         return ExtractedPost(
             source_id=source_id,
             anchor=anchor,
             author=author,
-            posted_at=written.moment(self.now, self.zone, self.day_first) if written else None,
+            posted_at=self._moment(written) if written else None,
             text=prose.text,
             quotes=_capped_quotes(prose),
             signature=(signature or "\n".join(prose.signatures))[:MAX_ASIDE] or None,
@@ -160,13 +166,9 @@ class _PostReader:
             links=list(dict.fromkeys(links)),
         )
 
-
-def _is_too_deep(node: LexborNode) -> bool:
-    for _ in range(MAX_POST_DEPTH):
-        if (parent := node.parent) is None:
-            return False
-        node = parent
-    return True
+    def _moment(self, written: WrittenDate) -> datetime | None:
+        written = written.with_year_first() if self.template.year_first else written
+        return written.moment(self.now, self.zone, self.template.day_first)
 
 
 def _capped_quotes(prose: Prose) -> list[str]:

@@ -1,13 +1,21 @@
 """Turns markup into text, with quotes, signatures, notices and hidden text kept apart."""
 
-import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from sentinel.extract.conventions import BLOCK_TAGS, EDITED, UNREAD_TAGS, WROTE, Role, hides, roles
+from sentinel.extract.conventions import (
+    BLOCK_TAGS,
+    EDITED,
+    SIGNATURE_RULE,
+    UNREAD_TAGS,
+    WROTE,
+    Role,
+    hides,
+    roles,
+)
 from sentinel.text.dates import find_date
 
 # With a post's other fields, and at four bytes a character, this stays far below MongoDB's 16 MB.
@@ -18,7 +26,6 @@ MAX_LABEL = 160
 MAX_SMALL = 60
 # Deeper quotes are read as plain text of the quote around them.
 MAX_QUOTE_DEPTH = 8
-SIGNATURE_RULE = re.compile(r"_{10,}|-- ?")
 LEFT_OUT = Role.NOTICE | Role.CONTROL
 
 
@@ -44,20 +51,51 @@ def plain_text(root: LexborNode, skip: Container[int] = ()) -> str:
     return _Reader(skip, depth=MAX_QUOTE_DEPTH).read(root).text
 
 
-def read_post_body(root: LexborNode, skip: Container[int] = ()) -> Prose:
-    """What an author wrote, apart from what the forum or other people did."""
-    prose = _Reader(skip, depth=0).read(root)
+def read_post_body(root: LexborNode, skip: Container[int], last: LexborNode | None = None) -> Prose:
+    """What an author wrote, apart from what the forum or other people did.
+
+    With `last`, the body goes on from `root` up to that sibling.
+    """
+    prose = _Reader(skip, depth=0).read(root, last)
     lines = prose.lines = [line for line in prose.lines if not _is_edit_notice(line)]
     for index in range(max(1, len(lines) - 8), len(lines) - 1):
-        if SIGNATURE_RULE.fullmatch(lines[index]):
-            prose.signatures.append("\n".join(lines[index + 1 :]))
+        rest = lines[index + 1 :]
+        # Authors use two dashes as a divider too, so only a few words below them are a signature.
+        if (lines[index].startswith(SIGNATURE_RULE) and not lines[index].strip("_")) or (
+            lines[index] == "--" and sum(map(len, rest)) < MAX_LABEL
+        ):
+            prose.signatures.append("\n".join(rest))
             del lines[index:]
             break
     return prose
 
 
+def signature_after(body: LexborNode) -> str | None:
+    """The text of a box without a name that follows the body and opens with a rule."""
+    for node in islice(_run(body), 1, 8):
+        if node.is_element_node and node.text(deep=False, strip=True).startswith(SIGNATURE_RULE):
+            return plain_text(node).lstrip("_\n")
+    return None
+
+
+def _run(first: LexborNode, last: LexborNode | None = None) -> Iterator[LexborNode]:
+    """A node and the siblings after it."""
+    node: LexborNode | None = first
+    while node is not None:
+        yield node
+        node = None if last and node.mem_id == last.mem_id else node.next
+
+
 def _is_edit_notice(line: str) -> bool:
     return len(line) < MAX_LABEL and bool(EDITED.match(line) and find_date(line))
+
+
+def _is_notice(node: LexborNode, tag: str, role: int) -> bool:
+    if role & LEFT_OUT:
+        return _short_text(node) is not None
+    # An edit notice in bold, with its reason on the next line.
+    first = next(node.iter(include_text=True, skip_empty=True), None) if tag == "span" else None
+    return bool(first and first.tag == "strong" and _is_edit_notice(_short_text(first) or ""))
 
 
 def _is_attribution(line: str) -> bool:
@@ -71,9 +109,9 @@ class _Reader:
         self.prose = Prose()
         self.pieces: list[str] = []
 
-    def read(self, root: LexborNode) -> Prose:
+    def read(self, root: LexborNode, last: LexborNode | None = None) -> Prose:
         # Each entry: the children still to read, and whether their parent ends a line.
-        stack = [(root.iter(include_text=True), True)]
+        stack = [(_run(root, last) if last else root.iter(include_text=True), True)]
         preformatted_at = 1 if root.tag == "pre" else 0
         while stack:
             for node in stack[-1][0]:
@@ -121,7 +159,7 @@ class _Reader:
         role = roles(attributes)
         if tag == "blockquote" or (role & Role.QUOTE and tag in BLOCK_TAGS):
             self._add_quote(node)
-        elif role & Role.ATTACHMENT or (role & LEFT_OUT and _short_text(node) is not None):
+        elif role & Role.ATTACHMENT or _is_notice(node, tag, role):
             pass
         elif role & Role.SIGNATURE:
             self.prose.signatures.append(plain_text(node))
@@ -154,7 +192,9 @@ class _Reader:
         before = node.prev
         while before is not None and before.is_empty_text_node:
             before = before.prev
-        is_label = before is not None and before.tag not in ("-text", "br", "p")
+        is_label = before is not None and before.tag not in ("-text", "br")
+        if before is not None and before.tag == "p":
+            is_label = "class" in before.attrs or before.css_first("a, b, strong") is not None
         label = [lines.pop()] if is_label and lines and _is_attribution(lines[-1]) else []
         # A dated attribution would change as "yesterday" turns into a date.
         quoted = [line for line in label + inner.lines if not _is_dated_attribution(line)]

@@ -45,6 +45,14 @@ class Scope:
                         return value
         return None
 
+    def last_part(self, selector: str) -> LexborNode | None:
+        """Where an inline body ends, if the theme closes it before each quote and reopens it."""
+        box = self.body.parent
+        if self.body.tag not in ("span", "font") or box is None or self.body is self.post:
+            return None
+        parts = [n for n in self.post.css(selector) if n.parent and n.parent.mem_id == box.mem_id]
+        return parts[-1] if len(parts) > 1 else None
+
     def signature_text(self, node: LexborNode) -> str | None:
         """None for the box around the author, the date or the body, which some themes call so."""
         inside = {part.mem_id for part in node.traverse()}

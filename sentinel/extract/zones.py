@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from sentinel.extract.evidence import Page
-from sentinel.extract.outline import Block
+from sentinel.extract.outline import CJK, Block
 from sentinel.text.dates import OFFSET, WrittenDate, find_date, read_offset
 
 STATED_ZONE = re.compile(rf"\b(?:GMT|UTC)\b ?(?:{OFFSET})?")
@@ -49,6 +49,12 @@ def day_comes_first(dates: Sequence[WrittenDate], pages: Sequence[Page]) -> bool
     language = ((root.attrs.get("lang") if root else None) or "").lower()
     has_no_custom = language in ("", "en", "en-us") or language.startswith(("zh", "ja", "ko"))
     return None if has_no_custom else True
+
+
+def year_comes_first(dates: Sequence[WrittenDate], pages: Sequence[Page]) -> bool:
+    """Whether years of two figures stand first, as they do in Chinese, Japanese and Korean."""
+    is_east_asian = 2 * sum(bool(CJK.search(page.doc.title or "")) for page in pages) > len(pages)
+    return is_east_asian and any(written.short_year for written in dates)
 
 
 def _theme_lines(pages: Sequence[Page]) -> Iterator[Block]:

@@ -26,5 +26,7 @@ class Template:
     variants: "list[Template]" = field(default_factory=list)
     # Whether 01/02/2027 is in February.
     day_first: bool | None = None
+    # Whether 26-03-14 is in 2026.
+    year_first: bool = False
     # The forum's time zone, in minutes east of UTC.
     utc_offset: int | None = None

@@ -90,6 +90,8 @@ class WrittenDate:
     # figures prove, and whether the other one is possible too.
     day_first: bool | None = None
     ambiguous: bool = False
+    # Whether its year has two figures, which in East Asia would come first.
+    short_year: bool = False
     ago: timedelta | None = None
     days_ago: int | None = None
     weekday: int | None = None
@@ -105,6 +107,15 @@ class WrittenDate:
         zone = clock.tzinfo or zone
         day = self._day(now.astimezone(zone).date(), day_first)
         return datetime.combine(day, clock, zone).astimezone(UTC) if day else None
+
+    def with_year_first(self) -> "WrittenDate":
+        """26-03-14 as a day in 2026. Any other form of date stays as it is."""
+        if not (self.short_year and self.year):
+            return self
+        first, second = (self.day, self.month) if self.day_first else (self.month, self.day)
+        if not _date(2000 + first, second, self.year % 100):
+            return self
+        return replace(self, year=2000 + first, month=second, day=self.year % 100, ambiguous=False)
 
     def _day(self, today: date, day_first: bool | None) -> date | None:
         if self.days_ago is not None:
@@ -202,6 +213,7 @@ def _in_either_order(
             day=day,
             day_first=day_first,
             ambiguous=ambiguous,
+            short_year=len(year or "") == 2,
         )
 
 

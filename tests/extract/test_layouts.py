@@ -54,6 +54,8 @@ def thread(layout, seed, length):
                 joined=datetime(2015 + user * 5 % 7, 2, 20, tzinfo=UTC),
             )
         )
+    if advert := LAYOUTS[layout].get("advert"):
+        marked.insert(1 + seed % 3, advert.format(id=seed))
     first = marked.pop(0) if opening else ""
     html = (
         f"<title>{subject} - The Shed</title><div id='top'><a href='/'>The Shed</a> "
@@ -86,9 +88,19 @@ def test_one_page_is_enough(layout):
     assert as_truth(extract_posts(doc, NOW)) == truth, learn_template([doc], NOW)
 
 
-@pytest.mark.parametrize("layout", [name for name in LAYOUTS if "opening" not in LAYOUTS[name]])
+@pytest.mark.parametrize("layout", [name for name in LAYOUTS if len(LAYOUTS[name]) == 2])
 def test_threads_without_replies_teach_how_to_read_longer_ones(layout):
     template = learn_template([thread(layout, seed, 1)[0] for seed in range(4)], NOW)
     for seed, length in [(11, 1), (12, 2), (13, 10)]:
         doc, _, truth = thread(layout, seed, length)
         assert as_truth(extract_posts(doc, NOW, template=template)) == truth, template
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_threads_with_one_reply_teach_how_to_read_longer_ones(layout):
+    template = learn_template([thread(layout, seed, 1 + seed % 2)[0] for seed in range(7)], NOW)
+    doc, _, truth = thread(layout, 13, 10)
+    posts = extract_posts(doc, NOW, template=template)
+    assert [(p.author, p.posted_at, p.text) for p in posts] == [
+        (t.name, t.at, t.text) for t in truth
+    ], template

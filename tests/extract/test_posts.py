@@ -43,6 +43,7 @@ def read(body, **parts):
         ("<blockquote><cite>Ann wrote:</cite>Is it?</blockquote>", "Ann wrote:\nIs it?"),
         ("<blockquote><cite>(Today, 9:00) Ann Wrote:</cite>Is it?</blockquote>", "Is it?"),
         ('<div class="top">Ann said:</div><blockquote>Is it?</blockquote>', "Ann said:\nIs it?"),
+        ("<p><b>Ann</b> said:</p><blockquote>Is it?</blockquote>", "Ann said:\nIs it?"),
         ('<div class="bbcode_quote">Is it?<blockquote>It is</blockquote></div>', "Is it?\nIt is"),
         ("<div><div>Quote:</div><table><td>Is it?</td></table></div>", "Quote:\nIs it?"),
     ],
@@ -62,6 +63,61 @@ def test_signatures_notices_and_hidden_text_are_kept_apart():
     assert (found.text, found.signature) == ("See this.\nHe lives.", "My blog")
     assert (found.hidden_text, found.links) == ("x7f", ["http://forum.test/a"])
     assert read("Hello<br>__________________<br>Bye").signature == "Bye"
+
+
+def test_a_signature_without_a_name_follows_a_rule():
+    assert read("Hello", after="<div>__________________<br>Bye</div>").signature == "Bye"
+    assert read("Hello<br>--<br>Bye").signature == "Bye"
+    more = "There is more to say. " * 10
+    assert read(f"Hello<br>--<br>{more}").text.endswith(more.strip())
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "<p>This reply was modified 2 weeks ago by Ann.</p>",
+        "<span><strong>Edited January 3, 2027 by Ann</strong><br>spelling</span>",
+        "<p>[此贴子已经被作者于2027-1-3 08:21:00编辑过]</p>",
+        "<p>Сообщение отредактировал Ann - 03.01.2027, 08:21</p>",
+        '<div class="moderated">Moved to another board.</div>',
+    ],
+)
+def test_edit_notices_are_dropped(notice):
+    assert read(f"<p>Yes.</p>{notice}").text == "Yes."
+
+
+def test_an_inline_body_goes_on_after_a_quote():
+    parts = '<span class="body">Well.</span><blockquote>Is it?</blockquote><span class="body">Yes.'
+    html = f'<div class="post" id="p1"><div>{parts}</span><i>Report</i></div></div>'
+    (found,) = extract_posts(page(html), NOW, template=TEMPLATE)
+    assert (found.text, found.quotes) == ("Well.\nYes.", ["Is it?"])
+
+
+def test_posts_without_dates():
+    posts = (f'<div><h3>ann{n}</h3><p class="Post-body">{t}</p></div>' for n, t in enumerate(TEXTS))
+    found = extract_posts(page("".join(posts)), NOW)
+    assert [(p.author, p.text) for p in found] == [(f"ann{n}", t) for n, t in enumerate(TEXTS)]
+
+
+def test_the_line_that_says_who_started_a_thread_is_no_post():
+    line = (
+        '<div><p>A discussion about sheds and fences, begun lately.</p><a href="/user/11">member11'
+        "</a> <span>2027-01-02 10:00</span></div>"
+    )
+    html = line + "".join(post(n, text) for n, text in enumerate(TEXTS, 11))
+    assert [found.text for found in extract_posts(page(html), NOW)] == TEXTS
+
+
+def test_a_first_post_gives_its_number_up_to_a_reply():
+    html = post(5, TEXTS[0]) + post(5, TEXTS[1]) + post(6, TEXTS[2])
+    posts = extract_posts(page(html), NOW, template=TEMPLATE)
+    assert [found.source_id for found in posts] == [None, "5", "6"]
+
+
+@pytest.mark.parametrize(("title", "year"), [("자유게시판", 2026), ("Sheds", 2014)])
+def test_a_year_of_two_figures_comes_first_in_east_asia(title, year):
+    (found, *_) = extract_posts(thread(f"<title>{title}</title>", "26-03-14 10:00"), NOW)
+    assert found.posted_at.year == year
 
 
 def test_code_keeps_its_lines():
