@@ -4,6 +4,7 @@ Checks TLS and the two users, and then measures what a crawl stores and asks for
 """
 
 import subprocess
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +13,6 @@ from tempfile import TemporaryDirectory
 from pymongo import MongoClient
 from pymongo.errors import OperationFailure
 
-from tests.reliability.costs import profile_crawl
 from tests.reliability.mongod import Mongod, analyst_collections
 from tests.reliability.trials import forum_with_offers
 from tests.support.processes import crawl, sentinel
@@ -67,6 +67,26 @@ def is_allowed(operation: Callable[[], object]) -> bool:
         operation()
         return True
     return False
+
+
+def profile_crawl(uri: str, server: Server) -> tuple[int, dict[str, Counter[str]]]:
+    """The operations of a crawl, and the documents and index keys that each kind examined."""
+    with MongoClient(uri) as client:
+        database = client.get_default_database()
+        database.create_collection("system.profile", capped=True, size=200 * 2**20)
+        database.command("profile", 2)
+        commands = client.admin.command("serverStatus")["network"]["numRequests"]
+        crawl("forum", url=server.url(), env={"SENTINEL_STORE": uri}, timeout=1800)
+        trips = client.admin.command("serverStatus")["network"]["numRequests"] - commands
+        database.command("profile", 0)
+        costs = {name: Counter() for name in ("operations", "docsExamined", "keysExamined")}
+        for entry in database["system.profile"].find({"appName": "sentinel"}):
+            command = entry.get("command", {})
+            kind = f"{entry['op']} {entry['ns'].partition('.')[2]} {entry.get('planSummary', '')}"
+            kind += f" {sorted(command.get('filter') or command.get('q') or ())}"
+            for name, counter in costs.items():
+                counter[kind] += entry.get(name, name == "operations")
+        return trips, costs
 
 
 def measure_costs(folder: Path) -> None:

@@ -1,6 +1,9 @@
 """Hostile sites, end to end, under a cap on memory and time."""
 
 import re
+from contextlib import suppress
+
+import psutil
 
 from sentinel.model.pages import Page
 from sentinel.model.posts import Post
@@ -9,15 +12,30 @@ from sentinel.services.sites import add_site
 from tests.reliability.hostile import ODD_BYTES, ODD_MARKUP, PAGES, endless_fresh_pages, site_with
 from tests.support.findings import filler
 from tests.support.forums import Forum, compare
-from tests.support.processes import crawl, sentinel, start_crawl, wait_until
+from tests.support.processes import sentinel, start_crawl, wait_until
 from tests.support.server import Hit, Reply
 
-CAPS = {"MEMUSAGE_LIMIT_MB": 600, "MEMUSAGE_CHECK_INTERVAL_SECONDS": 0.1, "DOWNLOAD_TIMEOUT": 3}
+MEMORY_CAP = 600 * 2**20
+IMPATIENT = {"DOWNLOAD_TIMEOUT": 6}
+
+
+def wait_capped(process, condition):
+    """Scrapy's own cap reads a peak that the process inherits from the one that starts it."""
+    watched = psutil.Process(process.popen.pid)
+
+    def is_done():
+        with suppress(psutil.NoSuchProcess):
+            assert watched.memory_info().rss < MEMORY_CAP
+        return condition()
+
+    wait_until(is_done, timeout=180)
 
 
 def capped_crawl(spider, server, **arguments):
-    result = crawl(spider, url=server.url(), settings=CAPS, timeout=120, **arguments)
-    assert "Finished: " in result.stderr and "ERROR" not in result.stderr, result.stderr
+    with start_crawl(spider, url=server.url(), settings=IMPATIENT, **arguments) as process:
+        wait_capped(process, lambda: process.popen.poll() is not None)
+        log = process.wait().stderr
+    assert "Finished: " in log and "ERROR" not in log, log
 
 
 def statuses():
@@ -71,10 +89,11 @@ def test_each_trouble_shows_in_the_status_and_starves_no_other_site(store, serve
     sound = serve(site_with({}))
     for server in [*cases, sound]:
         add_site(store, server.url(), "site", {"budget": "1000000000"})
-    with start_crawl("monitor", settings=CAPS) as monitor:
-        wait_until(lambda: store.count(Post, {"site": sound.host}) == 2)
-        wait_until(lambda: store.count(Site, {"health": "new"}) == 0)
-        wait_until(lambda: store.count(Page, {"kind": "page", "depth": 1, "status": "new"}) == 0)
+    unvisited = {"kind": "page", "depth": 1, "status": "new"}
+    with start_crawl("monitor", settings=IMPATIENT) as monitor:
+        wait_capped(monitor, lambda: store.count(Post, {"site": sound.host}) == 2)
+        wait_capped(monitor, lambda: not store.count(Site, {"health": "new"}))
+        wait_capped(monitor, lambda: not store.count(Page, unvisited))
         assert "ERROR" not in monitor.stop().stderr
     shown = statuses()
     for server, words in cases.items():

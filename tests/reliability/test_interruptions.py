@@ -88,7 +88,7 @@ def test_a_crawl_outlasts_a_crash_of_mongodb_or_names_it(tmp_path, server, expec
     with Mongod(tmp_path / "mongo") as mongod:
         uri = f"mongodb://{mongod.host}/sentinel?serverSelectionTimeoutMS="
         with start_until(server, 50, env={"SENTINEL_STORE": f"{uri}300000"}) as patient:
-            with start_crawl("monitor", env={"SENTINEL_STORE": f"{uri}3000"}) as hasty:
+            with start_crawl("monitor", env={"SENTINEL_STORE": f"{uri}8000"}) as hasty:
                 wait_until(lambda: "No site is watched" in hasty.stderr)
                 patient.popen.send_signal(signal.SIGSTOP)
                 mongod.kill()

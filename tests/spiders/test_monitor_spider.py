@@ -83,12 +83,12 @@ def test_each_kind_of_blindness_alerts_once_and_starves_no_other_site(
 ):
     troubles = {"maintenance": "outage", "ban": "blocked", "challenge": "blocked"}
     expected = troubles | {"expiry": "login", "redesign": "redesign", "quiet": "ok"}
-    forums = {name: Forum(threads=8, boards=1, login=name == "expiry") for name in expected}
+    forums = {name: Forum(threads=12, boards=1, login=name == "expiry") for name in expected}
     servers = {name: serve(forum) for name, forum in forums.items()}
     forums["expiry"].logins.add("secret")
     cookies = tmp_path / "cookies.txt"
     cookies.write_text("127.0.0.1\tFALSE\t/\tFALSE\t0\tmember\tsecret\n")
-    sites = {name: watch(store, server) for name, server in servers.items()}
+    sites = {name: watch(store, server, strategy="links") for name, server in servers.items()}
     watch(store, servers["expiry"], cookies=str(cookies))
     dead = add_site(store, f"http://127.0.0.1:{free_port()}/", "forum", FAST)
 
@@ -141,7 +141,7 @@ def test_a_new_theme_and_one_failed_poll_raise_no_alarm(serve, store, alerts):
 
 
 def test_a_running_monitor_obeys_pause_resume_options_and_remove(serve, store):
-    server = serve(Forum(threads=8, boards=1))
+    server = serve(Forum(threads=12, boards=1))
 
     def worker():
         return store.get(Site, server.host).worker
