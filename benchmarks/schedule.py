@@ -3,7 +3,7 @@
 Drives the monitor's own scheduler, on a SQLite store and a simulated clock, through the change
 traces in ../shared/data and through a generated plain site, beside simpler policies.
 
-The baselines space their requests evenly, see a whole board on one listing, and never sweep.
+The baselines space their requests evenly and see a whole board on one listing. Only one sweeps.
 Sentinel may send a few requests in a row, within its daily budget. It reads listings of 30 rows,
 and pays for its first crawl and for the default sweep of 30 days.
 """
@@ -13,7 +13,7 @@ import json
 import lzma
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
 from itertools import cycle
@@ -22,15 +22,14 @@ from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from sentinel.model.sites import SiteOptions
 from sentinel.store import open_store
-from tests.support.simulation import DAY, PlainSite, TraceForum, Watch, World
+from tests.support.simulation import DAY, PlainSite, TraceForum, Watch, World, replay
 
 DATA = Path(__file__).parents[1] / "../shared/data"
 TRACES = {"urho3d": ("trace_urho3d/data.jsonl", 100), "lean": ("trace_lean/data.jsonl.xz", 2000)}
 SITE_PAGES, SITE_BUDGET, SITE_DAYS = 500, 250, 180
-
-# Each step is one request. It yields the thread or page that the request fetches, if any.
-Policy = Callable[[Any], Iterator[object]]
+SWEEP = SiteOptions().sweep.total_seconds()
 
 
 def moved_threads(forum: TraceForum, board: str, seen: dict[str, int]) -> list[str]:
@@ -49,6 +48,20 @@ def listings_in_turn(forum: TraceForum) -> Iterator[object]:
         moved = moved_threads(forum, board, seen)
         yield None
         yield from moved
+
+
+def listings_in_turn_and_sweep(forum: TraceForum) -> Iterator[object]:
+    """A thread that has gone without a fetch for the default sweep goes first."""
+    fetched: dict[object, float] = {}
+    for key in listings_in_turn(forum):
+        if key is not None:
+            fetched.pop(key, None)
+            fetched[key] = forum.now
+        yield key
+        while fetched and forum.now - fetched[oldest := next(iter(fetched))] > SWEEP:
+            del fetched[oldest]
+            fetched[oldest] = forum.now
+            yield oldest
 
 
 def front_page_first(forum: TraceForum) -> Iterator[object]:
@@ -74,16 +87,6 @@ def every_page_in_turn(forum: TraceForum) -> Iterator[object]:
             known.update(new)
             pages.extendleft(("thread", thread) for thread in new)
         yield key if kind == "thread" else None
-
-
-def replay(world: World, policy: Policy, budget: int) -> World:
-    requests = policy(world)
-    for step in range((world.end - world.start) * budget // DAY):
-        now = world.start + step * DAY / budget
-        world.advance(now)
-        if (key := next(requests)) is not None:
-            world.notice(key, now)
-    return world
 
 
 def watch(world: World, budget: int) -> str:
@@ -113,9 +116,9 @@ def read_trace(name: str, days: int | None) -> list[dict[str, Any]]:
 def trace(name: str, days: int | None, fronts: list[str]) -> None:
     threads, budget = read_trace(name, days), TRACES[name][1]
     print(f"{name}, {budget} requests a day: mean hours from a post to its fetch")
+    policies = (every_page_in_turn, listings_in_turn, listings_in_turn_and_sweep, front_page_first)
     baselines = {
-        policy: replay(TraceForum(threads), policy, budget).mean_delay()
-        for policy in (every_page_in_turn, listings_in_turn, front_page_first)
+        policy: replay(TraceForum(threads), policy, budget).mean_delay() for policy in policies
     }
     for policy, delay in baselines.items():
         print(f"  {policy.__name__.replace('_', ' '):32}{delay:8.3f}", flush=True)

@@ -29,9 +29,10 @@ def command() -> None:
     stopped. `delay` is the mean number of seconds from a post to its fetch.
     """
     with open_store() as store:
-        if report_stalled(store, utc_now()):
-            list(deliver(store))
+        report_stalled(store, utc_now())
         statuses = site_statuses(store, utc_now())
+        if any(status.health == "stalled" for status in statuses):
+            list(deliver(store))
         problems = [f"{s.site}: {s.health}: {s.detail}" for s in statuses if s.is_wrong]
         problems += failing_channels(store)
     print_rows(map(asdict, statuses), COLUMNS)

@@ -85,13 +85,11 @@ def is_stalled(site: Site, now: datetime) -> bool:
     return site.watch == "on" and now - _last_attended(site) > UNATTENDED
 
 
-def report_stalled(store: Store, now: datetime) -> int:
-    """Alert for the sites that no monitor serves, since no monitor can. Says how many."""
-    watched = store.find(Site, {"watch": "on", "health": {"$ne": "stalled"}})
-    stalled = [site for site in watched if is_stalled(site, now) and _evict(store, site)]
-    for site in stalled:
-        set_health(store, site, "stalled", _stalled_note(site), now)
-    return len(stalled)
+def report_stalled(store: Store, now: datetime) -> None:
+    """Alert for the sites that no monitor serves, since no monitor can."""
+    for site in store.find(Site, {"watch": "on", "health": {"$ne": "stalled"}}):
+        if is_stalled(site, now) and _evict(store, site):
+            set_health(store, site, "stalled", _stalled_note(site), now)
 
 
 def _evict(store: Store, site: Site) -> bool:
@@ -113,7 +111,7 @@ def _sweep_note(site: Site, pages: int, overdue: int) -> str | None:
     needed = sweep_budget(pages, site.options.sweep)
     if needed > site.options.budget:
         return (
-            f"{pages} pages cannot be swept in time with budget={site.options.budget}; "
+            f"budget={site.options.budget} is too tight for the sweep of {pages} pages; "
             f"raise it above {needed}, or lengthen sweep"
         )
     return f"{overdue} pages are past their sweep" if overdue else None

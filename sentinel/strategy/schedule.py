@@ -18,11 +18,15 @@ SIGNALLED_WEIGHT = 0.01
 # However many threads have findings, they leave the rest of the urgent queue to the listings.
 THREAD_SHARE = 0.25
 # Sweeps aim this far into their period, to leave time for a queue.
-SWEEP_AIM = 0.95
-# While other pages wait, the urgent queue gets one turn in this many.
+SWEEP_AIM = 0.9
+# While other pages wait, the urgent queue gets one request in this many, and gives way further
+# as the sweep nears its deadline.
 URGENT_TURN = 4
+RAREST_URGENT_TURN = 12
 # How far the stretch moves while the urgent queue goes round once.
 STRETCH_STEP = 1.05
+# An urgent page may wait this share of its interval. If none ever waited, budget would go unused.
+PATIENCE = 0.1
 # The parts of a day's budget that may be spent at once: on any day, and on the first.
 BURST = 0.05
 HEAD_START = 0.5
@@ -83,17 +87,26 @@ def spread(page_id: str, sweep: timedelta) -> timedelta:
     return sweep * SWEEP_AIM * (0.25 + 0.75 * crc32(page_id.encode()) / 2**32)
 
 
-def adjust_stretch(progress: Progress, page: Page, *, crowded: bool) -> None:
+def adjust_stretch(progress: Progress, page: Page, start: datetime) -> None:
     """Slow all urgent pages in proportion; left to queue, each would lose the same time."""
+    assert page.fetched_at and page.next_visit
+    crowded = start - page.next_visit > PATIENCE * (page.next_visit - page.fetched_at)
     total = progress.signal_weight + progress.content_weight
     step = STRETCH_STEP ** (page.weight / total) if total else 1
     stretch = progress.stretch * (step if crowded else 1 / step)
-    progress.stretch = min(max(stretch, 1), URGENT_TURN)
+    progress.stretch = min(max(stretch, 1), RAREST_URGENT_TURN)
+
+
+def urgent_turn(sweep_lateness: timedelta, sweep: timedelta) -> float:
+    """One request in how many the urgent queue gets while other pages wait."""
+    pressure = min(max(sweep_lateness / (sweep * (1 - SWEEP_AIM)), 0), 1)
+    return URGENT_TURN + pressure * (RAREST_URGENT_TURN - URGENT_TURN)
 
 
 def sweep_budget(pages: int, sweep: timedelta) -> int:
-    """The least budget that sweeps so many pages in time, on a site where nothing changes."""
-    return ceil(pages * (DAY / sweep) / (1 - BURST) / (1 - 1 / URGENT_TURN))
+    """A budget that sweeps so many pages in time, and leaves the urgent queue its turn."""
+    steady = pages * (DAY / sweep) / SWEEP_AIM / (1 - 1 / URGENT_TURN)
+    return ceil(max(steady / (1 - BURST), steady + SMALLEST_BURST))
 
 
 def _is_signal(page: Page) -> bool:

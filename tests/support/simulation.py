@@ -27,13 +27,18 @@ class World:
     """Changes are (time, page) pairs. Each is noticed by the next fetch of its page."""
 
     def __init__(self, changes, start, end):
-        self.start, self.end = start, end
+        self.start, self.now, self.end = start, start, end
         self.versions = Counter()
         self._coming = sorted(changes, reverse=True)
         self._unseen = defaultdict(list)
         self._delays = defaultdict(list)
 
+    @property
+    def unnoticed(self):
+        return list(self._unseen)
+
     def advance(self, now):
+        self.now = now
         while self._coming and self._coming[-1][0] <= now:
             self._change(*self._coming.pop())
 
@@ -43,7 +48,7 @@ class World:
     def mean_delay(self, keys=None):
         """In hours. A change that was never fetched counts until the end."""
         self.advance(self.end)
-        for key in list(self._unseen):
+        for key in self.unnoticed:
             self.notice(key, self.end)
         delays = [delay for key in keys or self._delays for delay in self._delays[key]]
         return sum(delays) / len(delays) / HOUR
@@ -163,13 +168,7 @@ class Watch:
         return max(self._longest_gap, self.now - min(self._fetched.values()))
 
     def busiest_day(self):
-        """The most requests in any 24 hours."""
-        first = most = 0
-        for last, at in enumerate(self.requests):
-            while at - self.requests[first] >= DAY:
-                first += 1
-            most = max(most, last - first + 1)
-        return most
+        return busiest_day(self.requests)
 
     def _step(self, end):
         pages = self.crawl.lease(1, self.now)
@@ -190,6 +189,27 @@ class Watch:
         if visit.posts:
             check_changes(self.store, self.site, visit)
         self.crawl.commit(visit)
+
+
+def busiest_day(times):
+    """The most requests in any 24 hours."""
+    first = most = 0
+    for last, at in enumerate(times):
+        while at - times[first] >= DAY:
+            first += 1
+        most = max(most, last - first + 1)
+    return most
+
+
+def replay(world, policy, budget):
+    """Each step of `policy(world)` is one request, and yields the page that it fetches, if any."""
+    requests = policy(world)
+    for step in range(int(world.end - world.start) * budget // DAY):
+        now = world.start + step * DAY / budget
+        world.advance(now)
+        if (key := next(requests)) is not None:
+            world.notice(key, now)
+    return world
 
 
 def _entry(kind, series, **details):

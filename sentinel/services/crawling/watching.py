@@ -11,9 +11,8 @@ from sentinel.services.crawling.crawl import Crawl
 from sentinel.services.crawling.follow_ups import FollowUps
 from sentinel.services.crawling.frontier import CONFIRM, SOURCE, Frontier
 from sentinel.store import Store
-from sentinel.strategy.schedule import URGENT_TURN, Budget, adjust_stretch, spread
+from sentinel.strategy.schedule import Budget, adjust_stretch, spread, urgent_turn
 
-TURNS = ("urgent", *("sweep", "backlog") * (URGENT_TURN - 1))
 # Listings announce new threads; counting past the highest finds the unlisted ones.
 PROBES_PER_SWEEP = 8
 PROBE_REACH = 5
@@ -42,7 +41,9 @@ class WatchedCrawl(Crawl):
         super().__init__(store, site, now, totals)
         self.follow_ups = PolledFollowUps(self.frontier)
         self.budget = Budget(site.options.budget, site.progress)
-        self._turns = cycle(TURNS)
+        self._slow_turns = cycle(("sweep", "backlog"))
+        # Requests by queue, since the urgent queue's last one.
+        self._passed: Counter[str] = Counter()
         self._planned: Page | None = None
         self._has_backlog = False
         # True from a visit until its follow-ups are done and have been judged.
@@ -84,6 +85,7 @@ class WatchedCrawl(Crawl):
         """A follow-up at once; any other page when the budget allows, and its queue's turn."""
         queued = next(iter(self.frontier.queued(1)), None)
         if queued and _is_follow_up(queued):
+            self._passed["follow-up"] += 1
             return queued
         self._has_backlog = queued is not None
         if self._unsettled:
@@ -95,12 +97,19 @@ class WatchedCrawl(Crawl):
             self.site.next_visit = now + LONGEST_RETRY
             return None
         start = max(ready, min(_due(page, now) for page in waiting.values()))
-        due = {name for name, page in waiting.items() if _due(page, now) <= start}
-        turn = next(name for name in self._turns if name in due)
-        if turn == "urgent":
-            crowded = ready > max(now, _due(waiting[turn], now))
-            adjust_stretch(self.site.progress, waiting[turn], crowded=crowded)
-        return waiting[turn]
+        due = {name: page for name, page in waiting.items() if _due(page, now) <= start}
+        if "urgent" in due and (len(due) == 1 or self._is_urgent_turn(due.get("sweep"), start)):
+            self._passed.clear()
+            adjust_stretch(self.site.progress, due["urgent"], start)
+            return due["urgent"]
+        self._passed["slow"] += 1
+        return due[next(name for name in self._slow_turns if name in due)]
+
+    def _is_urgent_turn(self, swept: Page | None, start: datetime) -> bool:
+        """Follow-ups count, or each burst of posts would put off the look for their replies."""
+        lateness = start - _due(swept, start) if swept else timedelta()
+        turn = urgent_turn(lateness, self.site.options.sweep)
+        return self._passed["slow"] > 0 and self._passed.total() + 1 >= round(turn)
 
     def _run_dry(self, now: datetime) -> bool:
         """Here it means that no follow-up waits, though a backlog may."""
