@@ -31,9 +31,8 @@ def configure_site(store: Store, url: str, kind: SiteKind, arguments: Mapping[st
     """
     url = clean_url(parse_url(url))
     given = {name: value for name, value in arguments.items() if name not in ACCESS}
-    parsed = parse_arguments(
-        SiteOptions, {k: v for k, v in given.items() if v != "" or k not in SITE_ARGUMENTS}
-    )
+    filled = {k: v for k, v in given.items() if v != "" or k not in SITE_ARGUMENTS}
+    parsed = parse_arguments(SiteOptions, filled, also=ACCESS)
     site = store.get(Site, site_id(url)) or Site(
         id=site_id(url), url=url, kind=kind, hosts=[host_of(url)], added_at=utc_now()
     )
