@@ -2,8 +2,11 @@ import os
 
 import click
 
+# With a short option of our own, click would find it inside one such as -aurl=http://host.
+PASS_ON = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
-@click.command("crawl", context_settings={"ignore_unknown_options": True})
+
+@click.command("crawl", context_settings=PASS_ON)
 @click.argument("spider", type=click.Choice(["forum", "site", "monitor", "similar", "copies"]))
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def command(spider: str, arguments: tuple[str, ...]) -> None:

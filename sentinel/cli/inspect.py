@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from sentinel.cli.crawl import run_spider
+from sentinel.cli.crawl import PASS_ON, run_spider
 from sentinel.cli.output import plain, print_rows, print_table
 
 
-@click.command("inspect", context_settings={"ignore_unknown_options": True})
+@click.command("inspect", context_settings=PASS_ON)
 @click.argument("url")
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def command(url: str, arguments: tuple[str, ...]) -> None:
