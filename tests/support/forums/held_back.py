@@ -1,7 +1,4 @@
-"""Forms that were not looked at while the crawler was developed; they measure how it generalises.
-
-Whoever works on learning or extraction should run these without reading them.
-"""
+"""Forms that were written apart from the crawler, after habits of engines that it had not seen."""
 
 from random import Random
 
