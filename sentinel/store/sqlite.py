@@ -16,6 +16,10 @@ from sentinel.store.sqlite_table import Table
 BUSY_TIMEOUT_MS = 120_000
 # The log grows while a long read is open; it is cut back to this afterwards.
 LOG_BYTES = 64 * 2**20
+# A page that is written many times between checkpoints is copied into the file once.
+CHECKPOINT_PAGES = 10_000
+# With SQLite's own 2 MB, a batch of writes reads each index's pages again and again.
+CACHE_KILOBYTES = 64 * 1024
 
 
 class SqliteStore(Store):
@@ -32,6 +36,7 @@ class SqliteStore(Store):
             self.connection.config(apsw.SQLITE_DBCONFIG_DQS_DML, 0)
             self.connection.set_busy_timeout(BUSY_TIMEOUT_MS)
             self._use_write_ahead_log()
+            self.connection.pragma("cache_size", -CACHE_KILOBYTES)
 
     def put(
         self, records: Sequence[R], *, keep: Collection[str] = (), fence: str | None = None
@@ -154,6 +159,7 @@ class SqliteStore(Store):
                 time.sleep(0.01)
         self.connection.pragma("synchronous", "NORMAL")
         self.connection.pragma("journal_size_limit", LOG_BYTES)
+        self.connection.pragma("wal_autocheckpoint", CHECKPOINT_PAGES)
 
     def _additions(self, table: Table[R]) -> str:
         columns = self.run("SELECT name FROM pragma_table_info(?)", [table.name])
