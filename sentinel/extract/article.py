@@ -10,7 +10,7 @@ from sentinel.extract.document import MAX_TITLE, Document
 from sentinel.extract.fields import MAX_NAME, read_author, read_date
 from sentinel.extract.outline import Block, text_size
 from sentinel.extract.prose import MAX_ASIDE, MAX_LINKS, one_line, plain_text
-from sentinel.extract.structured import meta, text_of, things
+from sentinel.extract.structured import text_of, things
 from sentinel.model.extracted import Article
 from sentinel.text.dates import parse_date
 
@@ -29,9 +29,9 @@ def extract_article(doc: Document, now: datetime, zone: tzinfo | None = None) ->
     hidden = list(_hidden_blocks(doc))
     root, left_out = _main_content(doc.blocks, hidden)
     kept = list(_outside(doc.blocks[root.index : root.end], left_out))
-    links = [block for block in kept if block.link is block][:MAX_LINKS]
+    links = [block for block in kept if block.is_link][:MAX_LINKS]
     links += [link for block in hidden for link in _links_in(doc, block)][:MAX_LINKS]
-    hrefs = (doc.resolve(link.attributes["href"] or "") for link in links)
+    hrefs = (doc.resolve(link.href) for link in links)
     hidden_text = "\n".join(plain_text(block.node) for block in hidden)
     author, posted_at = _byline(doc, now, zone or UTC)
     body = doc.blocks[0]
@@ -64,7 +64,7 @@ def _main_content(blocks: list[Block], hidden: list[Block]) -> tuple[Block, set[
     for block in kept:
         if block.text:
             worth[block.index] = _prose(block) or -text_size(block.text) * (
-                0.5 if block.link else 0.1
+                0.5 if block.href else 0.1
             )
     worth = _sum_up(blocks, worth)
     best = max(worth)
@@ -80,7 +80,7 @@ def _main_content(blocks: list[Block], hidden: list[Block]) -> tuple[Block, set[
 
 def _prose(block: Block) -> float:
     """The length of a block's own text, if that is part of a sentence."""
-    if not block.text or block.link:
+    if not block.text or block.href:
         return 0
     line = block if block.tag in BLOCK_TAGS else block.parent or block
     return text_size(block.text) if line.size - line.link_size >= SENTENCE else 0
@@ -147,7 +147,7 @@ def _hidden_names(doc: Document) -> set[str]:
 
 
 def _links_in(doc: Document, block: Block) -> list[Block]:
-    return [part for part in doc.blocks[block.index : block.end] if part.link is part]
+    return [part for part in doc.blocks[block.index : block.end] if part.is_link]
 
 
 def _labels(blocks: list[Block]) -> list[str]:
@@ -156,10 +156,10 @@ def _labels(blocks: list[Block]) -> list[str]:
 
 def _byline(doc: Document, now: datetime, zone: tzinfo) -> tuple[str | None, datetime | None]:
     declared = next((thing for thing in things(doc) if "datePublished" in thing), {})
-    author = text_of(declared, "author") or meta(doc, "author")
+    author = text_of(declared, "author") or doc.meta.get("author")
     if not author and (node := doc.tree.css_first('[rel="author"], [itemprop="author"], .author')):
         author = read_author(node)
-    published = text_of(declared, "datePublished") or meta(doc, "article:published_time")
+    published = text_of(declared, "datePublished") or doc.meta.get("article:published_time")
     posted_at = parse_date(published or "", now, zone)
     if not posted_at and (node := doc.tree.css_first('[itemprop="datePublished"], time')):
         written = read_date(node)

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache, reduce
 from operator import or_
+from string import digits
 
 MAX_NAMES = 300
 NAMING_ATTRIBUTES = frozenset({"class", "id", "itemprop", "data-role"})
@@ -138,7 +139,7 @@ def roles(attributes: dict[str, str | None]) -> int:
     mask = 0
     for attribute, names in attributes.items():
         if names and attribute in NAMING_ATTRIBUTES:
-            mask |= _roles_of_names(names[:MAX_NAMES])
+            mask |= _roles_of_names(names[:MAX_NAMES].rstrip(digits))
     return mask
 
 
@@ -170,8 +171,8 @@ def _roles_of_word(word: str) -> int:
     return sum(role for role, pattern in WORD_PATTERNS if pattern.search(word))
 
 
-def is_profile_link(href: str | None) -> bool:
-    return _names_a_profile((href or "")[-200:])
+def is_profile_link(href: str) -> bool:
+    return _names_a_profile(href[-200:])
 
 
 @lru_cache(maxsize=1024)

@@ -38,6 +38,16 @@ class Document:
         return " ".join(node.text().split())[:MAX_TITLE] or None if node else None
 
     @cached_property
+    def meta(self) -> dict[str, str]:
+        """The first content given for each name or property of a <meta> element."""
+        tags = [node.attributes for node in self.tree.tags("meta")]
+        return {
+            name: " ".join(content.split())
+            for tag in reversed(tags)
+            if (name := tag.get("property") or tag.get("name")) and (content := tag.get("content"))
+        }
+
+    @cached_property
     def blocks(self) -> list[Block]:
         return outline(self.tree.body) if self.tree.body else []
 

@@ -66,12 +66,12 @@ class Page:
 
     def free_blocks(self) -> list[Block]:
         """The blocks that could be a body. One around known posts needs words of its own."""
-        starts = sorted(post.start for post in self.taken)
+        blocks = self.doc.blocks
+        around = {box for post in self.taken for box in blocks[post.start].ancestors()}
         return [
             block
-            for block, aside in zip(self.doc.blocks, self.aside, strict=True)
-            if not aside
-            and (len(block.text) > CHROME or not any_between(starts, block.index, block.end))
+            for block, aside in zip(blocks, self.aside, strict=True)
+            if not aside and (block not in around or len(block.text) > CHROME)
         ]
 
     def select(self, selector: str) -> list[Block]:
@@ -166,7 +166,7 @@ def _weight(block: Block, aside: int, recurs: bool) -> float:
         return -CHROME
     if aside & Role.ATTACHMENT:
         return -1
-    if aside or block.link:
+    if aside or block.href:
         return -2 if recurs and not aside else size / 10
     is_heading = block.parent and block.parent.tag in HEADINGS
     if is_heading or block.role & (Role.TITLE | Role.NOTICE) or EDITED.match(block.text):
@@ -214,7 +214,7 @@ def label_before(block: Block) -> str:
 def _is_author(block: Block, label: str) -> bool:
     if block.size > MAX_NAME or block.text.startswith("@") or block.text.isdigit():
         return False
-    if block.link and is_profile_link(block.link.attributes["href"]):
+    if block.href and is_profile_link(block.href):
         return True
     if label.rstrip(" :：").lower() in AUTHOR_LABELS:
         return True
@@ -228,7 +228,7 @@ def _is_author(block: Block, label: str) -> bool:
 def _heads_a_post(heading: Block) -> bool:
     """Whether a word or two stand alone above what is called the body of a post."""
     box = heading.parent
-    if not box or box.children != 2 or heading.link or heading.text.count(" ") > 2:
+    if not box or box.children != 2 or heading.href or heading.text.count(" ") > 2:
         return False
     *_, body = (node for node in box.node.iter() if node.is_element_node)
     return roles(body.attributes) & POST_BODY == POST_BODY

@@ -74,9 +74,12 @@ def layouts(candidates: Found) -> Iterator[Layout]:
     alike: dict[tuple[Block, ...], list[str]] = defaultdict(list)
     for selector in nlargest(SHORTLIST, worth, key=lambda s: worth[s] * steadiness(s)):
         alike[tuple(chain(*kinds[selector].values()))].append(selector)
-    scores = {
-        found: worth[s] * steadiness(s) * _marking(kinds[s]) for found, (s, *_) in alike.items()
-    }
+    scores: dict[tuple[Block, ...], float] = {}
+    for found, (first, *_) in alike.items():
+        at_most = worth[first] * steadiness(first)
+        if len(scores) >= TRIES and at_most <= nlargest(TRIES, scores.values())[-1]:
+            break
+        scores[found] = at_most * _marking(kinds[first])
     for found in filter(scores.get, nlargest(TRIES, scores, key=scores.__getitem__)):
         most = MAX_EXCESS * len(found) + 1
         precise = (s for s in alike[found] if sum(map(len, _bodies(s, candidates).values())) < most)
@@ -87,18 +90,17 @@ def layouts(candidates: Found) -> Iterator[Layout]:
 def _possible_bodies(page: Page, blocks: list[Block]) -> Iterator[tuple[Block, float]]:
     # A plain paragraph is part of a body: its box competes for it, even with a heading inside.
     in_paragraphs: dict[Block | None, float] = defaultdict(float)
-    for block in filter(_is_plain_paragraph, blocks):
+    paragraphs = dict.fromkeys(b for b in blocks if b.tag == "p" and not b.role & Role.BODY)
+    for block in paragraphs:
         in_paragraphs[block.parent] += max(0, page.prose[block.index])
     for block in blocks:
-        has_prose = page.prose[block.index] > 0 or block in in_paragraphs
-        if has_prose and block.tag not in NOT_BODIES and not _is_plain_paragraph(block):
+        has_prose = block.link_size < block.size and (
+            page.prose[block.index] > 0 or block in in_paragraphs
+        )
+        if has_prose and block.tag not in NOT_BODIES and block not in paragraphs:
             whole = _worth(page, block) if page.prose[block.index] > 0 else 0
             if value := max(whole, 0.75 * in_paragraphs.get(block, 0) ** DIMINISHING):
                 yield block, value if block.end > page.heading else value / 4
-
-
-def _is_plain_paragraph(block: Block) -> bool:
-    return block.tag == "p" and not block.role & Role.BODY
 
 
 def _worth(page: Page, block: Block) -> float:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import accumulate, repeat
 
 from sentinel.errors import InputError
@@ -18,9 +19,7 @@ FORMATTING = re.compile(
 )
 NEEDS_NO_END = re.compile("area|br|col|d[dt]|hr|img|input|li|link|meta|option|p|path|source|t[dhr]")
 QUOTED = re.compile(r"\"[^\"<]*+\"|'[^'<]*+'")
-LONG_TAG = re.compile(
-    rf"<[a-zA-Z](?=[^<]{{{2 * MAX_ATTRIBUTES}}})(?:[^<>\"']++|{QUOTED.pattern}|[\"'])*+"
-)
+START_TAG = re.compile(rf"<[a-zA-Z](?:[^<>\"']++|{QUOTED.pattern}|[\"'])*+")
 
 
 def check_limits(html: str) -> None:
@@ -29,11 +28,21 @@ def check_limits(html: str) -> None:
         raise InputError(f"the page has more than {MAX_TAGS:,} tags")
     if tags > MAX_DEPTH and _depth(html) > MAX_DEPTH:
         raise InputError(f"the page nests elements more than {MAX_DEPTH:,} deep")
-    if tags * tags > MAX_COPIES and _unclosed_formatting(html) * tags > MAX_COPIES:
+    if tags * tags > 4 * MAX_COPIES and _unclosed_formatting(html) * tags > MAX_COPIES:
         raise InputError("the page leaves too many formatting tags unclosed")
-    for tag in LONG_TAG.findall(html):
+    for tag in _long_tags(html):
         if len(QUOTED.sub(" ", tag).split()) > MAX_ATTRIBUTES:
             raise InputError(f"an element has more than {MAX_ATTRIBUTES:,} attributes")
+
+
+def _long_tags(html: str) -> Iterator[str]:
+    """The start tags that may be long enough for too many attributes, found in long strides."""
+    start = html.find("<")
+    while start >= 0:
+        last = html.rfind("<", start + 1, start + 2 * MAX_ATTRIBUTES)
+        if last < 0 and (tag := START_TAG.match(html, start)):
+            yield tag[0]
+        start = last if last >= 0 else html.find("<", start + 1)
 
 
 def _depth(html: str) -> int:

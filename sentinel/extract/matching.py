@@ -35,11 +35,10 @@ def matches(tree: LexborHTMLParser, template: Template) -> list[Match]:
 
 
 def _with_bodies(posts: list[LexborNode], template: Template) -> list[Match]:
-    return [
-        Match(post, body, template)
-        for post in posts
-        if not _is_too_deep(post) and (body := post.css_first(template.body))
-    ]
+    if len(posts) > MAX_POST_DEPTH:
+        posts = [post for post in posts if not _is_too_deep(post)]
+    bodies = (post.css_first(template.body) for post in posts)
+    return [Match(post, body, template) for post, body in zip(posts, bodies, strict=True) if body]
 
 
 def _split(box: LexborNode, template: Template) -> list[Match]:

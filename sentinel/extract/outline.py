@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from sentinel.extract.conventions import HEADINGS, UNREAD_TAGS, Role, roles
@@ -23,9 +23,11 @@ LOOKS = frozenset({"class", "style", "role", "aria-hidden", "aria-label", "align
 CJK = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
 
-@dataclass(slots=True, eq=False)
-class Block:
-    """An element. Its descendants are the blocks from `index + 1` up to `end`."""
+class Block(Struct, eq=False, gc=False):
+    """An element. Its descendants are the blocks from `index + 1` up to `end`.
+
+    Blocks refer only to their parents, so that a page is freed without the garbage collector.
+    """
 
     node: LexborNode
     tag: str
@@ -35,9 +37,9 @@ class Block:
     depth: int
     # Its place among its parent's elements, from 1.
     position: int
+    # The address of the link that it is, or is in.
+    href: str = ""
     role: int = 0
-    # The link that it is, or is in.
-    link: "Block | None" = None
     end: int = 0
     children: int = 0
     # The text directly in it.
@@ -54,6 +56,10 @@ class Block:
         while box:
             yield box
             box = box.parent
+
+    @property
+    def is_link(self) -> bool:
+        return self.tag == "a" and bool(self.href)
 
     @property
     def is_numbered(self) -> bool:
@@ -80,52 +86,53 @@ def text_size(text: str) -> int:
 
 def outline(body: LexborNode) -> list[Block]:
     """The blocks of a page's body, in document order, without icons, spacers and the like."""
-    block = Block(body, "body", {}, None, 0, 0, 1)
-    blocks = [block]
-    stack = [body.iter(include_text=True, skip_empty=True)]
-    pieces: list[list[str]] = [[]]
-    while True:
-        for node in stack[-1]:
-            tag = node.tag
-            if tag == "-text":
-                pieces[-1].append(node.text_content or "")
-            elif tag and tag != "-comment":
-                block.children += 1
-                if tag in LEFT_OUT:
-                    continue
-                parent, attributes = block, node.attributes
-                block = Block(
-                    node, tag, attributes, parent, len(blocks), len(stack), parent.children
-                )
-                block.link = block if tag == "a" and "href" in attributes else parent.link
-                blocks.append(block)
-                pieces.append([])
-                if tag in MENU_TAGS and _is_menu(block):
-                    block.size = block.link_size = len(" ".join(node.text().split()))
-                    stack.append(iter(()))
-                elif block.depth < MAX_DEPTH:
-                    stack.append(node.iter(include_text=True, skip_empty=True))
-                else:
-                    pieces[-1].append(node.text())
-                    stack.append(iter(()))
-                break
+    blocks = [Block(body, "body", {}, None, 0, 0, 1)]
+    _fill(blocks[0], blocks)
+    blocks[0].end = len(blocks)
+    return blocks
+
+
+def _fill(box: Block, blocks: list[Block]) -> None:
+    """Add the blocks inside a box, and sum them up in it."""
+    own: list[str] = []
+    depth, children = box.depth + 1, 0
+    for node in box.node.iter(include_text=True, skip_empty=True):
+        tag = node.tag
+        if tag == "-text":
+            own.append(node.text_content or "")
+            continue
+        if not tag or tag == "-comment":
+            continue
+        children += 1
+        if tag in LEFT_OUT:
+            continue
+        attributes = node.attributes
+        href = (tag == "a" and attributes.get("href")) or box.href
+        block = Block(node, tag, attributes, box, len(blocks), depth, children, href)
+        blocks.append(block)
+        if tag in MENU_TAGS and _is_menu(block):
+            block.size = block.link_size = len(" ".join(node.text().split()))
+        elif depth < MAX_DEPTH:
+            _fill(block, blocks)
         else:
-            stack.pop()
+            _add_text(block, node.text())
+        if block.size or block is not blocks[-1] or not LOOKS.issuperset(attributes):
             block.end = len(blocks)
-            if own := pieces.pop():
-                block.text = " ".join(" ".join(own).split())
-                block.size += text_size(block.text)
-            if block.parent is None:
-                return blocks
-            if block.size or block is not blocks[-1] or not LOOKS.issuperset(block.attributes):
-                block.role = roles(block.attributes) | TAG_ROLES.get(block.tag, 0)
-                block.parent.size += block.size
-                if block.link:
-                    block.link_size = block.size
-                block.parent.link_size += block.link_size
-            else:
-                blocks.pop()
-            block = block.parent
+            block.role = (roles(attributes) if attributes else 0) | TAG_ROLES.get(tag, 0)
+            box.size += block.size
+            if href:
+                block.link_size = block.size
+            box.link_size += block.link_size
+        else:
+            blocks.pop()
+    box.children = children
+    if own:
+        _add_text(box, " ".join(own))
+
+
+def _add_text(block: Block, text: str) -> None:
+    block.text = " ".join(text.split())
+    block.size += text_size(block.text)
 
 
 def _is_menu(block: Block) -> bool:

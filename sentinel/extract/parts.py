@@ -1,9 +1,10 @@
 """Chooses the selectors for the author, date, signature and ID within posts already found."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from heapq import nlargest
 from itertools import accumulate, chain, groupby, islice, pairwise, zip_longest
 from math import sqrt
@@ -49,25 +50,28 @@ class Parts:
         self.labels = set.intersection(*({b.text for b in own} for own in self.ranks.values()))
         self._name = cache(lambda block: read_author(block.node))
         self._date = cache(lambda block: read_date(block.node))
-        self._likeness = cache(self._author_likeness)
 
     def author(self) -> str | None:
         def is_marked(record: Record, block: Block) -> bool:
-            is_short = 0 < block.size <= 2 * MAX_NAME
-            return is_short and any_between(record.page.authors, block.index, block.end)
+            page = record.page
+            if not (block.size and any_between(page.authors, block.index, block.end)):
+                return False
+            name = page.doc.blocks[page.authors[bisect_left(page.authors, block.index)]]
+            return block.is_link or block.size == name.size
 
         def has_words(record: Record, block: Block) -> bool:
             return bool(block.text) and block.size <= 2 * MAX_NAME
 
-        marked = self._best(is_marked, self._name, self._author_score, least=0.8)
-        return marked or self._best(has_words, self._name, self._author_score, least=0.2)
+        score = partial(self._author_score, cache(self._author_likeness))
+        marked = self._best(is_marked, self._name, score, least=0.8)
+        return marked or self._best(has_words, self._name, score, least=0.2)
 
     def guest(self, author: str | None) -> str | None:
         """The box around a member's name, which holds the bare name of a visitor."""
         names = {
             box: self._name(block)
             for record, block in self._run(author, self._name)
-            for box in islice((block.link or block).ancestors(), 2)
+            for box in islice((box for box in block.ancestors() if not box.href), 2)
             if not box.holds(record.body)
         }
 
@@ -128,10 +132,12 @@ class Parts:
             found += [(record, block) for block in islice(filter(read, matches), 1)]
         return tuple(found)
 
-    def _author_score(self, matches: Matches) -> float:
+    def _author_score(
+        self, likeness_of: Callable[[Record, Block], float], matches: Matches
+    ) -> float:
         total, names = 0.0, []
         for record, block in matches:
-            if likeness := self._likeness(record, block):
+            if likeness := likeness_of(record, block):
                 names.append(self._name(block))
                 total += likeness
         # A label is the same in every post, and a rank in many.
@@ -251,8 +257,7 @@ def _blocks(record: Record) -> Iterator[Block]:
 
 
 def _name_likeness(record: Record, block: Block, name: str) -> float:
-    page, link = record.page, block.link
-    href = (link.attributes["href"] or "") if link else ""
+    page, href = record.page, block.href
     label = label_before(block).lower()
     is_introduced = label.rstrip(" :：").rpartition(" ")[2] in AUTHOR_LABELS
     nearest = [block, *islice(block.ancestors(), 2)]
@@ -267,14 +272,14 @@ def _name_likeness(record: Record, block: Block, name: str) -> float:
     )
     is_detail = LABEL.search(label) or (
         (block.role & Role.DATE or block.own_role & Role.PROFILE_DETAIL)
-        and not (link and block.own_role & Role.AUTHOR)
+        and not (href and block.own_role & Role.AUTHOR)
     )
     if (is_detail and not is_introduced) or block.holds(record.body):
         likeness *= 0.4
     if "#" in href[:-1] or block.tag == "th" or LABEL.search(block.text) or NO_NAME.search(name):
         likeness *= 0.4
     # On other pages, a box around the name may hold a badge too.
-    likeness *= 1 if block.text or link else 0.7
+    likeness *= 1 if block.text or href else 0.7
     parts = sum(
         bool(part.text) and (part is block or not any_between(page.dates, part.index, part.end))
         for part in page.doc.blocks[block.index : block.end]
@@ -295,7 +300,7 @@ def _may_be_permalink(record: Record, link: Block, is_lone: bool) -> bool:
     """The buttons beside a lone post may well name its thread or its board instead."""
     if is_lone:
         return link.text[:1] == "#" or any_between(record.page.dates, link.index, link.end)
-    return not PROFILE_LINK.search(link.attributes["href"] or "")
+    return not PROFILE_LINK.search(link.href)
 
 
 def _holders(block: Block, attribute: str) -> list[str | None]:

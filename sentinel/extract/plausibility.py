@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from itertools import takewhile
+
+from msgspec.structs import replace
 
 from sentinel.extract.conventions import POST_BODY, PROFILE_LINK, Role, hides
 from sentinel.extract.evidence import any_between
@@ -64,7 +65,7 @@ def repeats_heading(record: Record, first_post: Record) -> bool:
     shared = dates & other_dates if names & other_names or not names else set()
     if page.prose[body.index] > LONG_PROSE:
         return any(written.clock is not None for written in shared)
-    has_sentence = any(text_size(line.text) > SENTENCE for line in _lines(record) if not line.link)
+    has_sentence = any(text_size(line.text) > SENTENCE for line in _lines(record) if not line.href)
     is_named = body.role & Role.BODY and not any_between(page.dates, body.index, body.end)
     return bool(shared) or not (has_sentence or is_named)
 
@@ -105,7 +106,7 @@ def _is_notice(record: Record) -> bool:
 def _is_mostly_prose(record: Record) -> bool:
     """A member's profile has prose too, but among many labels."""
     page, body = record.page, record.body
-    own = [b for b in page.doc.blocks[body.index : body.end] if not (page.aside[b.index] or b.link)]
+    own = [b for b in page.doc.blocks[body.index : body.end] if not (page.aside[b.index] or b.href)]
     lines = [len(block.text) for block in own if page.prose[block.index] > 0]
     is_table = len(own) > SAMPLE and any_between(page.dates, body.index, body.end)
     return not is_table and 2 * sum(lines) > sum(len(block.text) for block in own)
@@ -153,7 +154,7 @@ def _linked_title(record: Record, is_lone: bool) -> str | None:
     if record.post.role & body.role & Role.COMMENTS:
         return None
     for link in page.doc.blocks[record.start : body.end]:
-        if link.link is not link or not _leads_elsewhere(record, link):
+        if not link.is_link or not _leads_elsewhere(record, link):
             continue
         is_heading = (link.role | (link.parent.role if link.parent else 0)) & Role.TITLE
         is_in_prose = body.holds(link) and 3 * link.size < body.size
@@ -168,7 +169,7 @@ def _linked_title(record: Record, is_lone: bool) -> str | None:
 
 def _leads_elsewhere(record: Record, link: Block) -> bool:
     page = record.page
-    href = link.attributes["href"] or ""
+    href = link.href
     if page.aside[link.index] or PROFILE_LINK.search(href):
         return False
     for box in takewhile(lambda box: not box.holds(record.body), link.ancestors()):

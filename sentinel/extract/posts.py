@@ -27,7 +27,6 @@ from sentinel.extract.structured import (
     DISCUSSIONS,
     declares_discussion,
     is_a,
-    meta,
     text_of,
     things,
 )
@@ -72,14 +71,16 @@ def extract_posts(
 def thread_title(doc: Document) -> str | None:
     """The thread's subject: the longest heading in the page's title that is not the site's name."""
     title = doc.title or ""
-    site = meta(doc, "og:site_name")
+    site = doc.meta.get("og:site_name")
     headings = [
-        text
+        (text, node)
         for node in doc.tree.css(HEADING)[:MAX_HEADINGS]
         for text in (one_line(node), " ".join(node.text(deep=False).split()))
-        if text and text in title and text != site and not _is_masthead(doc, node)
+        if text and text in title and text != site
     ]
-    subject = max(headings, key=len, default=None) or meta(doc, "og:title")
+    headings.sort(key=lambda heading: -len(heading[0]))
+    subject = next((text for text, node in headings if not _is_masthead(doc, node)), None)
+    subject = subject or doc.meta.get("og:title")
     if not subject and (heading := doc.tree.css_first("h1")) and not _is_masthead(doc, heading):
         subject = one_line(heading)
     return (subject or max(TITLE_SEPARATOR.split(title), key=len))[:MAX_TITLE] or None

@@ -60,17 +60,17 @@ class Scope:
 
     def _owns(self, row: LexborNode, node: LexborNode) -> bool:
         part: LexborNode | None = node
+        foreign = Role.QUOTE
         while part is not None:
+            mem_id = part.mem_id
             # A name or a date in the body is the author's own text, if the post has a heading.
-            if part.mem_id == self.body.mem_id and self.has_heading:
+            if mem_id == self.body.mem_id and self.has_heading:
                 return False
-            if part.mem_id == row.mem_id:
+            if mem_id == row.mem_id:
                 break
-            if part.mem_id in self.all_posts or roles(part.attributes) & Role.QUOTE:
+            if mem_id in self.all_posts or roles(part.attributes) & foreign:
                 return False
-            if part.mem_id != node.mem_id and roles(part.attributes) & Role.NOTICE:
-                return False
-            part = part.parent
+            part, foreign = part.parent, Role.QUOTE | Role.NOTICE
         return True
 
 

@@ -37,6 +37,7 @@ def selectors(block: Block) -> Sequence[str]:
     return block.selectors
 
 
+@lru_cache(maxsize=4096)
 def steadiness(selector: str) -> float:
     """Near 1; highest for a selector that names the element, lowest for one that counts to it."""
     if selector.endswith(")"):

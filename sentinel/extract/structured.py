@@ -38,7 +38,7 @@ def declares_discussion(doc: Document) -> bool:
 
 
 def declares_article(doc: Document) -> bool:
-    return meta(doc, "og:type") in ("article", "product") or any(
+    return doc.meta.get("og:type") in ("article", "product") or any(
         is_a(thing, *ARTICLES) for thing in things(doc)
     )
 
@@ -60,8 +60,3 @@ def text_of(thing: Thing, *properties: str) -> str | None:
             # JSON can spell NUL and lone surrogates, which no store accepts.
             return value.replace("\0", "").encode(errors="ignore").decode().strip()
     return None
-
-
-def meta(doc: Document, name: str) -> str | None:
-    node = doc.tree.css_first(f'meta[property="{name}"], meta[name="{name}"]')
-    return " ".join((node.attrs.get("content") or "").split()) or None if node else None

@@ -61,7 +61,7 @@ def _theme_lines(pages: Sequence[Page]) -> Iterator[Block]:
     """The short texts outside the posts and their titles, where no member can write."""
     for page in pages:
         for block, aside in zip(page.doc.blocks, page.aside, strict=True):
-            is_theme = not (aside or block.link or block.tag in ("h1", "h2"))
+            is_theme = not (aside or block.href or block.tag in ("h1", "h2"))
             if is_theme and 0 < len(block.text) < MAX_LINE:
                 yield block
 

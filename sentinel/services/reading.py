@@ -13,7 +13,7 @@ from sentinel.extract.article import extract_article
 from sentinel.extract.document import Document
 from sentinel.extract.evidence import MAX_DATE_LINE
 from sentinel.extract.posts import extract_posts, thread_title
-from sentinel.extract.structured import declares_article, declares_discussion, meta
+from sentinel.extract.structured import declares_article, declares_discussion
 from sentinel.model.extracted import ExtractedPost
 from sentinel.services.listings import ListedThread, listed_threads
 from sentinel.tables import read_rows, read_text
@@ -73,7 +73,7 @@ def read_page(html: str, url: str | None, now: datetime) -> Reading:
     text = (
         article.text
         if len(article.text) > SHORT_TEXT
-        else max(article.text, meta(doc, "description") or "", key=len)
+        else max(article.text, doc.meta.get("description") or "", key=len)
     )
     return Reading(
         url=url,

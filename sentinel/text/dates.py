@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from sentinel.text import date_words as words
 
@@ -25,6 +27,8 @@ WORD = r"[^\W\d_]{3,15}"
 DAY = r"(?P<day>\d\d?)(?!\d|:\d)(?:st|nd|rd|th|er|º)?"
 YEAR = r"(?P<year>(?:19|20)\d\d|['’]\d\d|(?<=[^\W\d]-)\d\d)(?!\d|:\d)"
 DIGIT = re.compile(r"\d")
+FIGURES = re.compile(r"\d ?[-/.月월] ?\d")
+YEAR_FIGURES = re.compile(r"(?:19|20|['’-])\d\d")
 ERA = re.compile(rf"({_any_of(words.ERAS)}) ?(\d{{1,3}}|元) ?(?=年)")
 YEAR_FIRST = re.compile(r"(?<!\d)(\d{4}|\d\d(?=年)) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d)")
 YEAR_LAST = re.compile(r"(?<![\d.])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d|\.\d)")
@@ -52,10 +56,11 @@ UNIT = re.compile(_any_of(UNIT_STEMS))
 NAMED_DAY = re.compile(
     rf"(?<!{LETTER})(?:{_any_of([*words.DAYS_AGO, *words.WEEKDAYS, *words.JUST_NOW])})(?!{LETTER})"
 )
-ASCII_WORD = re.compile("[a-z]+")
+ANY_WORD = re.compile(r"[^\W\d_]+")
+UNSPACED = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 # Most short texts have none of these, and so no relative date.
 WORDS_OF_DATES = frozenset(
-    ASCII_WORD.findall(phrase.lower())[-1]
+    ANY_WORD.findall(phrase)[-1]
     for phrase in (
         *words.DAYS_AGO,
         *words.WEEKDAYS,
@@ -63,7 +68,6 @@ WORDS_OF_DATES = frozenset(
         *words.AGO_BEFORE,
         *words.AGO_AFTER,
     )
-    if phrase.isascii()
 )
 OFFSET = r"(?P<sign>[+−-]) ?(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?(?![\d:])"
 CLOCK = re.compile(
@@ -77,8 +81,7 @@ AFTERNOON = frozenset({"p", "下午", "晚上", "午後", "오후"})
 CLOCK_GAP = 10
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class WrittenDate:
+class WrittenDate(Struct, frozen=True, kw_only=True):
     """A date as far as its text tells it. `start` and `end` are offsets in the folded text."""
 
     start: int
@@ -159,10 +162,7 @@ def _find_date(text: str) -> WrittenDate | None:
     text = " ".join(text.lower().split())
     if not text.isascii():
         text = ERA.sub(_western_year, unicodedata.normalize("NFKC", text))
-    found = [*_in_figures(text), *_with_month_name(text)] if DIGIT.search(text) else []
-    is_plain = text.isascii() and WORDS_OF_DATES.isdisjoint(ASCII_WORD.findall(text))
-    if not is_plain or AGE.fullmatch(text):
-        found += _relative(text)
+    found = _candidates(text)
     if not found:
         return None
     first = min(found, key=lambda written: written.start)
@@ -178,6 +178,21 @@ def _find_date(text: str) -> WrittenDate | None:
     is_alone = first.start <= CLOCK_GAP and first.end >= len(text) - 1
     wordy = first.weekday is not None or (first.days_ago is not None and not is_alone)
     return None if wordy and first.clock is None else first
+
+
+def _candidates(text: str) -> list[WrittenDate]:
+    """Each form is sought only where a quick look allows it."""
+    found: list[WrittenDate] = []
+    own_words = ANY_WORD.findall(text)
+    if DIGIT.search(text):
+        if FIGURES.search(text):
+            found += _in_figures(text)
+        has_month = not words.MONTHS.keys().isdisjoint(own_words)
+        if has_month or (own_words and not found and YEAR_FIGURES.search(text)):
+            found += _with_month_name(text)
+    if not WORDS_OF_DATES.isdisjoint(own_words) or UNSPACED.search(text) or AGE.fullmatch(text):
+        found += _relative(text)
+    return found
 
 
 def _in_figures(text: str) -> Iterator[WrittenDate]:
