@@ -20,8 +20,6 @@ from sentinel.spiders.leasing import LeasingSpider
 from sentinel.spiders.site_run import SiteRun
 from sentinel.strategy.schedule import Budget
 
-LOOK_SECONDS = 1
-
 
 @dataclass
 class Arguments:
@@ -73,14 +71,16 @@ class MonitorSpider(LeasingSpider):
             for site_id in share.take:
                 if leased := await self.lease(site_id):
                     self.background(self._serve(leased))
-            await asyncio.sleep(LOOK_SECONDS)
+            pause = min(share.pause, end - utc_now()) if end else share.pause
+            await asyncio.sleep(pause.total_seconds())
         self._work.put_nowait(None)
 
     async def _serve(self, run: SiteRun) -> None:
         site = run.site
         self.logger.info("Watching %s", site.id)
         budget = Budget(site.options.budget, site.progress)
-        start = utc_now()
+        # The job that had the host may have sent it a request just now.
+        start = utc_now() + timedelta(seconds=self.settings.getfloat("DOWNLOAD_DELAY"))
         while await _wait(run, max(start, budget.ready_at(utc_now(), follow_up=True))):
             try:
                 async for work in run.crawl(WatchedCrawl, wait=True):

@@ -8,11 +8,15 @@ from contextlib import ExitStack
 from datetime import timedelta
 from itertools import pairwise
 
+from hypothesis import given
+from hypothesis import strategies as st
+
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post, Revision
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
 from sentinel.services.crawling import leases
+from sentinel.services.crawling.sharing import even_share, find_share
 from sentinel.services.findings import record_findings
 from sentinel.services.sites import add_site
 from sentinel.store import open_store
@@ -155,3 +159,21 @@ def test_findings_on_a_later_revision_withstand_a_late_writer(any_store):
     for late in ([make_finding(old, reason="older")], []):
         record_findings(any_store, [old], late, kind="topic", topics=None)
         assert any_store.values(Finding, ["reason", "revision"]) == [("newer", 2)]
+
+
+@given(st.integers(0, 200), st.lists(st.integers(1, 100), min_size=1, max_size=6))
+def test_the_even_share_is_the_least_that_serves_every_host(hosts, rooms):
+    def served(share):
+        return sum(min(share, room) for room in rooms)
+
+    share = even_share(hosts, rooms)
+    assert served(share) >= min(hosts, sum(rooms))
+    assert share == 0 or served(share - 1) < hosts
+
+
+def test_monitors_of_many_sites_read_them_less_often(store):
+    now = utc_now()
+    store.add([Site(id=f"{n}", url="", kind="site", watch="on", added_at=now) for n in range(5000)])
+    first = find_share(store, "first", 5000, {}, now)
+    second = find_share(store, "second", 5000, {}, now + 2 * first.pause)
+    assert (len(first.take), len(second.take), first.pause.seconds) == (5000, 2500, 10)

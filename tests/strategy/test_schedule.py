@@ -165,3 +165,11 @@ def test_a_shorter_sweep_applies_to_pages_that_are_planned_already(store):
     watch.restart()
     watch.run(forum.start + 2 * DAY)
     assert all(watch.visits[page] > before[page] for page in before)
+
+
+def test_a_restart_fetches_no_page_before_it_is_due(store):
+    watch = Watch(store, edited_site(30, lambda _: 0, set(), days=1), budget=500).run(10 * 60)
+    watch.visits.clear()
+    watch.restart()
+    watch.run(20 * 60)
+    assert sum(kind == "page" for kind, _ in watch.visits) == 1

@@ -10,8 +10,11 @@ from sentinel.model.sites import Site
 from sentinel.services.crawling.leases import is_held
 from sentinel.store import Store
 
-# A monitor that has not asked for its share for this long counts as gone.
-PRESENCE = timedelta(seconds=10)
+# Each look reads all watched sites, so monitors look less often in a larger fleet.
+SHORTEST_PAUSE = timedelta(seconds=1)
+PAUSE_PER_SITE = timedelta(milliseconds=2)
+# A monitor that has missed this many looks counts as gone.
+MISSED_LOOKS = 10
 
 
 @dataclass(slots=True)
@@ -20,15 +23,18 @@ class Share:
     take: list[str]
     # Sites to give up: paused, removed, added again, or more than the share.
     leave: list[str]
+    # The time until the next look.
+    pause: timedelta
 
 
 def find_share(
     store: Store, monitor_id: str, room: int, held: Mapping[str, Site], now: datetime
 ) -> Share:
     """One job paces a whole host, so it is hosts that are shared out."""
-    store.put([Monitor(id=monitor_id, room=room, alive_until=now + PRESENCE)])
-    rooms = store.values(Monitor, ["room"], {"alive_until": {"$gt": now}})
     rows = store.values(Site, ["id", "watched_at", "worker", "leased_until"], {"watch": "on"})
+    pause = max(SHORTEST_PAUSE, len(rows) * PAUSE_PER_SITE)
+    store.put([Monitor(id=monitor_id, room=room, alive_until=now + MISSED_LOOKS * pause)])
+    rooms = store.values(Monitor, ["room"], {"alive_until": {"$gt": now}})
     hosts = {_host(key) for key, *_ in rows}
     size = min(room, even_share(len(hosts), (other for (other,) in rooms)))
     kept = {key for key, since, *_ in rows if key in held and held[key].watched_at == since}
@@ -39,6 +45,7 @@ def find_share(
     return Share(
         take=[key for key, *_ in others if _host(key) in share],
         leave=[key for key in held if key not in kept or _host(key) not in share],
+        pause=pause,
     )
 
 

@@ -65,6 +65,12 @@ class WatchedCrawl(Crawl):
             watchdog.trouble = None
             self.frontier.requeue([page], SOURCE)
 
+    def _queue_unsignalled(self) -> None:
+        """Only listings and feeds: a monitor may start every hour, and pages have a schedule."""
+        for kind in ("listing", "feed"):
+            where = {"kind": kind, "status": "present", "number": 1, "signalled": False}
+            self.frontier.requeue_all(where, SOURCE)
+
     def _choose(self, room: int, now: datetime) -> list[Page]:
         if self.frontier.in_flight:
             return []
