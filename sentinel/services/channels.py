@@ -3,6 +3,7 @@
 import logging
 import re
 from datetime import timedelta
+from functools import lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -88,7 +89,9 @@ def notify(channel: Channel, title: str, body: str) -> str | None:
     return _without_secrets(error, channel.url)[:LONGEST_ERROR]
 
 
+@lru_cache
 def _notifier(url: str) -> "Apprise | None":
+    """Kept, since it is this object that spaces messages as its service asks."""
     from apprise import Apprise, OverflowMode
 
     # Both log the addresses that they request, tokens included.
