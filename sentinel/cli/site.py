@@ -35,8 +35,7 @@ def add(
     arguments = _parse_pairs(given)
     with open_store() as store, store.batch():
         for url in addresses:
-            known = store.get(Site, sites.site_id(url))
-            site = sites.add_site(store, url, kind or (known.kind if known else "forum"), arguments)
+            site = sites.add_site(store, url, kind, arguments)
             click.echo(f"Watching {site.id} as a {site.kind}")
 
 
