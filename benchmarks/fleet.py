@@ -1,10 +1,10 @@
 """Three scrapyd nodes on one MongoDB: `python -m benchmarks.fleet`. Needs root, for `unshare`.
 
-They monitor 45 small sites, ten of which share their host in pairs, and one node is killed.
+They monitor 45 small sites, ten of which share their host in pairs. The first node starts alone,
+gives two thirds of its hosts to the others, and is then killed.
 Each node has its own process namespace, so that it cannot see whether another is alive.
 """
 
-import shutil
 import sys
 import time
 from collections import Counter
@@ -18,8 +18,9 @@ from sentinel.model.sites import Site
 from sentinel.services.sites import add_site
 from sentinel.store import open_store
 from tests.reliability.mongod import Mongod
+from tests.reliability.nodes import Node, start_node
 from tests.reliability.trials import notes
-from tests.support.processes import ROOT, Process, fetch, free_port, is_listening, wait_until
+from tests.support.processes import wait_until
 from tests.support.server import Hit, Server
 
 HOSTS, SHARED_HOSTS, NODES = 40, 5, 3
@@ -28,26 +29,18 @@ DELAY = 4
 LEASE = 40
 
 
-def start_node(stack: ExitStack, folder: Path, name: str, uri: str, sites: int) -> Process:
+def start_monitor(stack: ExitStack, folder: Path, name: str, uri: str) -> Node:
     """The node runs the checkout; tests/test_scrapyd.py covers deploying an egg."""
-    (folder := folder / name).mkdir()
-    shutil.copy(ROOT / "deploy" / "scrapyd.conf", folder)
-    (folder / "scrapy.cfg").write_text("[settings]\nsentinel = sentinel.settings\n")
-    port = free_port()
-    command = ["unshare", "--pid", "--fork", "--mount-proc", sys.executable, "-m", "scrapyd"]
-    env = {"SCRAPYD_HTTP_PORT": port, "SENTINEL_STORE": uri}
-    node = stack.enter_context(Process([*command, "--pidfile="], env=env, cwd=folder))
-    wait_until(lambda: is_listening(port))
+    python = ["unshare", "--pid", "--fork", "--mount-proc", sys.executable]
+    env = {"SENTINEL_STORE": uri}
+    node = stack.enter_context(start_node(folder / name, python, env, runs_checkout=True))
     settings = {
         "USER_AGENT": name,
         "DOWNLOAD_DELAY": DELAY,
         "DOWNLOAD_DELAY_JITTER": 0,
         "SENTINEL_LEASE_SECONDS": LEASE,
     }
-    form = f"project=sentinel&spider=monitor&sites={sites}"
-    form += "".join(f"&setting={key}={value}" for key, value in settings.items())
-    answer = fetch(f"http://127.0.0.1:{port}/schedule.json", form.encode())
-    assert '"ok"' in answer, answer
+    node.schedule("monitor", settings)
     return node
 
 
@@ -65,17 +58,17 @@ def report(servers: list[Server], killed: float) -> None:
     gaps = [b.at - a.at for server in servers for a, b in pairwise(server.hits)]
     short = sum(gap < 0.9 * DELAY for gap in gaps)
     print(f"shortest gap at a host: {min(gaps) / DELAY:.2f}x the delay; {short} under 0.9x")
-    handovers = [
+    moves = [
         b.at - killed
         for server in servers
         for a, b in pairwise(server.hits)
         if a.headers["User-Agent"] != b.headers["User-Agent"]
     ]
+    rescues = [delay for delay in moves if delay > LEASE / 2]
     print(
-        f"{len(handovers)} hosts changed node, {min(handovers):.0f} to {max(handovers):.0f} s",
-        end="",
+        f"{len(moves)} changes of node, {len(rescues)} of them {min(rescues):.0f} to "
+        f"{max(rescues):.0f} s after the kill, with a lease of {LEASE} s"
     )
-    print(f" after the kill, with a lease of {LEASE} s")
 
 
 def describe(hit: Hit) -> str:
@@ -94,17 +87,16 @@ def main() -> None:
         for url in urls:
             add_site(store, url, "site", {"budget": "100000"})
 
-        def leased() -> int:
-            return store.count(Site, {"worker": {"$ne": None}})
+        def shares() -> list[int]:
+            return sorted(store.count_by(Site, "worker", {"worker": {"$ne": None}}).values())
 
-        # The first node takes a third. The others have room for its sites.
-        doomed = start_node(stack, folder, "node1", uri, len(urls) // NODES)
-        wait_until(lambda: leased() >= len(urls) // NODES, 300)
+        doomed = start_monitor(stack, folder, "node1", uri)
+        wait_until(lambda: all(server.hits for server in servers), 300)
         for name in ("node2", "node3"):
-            start_node(stack, folder, name, uri, len(urls) // 2 + 3)
-        wait_until(lambda: leased() >= len(urls) - 1, 300)
-        print(f"sites by node: {sorted(store.count_by(Site, 'worker').values())}", flush=True)
-        doomed.__exit__()
+            start_monitor(stack, folder, name, uri)
+        wait_until(lambda: len(now := shares()) == NODES and now[0] >= HOSTS // NODES - 1, 300)
+        print(f"sites by node: {shares()}; {store.count(Post)} pages so far", flush=True)
+        doomed.process.__exit__()
         killed = time.monotonic()
         while store.count(Post) < len(urls) * PAGES and time.monotonic() - killed < 600:
             time.sleep(2)

@@ -4,6 +4,7 @@ Each is compared with an undisturbed crawl of the same generated forum. It start
 servers. The trial `full-disk` mounts a small tmpfs: run it as root, under `unshare --mount`.
 """
 
+import signal
 import subprocess
 import sys
 import time
@@ -15,11 +16,13 @@ from tempfile import TemporaryDirectory
 
 from tests.reliability import trials
 from tests.reliability.mongod import Mongod
-from tests.support.processes import crawl, wait_until
+from tests.reliability.nodes import start_node
+from tests.support.processes import FULL_SPEED, crawl, wait_until
 from tests.support.server import Server
 
 THREADS = 300
 KILLS = 20
+STOPS = 5
 PATIENCE = "serverSelectionTimeoutMS=180000"
 
 
@@ -39,6 +42,41 @@ def kills_sqlite(server: Server, folder: Path, requests: int, _: ExitStack) -> t
 def kills_mongo(server: Server, folder: Path, requests: int, stack: ExitStack) -> tuple[str, str]:
     location = f"mongodb://{stack.enter_context(Mongod(folder / 'killed')).host}/sentinel"
     return location, kills(server, location, requests)
+
+
+def sigterm(server: Server, folder: Path, requests: int, _: ExitStack) -> tuple[str, str]:
+    env, statuses = {"SENTINEL_STORE": folder / "terminated.db"}, []
+    for _stop in range(STOPS):
+        with trials.start_until(server, requests // (STOPS + 1), env=env) as process:
+            statuses.append(process.stop(signal.SIGTERM).status)
+    crawl("forum", url=server.url(), env=env)
+    return str(env["SENTINEL_STORE"]), f"exit statuses {statuses}"
+
+
+def cancel(server: Server, folder: Path, requests: int, stack: ExitStack) -> tuple[str, str]:
+    env, stopped = {"SENTINEL_STORE": folder / "cancelled.db"}, 0
+    node = stack.enter_context(start_node(folder / "node", env=env, runs_checkout=True))
+    for step in range(1, STOPS + 1):
+        job = node.schedule("forum", FULL_SPEED, url=server.url())
+        wait_until(lambda goal=step * requests // (STOPS + 2): len(server.hits) > goal)
+        node.call("cancel", job=job)
+        stopped += "stopped before its end" in node.finish(job)
+    node.finish(node.schedule("forum", FULL_SPEED, url=server.url()))
+    return str(env["SENTINEL_STORE"]), f"{stopped} of {STOPS} cancelled jobs said that they stopped"
+
+
+def restart(server: Server, folder: Path, requests: int, stack: ExitStack) -> tuple[str, str]:
+    mongod = stack.enter_context(Mongod(folder / "restarted"))
+    location = f"mongodb://{mongod.host}/sentinel?{PATIENCE}"
+    env = {"SENTINEL_STORE": location}
+    with trials.start_until(server, requests // 2, env=env) as process:
+        mongod.kill()
+        mongod.start()
+        result = process.wait(1800, check=False)
+    if not result.status:
+        return location, "the server was killed and started again, and the job went on"
+    crawl("forum", url=server.url(), env=env, timeout=1800)
+    return location, f"the job failed, and the next one finished: {trials.only_error(result)}"
 
 
 def full_disk(server: Server, folder: Path, requests: int, stack: ExitStack) -> tuple[str, str]:
@@ -81,6 +119,9 @@ Trial = Callable[[Server, Path, int, ExitStack], tuple[str, str]]
 TRIALS: dict[str, Trial] = {
     "kills-sqlite": kills_sqlite,
     "kills-mongo": kills_mongo,
+    "sigterm": sigterm,
+    "cancel": cancel,
+    "restart": restart,
     "full-disk": full_disk,
     "failover": failover,
 }
