@@ -26,11 +26,12 @@ class Role:
     TITLE = 2048
     PROFILE_DETAIL = 4096
     SPOILER = 8192
+    BUTTON = 16384
 
 
 POST_BODY = Role.POST | Role.BODY
-IN_PHRASE = 1 << 14
-DESCRIPTIVE = 1 << 15
+IN_PHRASE = 1 << 15
+DESCRIPTIVE = 1 << 16
 # Matched against each lower-case word of a class name, an ID or a microdata property.
 WORDS = {
     Role.BODY: r"body|content|.text$|message|msg|^entry|cooked|prose",
@@ -46,6 +47,7 @@ WORDS = {
     Role.PROFILE_DETAIL: r"join|regist|rank|(?<!ac)count|^stat|level|badge|location"
     r"|group|role|avatar|reputation|^seen|activ|extra|banner|flair",
     Role.SPOILER: r"spoiler",
+    Role.BUTTON: r"^btn$",
     Role.ATTACHMENT: r"attach",
     # A name is read whole only if it has one of these, which spares most names the cost.
     IN_PHRASE: r"text|post|user|name|quote|zitat|sig|edit|modified|^sr$|reader|visually|expand"
@@ -134,13 +136,14 @@ HIDING_STYLE = re.compile(
 HIDING_VALUE = re.compile(r"none|hidden|: ?(?:[01](?![\d.])|-\d{3})")
 
 
-def roles(attributes: dict[str, str | None]) -> int:
+def roles(attributes: dict[str, str | None], tag: str | None = None) -> int:
     """The roles that an element's class, ID and microdata names suggest."""
     mask = 0
     for attribute, names in attributes.items():
         if names and attribute in NAMING_ATTRIBUTES:
             mask |= _roles_of_names(names[:MAX_NAMES].rstrip(digits))
-    return mask
+    # A whole box that works as a button previews another post.
+    return mask | Role.QUOTE if mask & Role.BUTTON and tag == "div" else mask
 
 
 @lru_cache(maxsize=8192)

@@ -70,16 +70,17 @@ def layouts(candidates: Found) -> Iterator[Layout]:
                 if not members or members[-1].end <= block.index:
                     members.append(block)
                     worth[selector] += value
+    for selector in worth:
+        worth[selector] *= steadiness(selector)
     # Selectors that find the same prose compete as one.
     alike: dict[tuple[Block, ...], list[str]] = defaultdict(list)
-    for selector in nlargest(SHORTLIST, worth, key=lambda s: worth[s] * steadiness(s)):
+    for selector in nlargest(SHORTLIST, worth, key=worth.__getitem__):
         alike[tuple(chain(*kinds[selector].values()))].append(selector)
     scores: dict[tuple[Block, ...], float] = {}
     for found, (first, *_) in alike.items():
-        at_most = worth[first] * steadiness(first)
-        if len(scores) >= TRIES and at_most <= nlargest(TRIES, scores.values())[-1]:
+        if len(scores) >= TRIES and worth[first] <= nlargest(TRIES, scores.values())[-1]:
             break
-        scores[found] = at_most * _marking(kinds[first])
+        scores[found] = worth[first] * _marking(kinds[first])
     for found in filter(scores.get, nlargest(TRIES, scores, key=scores.__getitem__)):
         most = MAX_EXCESS * len(found) + 1
         precise = (s for s in alike[found] if sum(map(len, _bodies(s, candidates).values())) < most)

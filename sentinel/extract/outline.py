@@ -118,7 +118,7 @@ def _fill(box: Block, blocks: list[Block]) -> None:
             _add_text(block, node.text())
         if block.size or block is not blocks[-1] or not LOOKS.issuperset(attributes):
             block.end = len(blocks)
-            block.role = (roles(attributes) if attributes else 0) | TAG_ROLES.get(tag, 0)
+            block.role = (roles(attributes, tag) if attributes else 0) | TAG_ROLES.get(tag, 0)
             box.size += block.size
             if href:
                 block.link_size = block.size

@@ -71,19 +71,30 @@ def extract_posts(
 def thread_title(doc: Document) -> str | None:
     """The thread's subject: the longest heading in the page's title that is not the site's name."""
     title = doc.title or ""
-    site = doc.meta.get("og:site_name")
+    site, declared = doc.meta.get("og:site_name", ""), doc.meta.get("og:title", "")
     headings = [
         (text, node)
         for node in doc.tree.css(HEADING)[:MAX_HEADINGS]
         for text in (one_line(node), " ".join(node.text(deep=False).split()))
-        if text and text in title and text != site
+        if text and text in title and text not in site
     ]
     headings.sort(key=lambda heading: -len(heading[0]))
-    subject = next((text for text, node in headings if not _is_masthead(doc, node)), None)
-    subject = subject or doc.meta.get("og:title")
+    subject = next((text for text, node in headings if not _is_masthead(doc, node)), "")
+    # Only beside the site's name is it clear that the declared title is the page's own.
+    is_own = site and site not in declared and declared in title
+    if not subject or (is_own and subject not in declared):
+        subject = declared or subject
     if not subject and (heading := doc.tree.css_first("h1")) and not _is_masthead(doc, heading):
         subject = one_line(heading)
-    return (subject or max(TITLE_SEPARATOR.split(title), key=len))[:MAX_TITLE] or None
+    return (subject or _longest_part(doc, title))[:MAX_TITLE] or None
+
+
+def _longest_part(doc: Document, title: str) -> str:
+    """A subject may hold a separator too, which shows if the page repeats it in bold."""
+    parts = (part for part in TITLE_SEPARATOR.split(title) if not part.startswith("Powered by"))
+    part = max(parts, key=len, default="")
+    bold = map(one_line, doc.tree.css("b, strong")[:MAX_HEADINGS]) if "" != part != title else ()
+    return next((text for text in bold if part in text and text in title), part)
 
 
 def _is_masthead(doc: Document, node: LexborNode) -> bool:
@@ -131,9 +142,14 @@ class _PostReader:
             for match in reversed(matches(tree, template)):
                 claims[match.body.mem_id].append(match)
         all_posts = {first.post.mem_id for first, *_ in claims.values()}
+        read: set[int] = set()
         for found in tree.css(", ".join(template.body for template in templates)):
             for claim in claims.pop(found.mem_id, ())[:MAX_KINDS]:
-                if post := self._post(Scope(*claim, all_posts), claim.template):
+                scope = Scope(*claim, all_posts)
+                if self.template.variants and scope.lies_in(read):
+                    break
+                if post := self._post(scope, claim.template):
+                    read.add(found.mem_id)
                     yield post
                     break
 

@@ -45,6 +45,13 @@ class Scope:
                         return value
         return None
 
+    def lies_in(self, bodies: set[int]) -> bool:
+        """Whether the body is part of one of these others in the same post."""
+        box: LexborNode | None = self.body
+        while box is not None and box.mem_id != self.post.mem_id and box.mem_id not in bodies:
+            box = box.parent
+        return box is not None and box.mem_id in bodies
+
     def last_part(self, selector: str) -> LexborNode | None:
         """Where an inline body ends, if the theme closes it before each quote and reopens it."""
         box = self.body.parent
@@ -68,7 +75,7 @@ class Scope:
                 return False
             if mem_id == row.mem_id:
                 break
-            if mem_id in self.all_posts or roles(part.attributes) & foreign:
+            if mem_id in self.all_posts or roles(part.attributes, part.tag) & foreign:
                 return False
             part, foreign = part.parent, Role.QUOTE | Role.NOTICE
         return True

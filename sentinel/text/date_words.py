@@ -31,6 +31,16 @@ MONTHS = _numbered(
     "joulukuuta декабрь декабря дек",
     first=1,
 )
+ENGLISH_MONTHS = _listed(
+    "january february march april may june july august september october november december"
+)
+# The months' numbers in figures, Chinese and Vietnamese.
+NUMERALS = _numbered(
+    "1 01 一 một", "2 02 二 hai", "3 03 三 ba", "4 04 四 tư", "5 05 五 năm", "6 06 六 sáu",
+    "7 07 七 bảy", "8 08 八 tám", "9 09 九 chín", "10 十 mười",
+    "11 十一 mười_một", "12 十二 mười_hai",
+    first=1,
+)  # fmt: skip
 # Without a year beside them, these are far more often ordinary words.
 DOUBTFUL_MONTHS = frozenset({"ago", "des", "gen", "mag", "out", "set"})
 
@@ -55,7 +65,8 @@ DAYS_AGO = _numbered(
     first=0,
 )
 JUST_NOW = _listed(
-    "just_now moments_ago a_moment_ago gerade_eben à_l'instant à_l’instant только_что "
+    "just_now moments_ago a_moment_ago few_seconds_ago "
+    "gerade_eben à_l'instant à_l’instant только_что "
     "刚刚 剛剛 刚才 "
     "たった今 방금"
 )
@@ -97,10 +108,9 @@ OTHER_LANGUAGES = _listed("pl cs sk uk tr id ro hu el bg sr sl lt lv et ca ar he
 @cache
 def other_months() -> dict[str, int]:
     """Month names of further languages, from dateparser's tables, which are slow to load."""
-    names = "january february march april may june july august september october november december"
     months: dict[str, int] = {}
     for language in OTHER_LANGUAGES:
         words = import_module(f"dateparser.data.date_translation_data.{language}").info
-        for number, name in enumerate(names.split(), 1):
+        for number, name in enumerate(ENGLISH_MONTHS, 1):
             months = dict.fromkeys(words[name], number) | months
     return months

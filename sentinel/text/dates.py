@@ -25,7 +25,7 @@ def _any_of(choices: Iterable[str]) -> str:
 LETTER = "[a-zà-ỹа-я]"
 WORD = r"[^\W\d_]{3,15}"
 DAY = r"(?P<day>\d\d?)(?!\d|:\d)(?:st|nd|rd|th|er|º)?"
-YEAR = r"(?P<year>(?:19|20)\d\d|['’]\d\d|(?<=[^\W\d]-)\d\d)(?!\d|:\d)"
+YEAR = r"(?P<year>(?:19|20)\d\d|['’]\d\d|(?<=[^\W\d]-)\d\d|\d\d(?=,? \d\d?:\d\d))(?!\d|:\d)"
 DIGIT = re.compile(r"\d")
 FIGURES = re.compile(r"\d ?[-/.月월] ?\d")
 YEAR_FIGURES = re.compile(r"(?:19|20|['’-])\d\d")
@@ -39,7 +39,13 @@ DAY_MONTH = re.compile(
     rf"(?<![\w:]){DAY}\.?[ /-]?(?:de |of )?(?P<month>{WORD})\b\.?(?:,?[ /-]?(?:de )?{YEAR})?"
 )
 MONTH_DAY = re.compile(
-    rf"\b(?P<month>{WORD})\.?[ /-]?{DAY}(?:(?: \d\d:\d\d:\d\d(?: [a-z]{{3,4}})?)?,? ?{YEAR})?"
+    rf"\b(?P<month>{WORD})\.?[ /-]?{DAY}(?:(?: \d\d:\d\d:\d\d(?: [a-z]{{3,4}})?)?,?[ -]?{YEAR})?"
+)
+YEAR_MONTH_DAY = re.compile(rf"(?P<year>(?:19|20)\d\d)\.?[ /-](?P<month>{WORD})\.?[ /-]{DAY}")
+# Translated themes keep the English order around a month's number: "3月 14, 2026".
+NUMBERED_MONTH = re.compile(
+    rf"(?:(?<![\d年])({_any_of(words.NUMERALS)}) ?[月월]|tháng ({_any_of(words.NUMERALS)})\b)"
+    r"(?: ?(\d\d?)日?)?(?=,? (?:năm )?\d{4}\b|, \d{4}年)(?: năm)?"
 )
 AMOUNT = (
     rf"(?<!\d)(?P<count>\d{{1,4}}|半|(?<!{LETTER})(?:{_any_of(words.ONE)})(?!{LETTER}))"
@@ -73,7 +79,7 @@ OFFSET = r"(?P<sign>[+−-]) ?(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?(?![\
 CLOCK = re.compile(
     r"(?:(?P<half>上午|下午|晚上|凌晨|午前|午後|오전|오후) ?)?"
     r"(?<!\d)(?P<hour>\d\d?)(?:[:h时時.]|시 )(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?(?!\d)"
-    r"(?: ?(?P<meridiem>[ap])\.? ?m\b\.?)?"
+    r"(?: ?(?P<meridiem>[ap](?=\.? ?m\b)|[上下]午)(?:\.? ?m\b\.?)?)?"
     rf"(?: ?(?P<zone>{_any_of(words.ZONE_HOURS)})\b)?(?:(?: (?=[+−-]\d\d:?\d\d))?{OFFSET})?"
 )
 AFTERNOON = frozenset({"p", "下午", "晚上", "午後", "오후"})
@@ -162,6 +168,7 @@ def _find_date(text: str) -> WrittenDate | None:
     text = " ".join(text.lower().split())
     if not text.isascii():
         text = ERA.sub(_western_year, unicodedata.normalize("NFKC", text))
+        text = NUMBERED_MONTH.sub(_english_month, text)
     found = _candidates(text)
     if not found:
         return None
@@ -233,7 +240,7 @@ def _in_either_order(
 
 
 def _with_month_name(text: str) -> Iterator[WrittenDate]:
-    for pattern in (DAY_MONTH, MONTH_DAY):
+    for pattern in (DAY_MONTH, MONTH_DAY, YEAR_MONTH_DAY):
         for match in pattern.finditer(text):
             name, day, year = match["month"], int(match["day"]), match["year"]
             month = words.MONTHS.get(name)
@@ -302,6 +309,11 @@ def _with_clock(written: WrittenDate, text: str) -> WrittenDate:
 
 def _western_year(match: re.Match[str]) -> str:
     return str(words.ERAS[match[1]] + (1 if match[2] == "元" else int(match[2])))
+
+
+def _english_month(match: re.Match[str]) -> str:
+    number = words.NUMERALS[(match[1] or match[2]).replace(" ", "_")]
+    return f"{words.ENGLISH_MONTHS[number - 1]} {match[3] or ''}".strip()
 
 
 def _year(figures: str) -> int:

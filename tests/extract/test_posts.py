@@ -222,6 +222,36 @@ def test_the_title_is_not_the_forums_name():
     assert thread_title(page(html)) == "Help"
 
 
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<title>Roof - felt - Shed</title><b>Roof - felt</b>",
+        (
+            '<title>Roof - felt : garden sheds</title><meta name="og:title" content="Roof - felt">'
+            '<meta property="og:site_name" content="Allotment"><h1>garden sheds</h1>'
+        ),
+        "<title>Roof - felt - Powered by a long name</title><strong>Roof - felt</strong>",
+    ],
+)
+def test_a_title_without_a_heading(html):
+    assert thread_title(page(html)) == "Roof - felt"
+
+
+def test_a_preview_of_the_post_answered_is_no_post():
+    preview = (
+        '<div class="btn"><a href="/user/11">member11</a> <span>2027-01-02 09:00</span>'
+        f'<div class="wrap">{TEXTS[0]}</div></div><div class="wrap body">'
+    )
+    replies = "".join(post(n, text) for n, text in enumerate(TEXTS[1:], 12))
+    html = post(11, TEXTS[0]) + replies.replace('<div class="body">', preview)
+    assert [found.text for found in extract_posts(page(html), NOW)] == TEXTS
+
+
+def test_two_templates_do_not_read_one_post_twice():
+    both = Template(post=".post", body=".body", variants=[Template(post=".post", body="p")])
+    assert len(extract_posts(page(post(7, "<p>Yes.</p>")), NOW, template=both)) == 1
+
+
 def test_a_bad_selector_is_named():
     with pytest.raises(InputError, match=r"div\[\["):
         extract_posts(thread(), NOW, template=Template(post="div[[", body="p"))
