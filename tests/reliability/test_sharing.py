@@ -23,7 +23,16 @@ from sentinel.store import open_store
 from tests.reliability.trials import OFFER, Gate, forum_with_offers, halfway, notes, only_error
 from tests.support.findings import filler, flag, make_finding, make_post
 from tests.support.forums import compare
-from tests.support.processes import crawl, sentinel, start_crawl, start_sentinel, wait_until
+from tests.support.processes import (
+    crawl,
+    fetch,
+    free_port,
+    is_listening,
+    sentinel,
+    start_crawl,
+    start_sentinel,
+    wait_until,
+)
 from tests.support.small_web import page
 
 
@@ -49,16 +58,20 @@ def test_processes_create_one_store_at_once(tmp_path):
         assert store.count(Post) == 4
 
 
-def test_crawls_and_commands_share_the_embedded_store(serve):
+def test_crawls_commands_and_the_console_share_the_embedded_store(serve):
     forums = [forum_with_offers(40, seed=seed) for seed in range(2)]
     servers = [serve(forum) for forum in forums]
     rows = "".join(f'{{"text": "{filler(n)}"}}\n' for n in range(2000))
     with ExitStack() as stack:
+        stack.enter_context(start_sentinel("serve", "--port", port := free_port()))
+        wait_until(lambda: is_listening(port))
         running = [stack.enter_context(start_crawl("forum", url=s.url())) for s in servers]
         wait_until(lambda: len(servers[0].hits) > 10)
         for command in (["import", "-"], ["rescore"], ["export", "posts"]):
             running.append(stack.enter_context(start_sentinel(*command, stdin=rows)))
         for process in running:
+            for path in ("/", "/sites"):
+                assert "Sentinel" in fetch(f"http://127.0.0.1:{port}{path}")
             process.wait()
     posts = sentinel("export", "posts").rows
     for forum, server in zip(forums, servers, strict=True):
