@@ -8,7 +8,7 @@ from functools import cache
 from itertools import accumulate
 
 from sentinel.text import pinyin
-from sentinel.text.normalise import CharacterMap
+from sentinel.text.character_map import CharacterMap
 
 # Cyrillic and Greek letters that pass for Latin ones, as capitals or as they stand here.
 LOOK_ALIKES = dict(
@@ -33,10 +33,13 @@ SYMBOL_IN_WORD = re.compile(
     r"[@$!|€](?:(?<=[a-z0-9@$!|€].)(?=[@$!|€]?[0-9]?[a-z])|(?<=[@$])(?=[0-9]?[a-z])|(?<=[a-z$][$@]))"
 )
 KANJI_BY_KANA = re.compile("[力口卜工二夕八](?:(?=[ァ-ー])|(?<=[ァ-ー].))")
+STRETCHED = re.compile(r"([a-vx-z])\1\1+")
 LATIN_WORD = re.compile("[a-zà-ǜ]{2,}")
 LATIN_OR_KATAKANA = re.compile("[a-zà-ǜァ-ー]")
 LONGEST_PINYIN = 40
 HAN = re.compile("[\u3400-\u9fff]")
+# Any kana but の, which Chinese adverts borrow.
+JAPANESE = re.compile("[ぁ-ねは-ゖァ-ヺ]")
 
 # A syllable of pinyin is written as one character of a syllabary that terms are unlikely to use,
 # followed by padding that keeps the offsets.
@@ -46,12 +49,12 @@ PADDING = "\0"
 
 def letters(text: str) -> str:
     """The text, character for character, with look-alikes and accents made plain letters."""
-    return text if text.isascii() else text.translate(_LETTERS)
+    return text if text.isascii() else _LETTERS.apply(text)
 
 
 def skeleton(text: str) -> str:
     """A text's letters and digits alone, with those that look or sound alike made the same."""
-    return text.translate(_BONES).replace(" ", "")
+    return _BONES.apply(text).replace(" ", "")
 
 
 class Skeleton:
@@ -60,7 +63,7 @@ class Skeleton:
     __slots__ = ("_gaps", "text")
 
     def __init__(self, text: str) -> None:
-        runs = text.translate(_BONES).split(" ")
+        runs = _BONES.apply(text).split(" ")
         self.text = "".join(runs)
         self._gaps = list(accumulate(map(len, runs)))
 
@@ -70,7 +73,7 @@ class Skeleton:
 
 
 def readings(text: str) -> Iterator[str]:
-    """The text and, if it may hide letters or syllables, an equally long one that shows them."""
+    """The text and, if it may hide letters or syllables, equally long ones that show them."""
     yield text
     if not LATIN_OR_KATAKANA.search(text):
         return
@@ -80,6 +83,10 @@ def readings(text: str) -> Iterator[str]:
         other = LATIN_WORD.sub(_as_syllables, other)
     if other != text:
         yield other
+    if STRETCHED.search(other):
+        # "casinooo" stretches a single letter, and "weeeed" a double one.
+        yield STRETCHED.sub(lambda run: run[1].rjust(len(run[0]), PADDING), other)
+        yield STRETCHED.sub(lambda run: (run[1] * 2).rjust(len(run[0]), PADDING), other)
 
 
 def syllable(spelt: str) -> str:

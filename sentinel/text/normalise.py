@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
+
+from sentinel.text.character_map import CharacterMap
 
 # Drawn as nothing, though Unicode does not class them as format characters.
 BLANKS = frozenset("\u034f\u115f\u1160\u3164\uffa0") | set(map(chr, range(0xFE00, 0xFE10)))
@@ -13,21 +15,10 @@ MAX_MARKS = 500
 UP_TO_A_PILE = re.compile(f"(0*1{{0,{MAX_MARKS}}})1*")
 
 
-class CharacterMap(dict[int, str | None]):
-    """A table for `str.translate` that works out each character when it first meets it."""
-
-    def __init__(self, convert: Callable[[str], str]) -> None:
-        self._convert = convert
-
-    def __missing__(self, code: int) -> str | None:
-        converted = self[code] = self._convert(chr(code)) or None
-        return converted
-
-
 def normalise(text: str) -> str:
     """The text in lower case, ordinary width and simplified characters, less invisible ones."""
-    plain = text.translate(_PLAIN)
-    if len(plain) > MAX_MARKS and "1" * MAX_MARKS in (marks := plain.translate(_MARKS)):
+    plain = _PLAIN.apply(text)
+    if len(plain) > MAX_MARKS and "1" * MAX_MARKS in (marks := _MARKS.apply(plain)):
         plain = "".join(plain[slice(*kept.span(1))] for kept in UP_TO_A_PILE.finditer(marks))
     return unicodedata.normalize("NFC", plain)
 
@@ -52,7 +43,7 @@ class Normalised:
 
 def _align(original: str) -> tuple[Sequence[int], Sequence[int]]:
     """For each normalised character, the start and the end of what gave it in the original."""
-    irregular = original.translate(_IRREGULAR)
+    irregular = _IRREGULAR.apply(original)
     if "1" not in irregular:
         return range(len(original)), range(1, len(original) + 1)
     starts: list[int] = []
@@ -60,7 +51,7 @@ def _align(original: str) -> tuple[Sequence[int], Sequence[int]]:
     done = 0
     for run in re.finditer("1+", irregular):
         start, end = run.span()
-        if start and _attaches(original[start:end].translate(_PLAIN)[:1]):
+        if start and _attaches(_PLAIN.apply(original[start:end])[:1]):
             start -= 1
         width = len(normalise(original[start:end]))
         starts += [*range(done, start), *[start] * width]
@@ -84,7 +75,7 @@ def _plain(character: str) -> str:
 
 
 def _irregular(character: str) -> str:
-    plain = character.translate(_PLAIN)
+    plain = _PLAIN.apply(character)
     return "1" if len(plain) != 1 or _attaches(plain) else "0"
 
 

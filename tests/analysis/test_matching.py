@@ -80,6 +80,8 @@ HITS = """
 百家乐 真人«bai家le»开户
 百家乐 真人«baijiale»开户
 六合彩 香港«六he彩»特码
+六合彩 香港«6合彩»特码
+六合彩 香港«⑥合彩»特码
 六合彩 香港«liu合彩»特码
 代开发票 «dai kai fa piao»请联系
 银行卡 收购«银hang卡»
@@ -147,6 +149,9 @@ loan fast «l04n» today
 loan fast «l0ans» today
 bet place a «b3t» now
 weed good «w33d» here
+weed good «weeeed» here
+casino Best «casinooo»!
+viagra cheap «viiiagra» here
 slots free «$lots» here
 cash fast «ca$h» here
 bet365 join «bet 365» now
@@ -281,6 +286,7 @@ bet let it be. T is next
 bet a l p h a b e t
 bet the alph4bet song
 bet room 837 is free
+bet so much betttter
 loan Sloane Square
 loan say hello and go
 loan lo, an angel

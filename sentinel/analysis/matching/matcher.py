@@ -17,6 +17,8 @@ from sentinel.text.pinyin import EVERYDAY_READINGS
 Match = tuple[str, int, int]
 
 ALL_HAN = re.compile(f"{folding.HAN.pattern}+")
+NUMERALS = "一二三四五六七八九"
+AS_DIGITS = str.maketrans(NUMERALS, "123456789")
 
 
 class Matcher:
@@ -91,9 +93,11 @@ def _automaton(patterns: Iterable[str]) -> AhoCorasick:
 
 
 def _forms(phrase: str) -> set[str]:
-    """The phrase, and its forms with the first or the last word inflected."""
+    """The phrase, and its forms with a digit for a numeral, or the first or last word inflected."""
     if not phrase.isascii():
-        return {phrase}
+        # 6合彩 is 六合彩, but 3公 is the start of 3公里, and 3中3 a score.
+        has_one_numeral = len(phrase) > 2 and sum(map(phrase.count, NUMERALS)) == 1
+        return {phrase, phrase.translate(AS_DIGITS)} if has_one_numeral else {phrase}
     *others, last = phrase.split(" ")
     endings = inflections(last) or [f"{last}s"] * (bool(others) and last.isalpha())
     if others and last.endswith("s") and not last.endswith("ss") and len(last) > 3:

@@ -13,7 +13,7 @@ from sentinel.analysis.matching.chinese import (
     words_around,
 )
 from sentinel.text.english import SMALL_WORDS
-from sentinel.text.folding import Skeleton, is_han, is_syllable, letters
+from sentinel.text.folding import JAPANESE, Skeleton, is_han, is_syllable, letters
 
 LONGEST_GAP = 8
 # From this many letters on, a Latin word is not also some other word by accident.
@@ -35,7 +35,6 @@ KATAKANA_AFTER = re.compile("[ァ-ヺー]*")
 KANA_ENDINGS = tuple("ーンッァィゥェォャュョ")
 PARTICLES = tuple("でをがはのにとも")
 HIRAGANA = re.compile("[ぁ-ゖ]")
-JAPANESE = re.compile("[ぁ-ねは-ゖァ-ヺ]")
 
 
 def stands_apart(text: str, start: int, end: int) -> bool:

@@ -6,14 +6,15 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from sentinel.text.normalise import CharacterMap, normalise
+from sentinel.text.character_map import CharacterMap
+from sentinel.text.normalise import normalise
 
 _SPACES = (" ", "\u00a0", "\u202f", "\u3000")
 
 
 def fold(text: str) -> str:
     """The text in one width, case and script, character for character, so that offsets hold."""
-    return text.lower() if text.isascii() else text.translate(_FOLDED)
+    return text.lower() if text.isascii() else _FOLDED.apply(text)
 
 
 def _fold_character(character: str) -> str:
