@@ -18,6 +18,8 @@ class Weighing:
     topic: Topic
     raw: float = 0.0
     hits: list[TermHit] = field(default_factory=list)
+    # Whether the fragments' weight is left out, because the text reads like an ordinary post.
+    is_ordinary: bool = False
 
     @property
     def score(self) -> float:
@@ -43,7 +45,7 @@ class Scales:
             for phrase in topic.exceptions:
                 self._exceptions.setdefault(phrase, []).append(number)
         self._matcher = Matcher(self._terms.keys() | self._exceptions.keys())
-        self._fragments = {n: Fragments(t.fragments) for n, t in enumerate(topics) if t.fragments}
+        self._fragments = {n: Fragments(t) for n, t in enumerate(topics) if t.fragments}
 
     def weigh(self, original: str, *, explain: bool = True) -> list[Weighing]:
         """A weighing for each topic that has anything to say about the text, in their order."""
@@ -51,7 +53,10 @@ class Scales:
         weighings = self._weigh_terms(text)
         for number, fragments in self._fragments.items():
             weighing = weighings.setdefault(number, Weighing(self._topics[number]))
-            weighing.raw += fragments.score(text.text)
+            if (score := fragments.score(text.text)) is None:
+                weighing.is_ordinary = True
+                continue
+            weighing.raw += score
             if explain and weighing.passes:
                 weighing.hits += fragments.explain(text)
         return [weighings[number] for number in sorted(weighings)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sentinel.text.english import SMALL_WORDS
-from sentinel.text.folding import is_han
+from sentinel.text.folding import JAPANESE, is_han
 from sentinel.text.segment import chinese_words, word_frequency
 
 # Japanese needs no dictionary here: its content words are the runs of kanji and of katakana.
@@ -13,13 +13,20 @@ RUN = re.compile(r"[\u3400-\u9fff]+|[ァ-ー]+|[ぁ-ゖ]+|[^\W\u3040-\u9fff]+|[^
 EVERYDAY_FREQUENCY = 20_000
 
 
+def split_words(text: str) -> list[str]:
+    """Words, numbers and runs of symbols."""
+    runs = RUN.findall(text)
+    if text.isascii() or JAPANESE.search(text):
+        return runs
+    return [word for run in runs for word in (chinese_words(run) if is_han(run[0]) else [run])]
+
+
 def word_spans(text: str) -> Iterator[tuple[int, int]]:
-    """The spans of words, numbers and runs of symbols."""
-    for run in RUN.finditer(text):
-        start = run.start()
-        for word in chinese_words(run[0]) if is_han(run[0][0]) else [run[0]]:
-            yield start, start + len(word)
-            start += len(word)
+    end = 0
+    for word in split_words(text):
+        start = text.index(word, end)
+        end = start + len(word)
+        yield start, end
 
 
 def is_content_word(word: str) -> bool:

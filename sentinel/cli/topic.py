@@ -48,7 +48,6 @@ def describe(name: str, file: str) -> None:
 @click.option("--method", type=click.Choice(get_args(Method)), help="[default: ngrams]")
 @click.option("--cutoff", type=SHARE, help="The share of occurrences that frequency keeps: 0.9.")
 @click.option("--precision", type=SHARE, help="Aim for this precision, not for the best F1.")
-@click.option("--background", is_flag=True, help="Add stored posts to the negative examples.")
 def learn(
     name: str,
     sources: tuple[str, ...],
@@ -56,7 +55,6 @@ def learn(
     method: Method | None,
     cutoff: float | None,
     precision: float | None,
-    background: bool,
 ) -> None:
     """Learn a topic from examples, and from the verdicts on its findings.
 
@@ -77,21 +75,21 @@ def learn(
             method=method,
             cutoff=cutoff or learning.DEFAULT_CUTOFF,
             precision=precision,
-            with_background=background,
             progress=lambda folds: with_progress(folds, "Cross-validating"),
         )
     click.echo(
         f"Learnt from {learnt.positives:,} positive and {learnt.negatives:,} negative examples, "
-        f"{learnt.verdicts:,} of them verdicts and {learnt.background:,} stored posts.\n"
+        f"{learnt.verdicts:,} of them verdicts and {learnt.background:,} ordinary posts.\n"
         f"{plot.summary(learnt.in_use)}, by cross-validation.",
         err=True,
     )
-    if learnt.stored_share and not learnt.background:
-        click.echo(
-            f"It matches {learnt.stored_share:.1%} of the newest stored posts. If that is too "
-            "many, learn again with --background.",
-            err=True,
-        )
+    click.echo(
+        f"No posts are stored yet. After the first crawl, `sentinel topic learn {name}` teaches it "
+        "what is ordinary on your sites."
+        if learnt.stored_share is None
+        else f"It matches {learnt.stored_share:.1%} of the newest stored posts.",
+        err=True,
+    )
     _report(learnt.topic)
 
 

@@ -40,8 +40,10 @@ class Topic(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     # Other spellings of a term. A term and its synonyms count once.
     synonyms: dict[str, list[str]] = {}
     rules: list[Rule] = []
-    # Learnt runs of characters. They are matched literally, and count for less in a longer text.
+    # Learnt runs of characters, and ｜words｜. They count for less in a longer text.
     fragments: dict[str, float] = {}
+    # Fragments that tell the topic from ordinary posts. Unless a text's reach 1, it gains nothing.
+    contrast: dict[str, float] = {}
 
     @property
     def size(self) -> int:
@@ -137,10 +139,10 @@ def _fault(topic: Topic) -> str | None:
         return "it has no terms"
     if not math.isfinite(topic.threshold) or topic.threshold <= 0:
         return "its threshold must be a number above 0"
-    for term, weight in (*topic.terms.items(), *topic.fragments.items()):
+    for term, weight in (*topic.terms.items(), *topic.fragments.items(), *topic.contrast.items()):
         if not math.isfinite(weight):
             return f"the weight of {term!r} is not a number"
-    if "" in topic.fragments:
+    if "" in topic.fragments or "" in topic.contrast:
         return "one of its fragments is empty"
     if unknown := topic.synonyms.keys() - topic.terms.keys():
         return f"{min(unknown)!r} has synonyms but is not among its terms"

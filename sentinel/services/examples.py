@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from importlib.resources import files
 from pathlib import Path
 
 from sentinel.errors import InputError
@@ -113,6 +114,12 @@ def background(store: Store, topic: str) -> list[str]:
     return list(dict.fromkeys(p.text for p in posts if p.id not in suspect and p.text.strip()))
 
 
+def shipped_background() -> list[str]:
+    """Ordinary posts in Chinese, English and Japanese, for a store that has few of its own."""
+    lines = (files("sentinel.data") / "ordinary.txt").read_text("utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]
+
+
 def _judged_text(store: Store, finding: Finding, post: Post) -> str:
     if finding.revision == post.revision:
         return getattr(post, finding.part) or finding.excerpt
@@ -139,13 +146,13 @@ def _read_pages(path: Path) -> Iterator[str]:
     # Extraction is slow to load, and most learning is from tables.
     from sentinel.services.reading import read_page
 
-    files = [path]
+    pages = [path]
     if path.is_dir():
         suffixes = PAGE_SUFFIXES | {".txt", ".md"}
-        files = sorted(f for f in path.rglob("[!.]*") if f.suffix.lower() in suffixes)
-        if not files:
+        pages = sorted(f for f in path.rglob("[!.]*") if f.suffix.lower() in suffixes)
+        if not pages:
             raise InputError(f"{path} has no .html or .txt files.")
-    for file in files:
+    for file in pages:
         text = read_text(file)
         yield (
             read_page(text, None, utc_now()).text if file.suffix.lower() in PAGE_SUFFIXES else text

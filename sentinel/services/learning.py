@@ -45,7 +45,7 @@ class Evaluation:
 class Learnt(Evaluation):
     positives: int
     negatives: int
-    # How many of those came from verdicts, and from stored posts.
+    # How many of those are verdicts, and ordinary posts.
     verdicts: int
     background: int
     # The share of the newest stored posts that reach the threshold; None if there are none.
@@ -60,27 +60,29 @@ def learn_topic(
     method: Method | None = None,
     cutoff: float = DEFAULT_CUTOFF,
     precision: float | None = None,
-    with_background: bool = False,
     progress: Progress = iter,
 ) -> Learnt:
     """Learn from the given examples, or else from the last ones given, and from all verdicts.
 
-    Without negative examples, stored posts stand in for them.
+    Ordinary posts stand in for negative examples where none are given, and else for the posts
+    that the negative examples do not cover.
     """
     start = _starting_point(store, name, method)
     labelled = _sample(examples.stored_examples(store, name) if given is None else given)
     verdicts = examples.verdict_examples(store, name)
-    wants_background = with_background or all(labelled.values())
-    ordinary = examples.background(store, name)
-    chosen = _sample(
-        dict.fromkeys(ordinary if wants_background else (), False) | labelled | verdicts
-    )
+    chosen = _sample(labelled | verdicts)
+    _require_positives(name, sum(chosen.values()))
+    stored = _sample(dict.fromkeys(examples.background(store, name), False))
+    unlabelled = [text for text in stored if text not in chosen]
+    ordinary = [*examples.shipped_background(), *_off_topic(start, chosen, unlabelled)]
+    if list(labelled.values()).count(False) < FOLDS:
+        _require_negatives(name, len(unlabelled) + list(chosen.values()).count(False))
+        chosen, ordinary = dict.fromkeys(ordinary, False) | chosen, []
     texts, labels = list(chosen), list(chosen.values())
-    _require_enough(name, labels)
     learner: Learner = (
         vocabulary.FrequencyLearner(start, texts, labels, cutoff)
         if start.method == "frequency"
-        else NgramLearner(start, texts, labels)
+        else NgramLearner(start, texts, labels, ordinary)
     )
     topic, curve = cross_validate(learner, texts, labels, progress)
     if precision is not None:
@@ -92,7 +94,7 @@ def learn_topic(
     if given is not None:
         examples.keep_examples(store, name, labelled)
     scales = Scales([topic])
-    passing = [scales.raw(text) >= topic.threshold for text in ordinary]
+    passing = [scales.raw(text) >= topic.threshold for text in stored]
     return Learnt(
         topic=topic,
         curve=points,
@@ -108,7 +110,8 @@ def describe_topic(store: Store, name: str, description: str) -> Topic:
     """Start a topic from a paragraph that says what to look for."""
     if len(description) > LONGEST_TEXT:
         raise InputError(f"A description has at most {LONGEST_TEXT:,} characters.")
-    topic = vocabulary.from_description(name, description, examples.background(store, name))
+    ordinary = [*examples.shipped_background(), *examples.background(store, name)]
+    topic = vocabulary.from_description(name, description, ordinary)
     return topics.save_topic(store, name, format_topic(topic))
 
 
@@ -152,7 +155,7 @@ def _starting_point(store: Store, name: str, method: Method | None) -> Topic:
     if "frequency" in (method, current.method) or not current.terms:
         kept = {"description": current.description, "exceptions": current.exceptions}
         return replace(fresh, method=method, version=current.version + 1, **kept)
-    return replace(current, method=method, version=current.version + 1, fragments={})
+    return replace(current, method=method, version=current.version + 1, fragments={}, contrast={})
 
 
 def _sample(labelled: Mapping[str, bool]) -> dict[str, bool]:
@@ -168,17 +171,30 @@ def _sample(labelled: Mapping[str, bool]) -> dict[str, bool]:
     return sample
 
 
-def _require_enough(name: str, labels: list[bool]) -> None:
-    if (positives := labels.count(True)) < 2:
+def _require_positives(name: str, positives: int) -> None:
+    if positives < 2:
         raise InputError(
             f"Learning {name} needs at least 2 positive examples or confirmed findings, and has "
             f"{positives}. A hundred are better."
         )
-    if (negatives := labels.count(False)) < min(FOLDS, positives):
+
+
+def _require_negatives(name: str, negatives: int) -> None:
+    if negatives < FOLDS:
         raise InputError(
             f"Learning {name} needs texts that are not about it, and has {negatives}. Add rows "
             "with 0 in a column called `label`, or crawl or import some ordinary posts first."
         )
+
+
+def _off_topic(start: Topic, labelled: Mapping[str, bool], posts: list[str]) -> list[str]:
+    """The posts, less those that a first draft finds: they must not be learnt as ordinary."""
+    if not posts:
+        return []
+    known = dict.fromkeys(examples.shipped_background(), False) | dict(labelled)
+    draft = NgramLearner(start, list(known), list(known.values())).learn([True] * len(known))
+    scales = Scales([draft])
+    return [post for post in posts if scales.raw(post) < draft.threshold]
 
 
 def _filtered(text: str, weighing: Weighing) -> float:

@@ -153,6 +153,8 @@ def _apply_meaning(
 
 
 def _standing(weighing: Weighing) -> str:
+    if weighing.is_ordinary and not weighing.passes:
+        return "reads more like an ordinary post than like the examples"
     side = "reaches" if weighing.passes else "is below"
     return f"weight {weighing.raw:.3g} {side} the threshold of {weighing.topic.threshold:.3g}"
 

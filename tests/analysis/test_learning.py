@@ -71,3 +71,21 @@ def test_a_description_gives_a_topic_that_works():
     assert scales.raw("I sell a counterfeit watch") >= topic.threshold
     assert scales.raw("大量假冒手表") >= topic.threshold
     assert scales.raw("People watch too much television") < topic.threshold
+
+
+def test_a_description_gives_acronyms_and_not_its_own_phrasing():
+    topic = from_description("t", "I am looking for adverts that take Western Union (WU).", [])
+    assert topic.synonyms["western union"] == ["wu"]
+    assert not topic.terms.keys() & {"looking", "adverts", "wu"}
+
+
+def test_a_japanese_description_keeps_its_kanji_words():
+    assert from_description("t", "腕時計を販売する広告", []).terms.keys() == {"腕時計", "販売"}
+
+
+def test_a_whole_word_counts_once_and_is_shown_where_it_stands():
+    topic = Topic(name="t", threshold=0.1, fragments={"｜free｜": 2, "｜free｜entry｜": 1})
+    [weighing] = Scales([topic]).weigh("ＦＲＥＥ  entry, free")
+    assert [hit.term for hit in weighing.hits] == ["ＦＲＥＥ", "entry"]
+    assert sum(hit.weight for hit in weighing.hits) == pytest.approx(weighing.raw, abs=0.01)
+    assert Scales([topic]).raw("freedom") == 0

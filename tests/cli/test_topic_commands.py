@@ -211,15 +211,42 @@ def test_example_pages_are_set_against_stored_posts(folder, store):
     (folder / "pages").mkdir()
     for number, text in enumerate(ADVERTS[::2]):
         (folder / f"pages/{number}.html").write_text(f"<body><p>{text}</p></body>")
-    assert "9 positive and 27 negative" in run("topic learn t pages").stderr
+    assert "from 9 positive" in run("topic learn t pages").stderr
     assert flags("t", NEW_ADVERT, NEW_CHAT) == [True, False]
+
+
+def test_stored_posts_on_the_topic_are_not_learnt_as_ordinary(folder, store):
+    copies = [f"{NEW_ADVERT}, lot {number}" for number in range(40)]
+    crawl(store, [*CHAT, *copies])
+    run("topic learn t -", "\n".join(["text", *ADVERTS]))
+    assert flags("t", copies[0], NEW_CHAT) == [True, False]
+
+
+def test_stored_posts_show_what_the_negative_examples_leave_out(store):
+    def link(text, number):
+        return f"{text} http://www.shop{number}.test/"
+
+    crawl(store, [link(text, 1000 + n) for n, text in enumerate(CHAT)])
+    table = [{"text": link(text, 5000 + n), "label": 1} for n, text in enumerate(ADVERTS)]
+    table += [{"text": text, "label": 0} for text in CHAT]
+    assert "It matches 0.0%" in run("topic learn t -", json.dumps(table)).stderr
+    assert flags("t", link(NEW_ADVERT, 7000), link(NEW_CHAT, 4321)) == [True, False]
+
+
+def test_shipped_posts_stand_in_while_none_is_stored():
+    table = [{"text": text, "label": 1} for text in ADVERTS]
+    table += [{"text": f"今天{n}号，天气不错", "label": 0} for n in range(20)]
+    assert "No posts are stored yet" in run("topic learn t -", json.dumps(table)).stderr
+    advert, post = score("t", NEW_ADVERT, "Sorry for the late reply, and thanks for the message.")
+    assert (advert["flagged"], post["flagged"]) == (True, False)
+    assert "an ordinary post" in post["reason"]
 
 
 def test_a_list_names_saved_and_crawled_pages(folder, store):
     crawl(store, [*ADVERTS[:2], *CHAT])
     (folder / "saved.txt").write_text(ADVERTS[5])
     (folder / "list.txt").write_text("http://a.test/0\nhttp://a.test/1\nsaved.txt\n")
-    assert "3 positive and 27 negative" in run("topic learn t --pages list.txt").stderr
+    assert "from 3 positive" in run("topic learn t --pages list.txt").stderr
     (folder / "list.txt").write_text("http://a.test/999\n")
     assert "line 1: http://a.test/999 is not stored" in refusal("topic learn t --pages list.txt")
 

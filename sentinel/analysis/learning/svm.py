@@ -28,6 +28,12 @@ class Incidence:
         columns = self.columns[np.repeat(wanted, self.sizes)]
         return type(self)(columns, self.sizes[wanted], self.row_scales[wanted], self.column_scales)
 
+    def only_columns(self, wanted: NDArray[np.bool_]) -> Self:
+        kept = wanted[self.columns]
+        sizes = np.add.reduceat(kept, self.sizes.cumsum() - self.sizes, dtype=np.intp)
+        columns = (wanted.cumsum() - 1)[self.columns[kept]]
+        return type(self)(columns, sizes, self.row_scales, self.column_scales[wanted])
+
     def times(self, weights: Vector) -> Vector:
         totals = np.concatenate([[0], (weights * self.column_scales)[self.columns].cumsum()])
         sums: Vector = np.diff(totals[self.sizes.cumsum()], prepend=0)

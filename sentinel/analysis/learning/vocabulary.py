@@ -1,6 +1,7 @@
 """Terms that are words: by their frequency in examples, from a description, or as suggestions."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +17,15 @@ from sentinel.text.normalise import Normalised, normalise
 
 LONGEST_WORD = 40
 # A word in more than this share of ordinary posts tells nothing about a topic.
-EVERYDAY_SHARE = 0.05
+EVERYDAY_SHARE = 0.02
+# How people talk about the posts that they want, which those posts do not say.
+DESCRIBING = re.compile(
+    r"\b(?:look(?:ing)? for|interested in|find|posts?|pages?|threads?|ads?|advert\w*|people|often"
+    r"|usually|typically|sometimes|describ\w+|mention\w*|called|includ\w+|examples?|etc)\b"
+    r"|[广廣広]告|帖子|投稿|例如|比如|包括|通常|[经經]常|[寻尋]找|查找|相[关關]|[内內]容",
+    re.IGNORECASE,
+)
+ACRONYM = re.compile(r"\(([A-Z]{2,6})s?\)")
 # A suggested term is at least this many times likelier in a confirmed post than in another.
 LEAST_LIFT = 5
 
@@ -82,15 +91,18 @@ class FrequencyLearner:
 def from_description(name: str, description: str, background: Sequence[str]) -> Topic:
     """A topic of the description's words, and of its pairs of words at twice the weight.
 
-    Words that the background texts often have are left out.
+    Words that the background texts often have are left out, as are those that only describe.
     """
-    vocabulary = Vocabulary()
-    weights = dict.fromkeys(vocabulary.pairs(description), 2.0)
-    weights |= dict.fromkeys(vocabulary.words(description), 1.0)
-    spread = _spread(Matcher(weights), background)
-    limit = max(2, EVERYDAY_SHARE * len(background))
+    vocabulary, subject = Vocabulary(), DESCRIBING.sub(",", description)
+    weights = dict.fromkeys(vocabulary.pairs(subject), 2.0)
+    weights |= dict.fromkeys(vocabulary.words(subject), 1.0)
     topic = Topic(name=name, description=" ".join(description.split()))
     counted: set[str] = set()
+    for phrase, acronym in _acronyms(description):
+        topic.terms[phrase], topic.synonyms[phrase] = 2.0, [acronym]
+        counted.update([phrase, acronym])
+    spread = _spread(Matcher(weights), background)
+    limit = max(2, EVERYDAY_SHARE * len(background))
     for term, weight in weights.items():
         bases = base_forms(term)
         if spread[term] <= limit and counted.isdisjoint([term, *bases]):
@@ -98,8 +110,19 @@ def from_description(name: str, description: str, background: Sequence[str]) -> 
             topic.terms[vocabulary.spellings[term]] = weight
             if bases:
                 topic.synonyms[term] = bases
-    topic.threshold = min(3.0, max(1.0, sum(topic.terms.values()) // 3))
+    # Three words, or two of a short description: one alone is in too many posts.
+    total = sum(topic.terms.values())
+    topic.threshold = 3.0 if total >= 9 else 2.0 if total >= 3 else 1.0
     return topic
+
+
+def _acronyms(description: str) -> Iterator[tuple[str, str]]:
+    """The phrases that are followed by their initials, as in "Western Union (WU)"."""
+    for match in ACRONYM.finditer(description):
+        acronym = match[1].lower()
+        words = normalise(description[: match.start()]).replace("-", " ").split()[-len(acronym) :]
+        if "".join(word[0] for word in words) == acronym:
+            yield " ".join(words), acronym
 
 
 @dataclass(slots=True)
