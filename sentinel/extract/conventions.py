@@ -51,7 +51,7 @@ WORDS = {
     Role.ATTACHMENT: r"attach",
     # A name is read whole only if it has one of these, which spares most names the cost.
     IN_PHRASE: r"text|post|user|name|quote|zitat|sig|edit|modified|^sr$|reader|visually|expand"
-    r"|message|comment|reaction|author|member|revision|moderated",
+    r"|message|comment|reaction|author|member|revision|moderated|^side$",
     # "has-signature" and "justify-content" say what an element holds or does, not what it is.
     DESCRIPTIVE: r"^(?:has|with|without|no|can|justify|align)$",
 }
@@ -66,7 +66,7 @@ PHRASES = {
     Role.CONTROL: r"\bsr only|screen ?reader|visually ?hidden|expand(?: link)?$"
     r"|(?:post|message|comment) ?(?:controls|buttons|actions|options|menu|footer)"
     r"|reactions? ?(?:bar|list)",
-    Role.FURNITURE: r"author (?:bio|box)",
+    Role.FURNITURE: r"author (?:bio|box)|^side$",
     Role.PROFILE_DETAIL: r"(?:user|author|member) ?title",
 }
 ANY_WORD = re.compile("|".join(WORDS.values()))

@@ -26,7 +26,8 @@ from sentinel.text.dates import WrittenDate, find_date
 
 MAX_DATE_LINE = 100
 MAX_LABEL = 30
-SUBJECT_TAGS = frozenset({"a", "b", "em", "span", "strong"})
+SENTENCE = 24
+INLINE_LABELS = frozenset({"b", "em", "label", "span", "strong"})
 LABELLED = re.compile(r"[^\d:：]{1,14}[:：]")
 # "Posted: 3 May 2026 10:00" can go on with a subject or a list of buttons.
 BYLINE = re.compile(rf"{LABELLED.pattern}.{{6,30}}\d:\d\d")
@@ -47,7 +48,9 @@ class Page:
     # The indexes, in order, of the blocks that look like a post's date or its author.
     dates: list[int] = field(default_factory=list)
     authors: list[int] = field(default_factory=list)
-    # Both together, including those of the posts that are taken.
+    # Likewise, of the blocks that read like something a member wrote.
+    sentences: list[int] = field(default_factory=list)
+    # Dates and authors together, including those of the posts that are taken.
     bylines: set[int] = field(default_factory=set)
     # The index of the heading that the page's title repeats. Posts come after it.
     heading: int = 0
@@ -68,11 +71,19 @@ class Page:
         """The blocks that could be a body. One around known posts needs words of its own."""
         blocks = self.doc.blocks
         around = {box for post in self.taken for box in blocks[post.start].ancestors()}
-        return [
-            block
-            for block, aside in zip(blocks, self.aside, strict=True)
-            if not aside and (block not in around or len(block.text) > CHROME)
-        ]
+        free, resume = [], 0
+        for block, aside in zip(blocks, self.aside, strict=True):
+            if aside or block.index < resume:
+                continue
+            if block in around:
+                if len(block.text) > CHROME:
+                    free.append(block)
+            elif around and block.role & (Role.FURNITURE | POST_BODY) == Role.FURNITURE:
+                # Once posts are known, a sidebar that holds none of them is only a sidebar.
+                resume = block.end
+            else:
+                free.append(block)
+        return free
 
     def select(self, selector: str) -> list[Block]:
         if selector not in self.selected:
@@ -114,11 +125,13 @@ def _survey(doc: Document, seen: Counter[tuple[str, str]], indented: bool) -> Pa
         elif not aside and block.text and _is_author(block, label):
             page.authors.append(block.index)
             page.prose[block.index] = -CHROME
-        elif block.tag in SUBJECT_TAGS and _is_subject(block, title):
+        elif block.tag != "p" and _is_subject(block, title):
             page.prose[block.index] = -2
         elif block.text:
             page.prose[block.index] = _weight(block, aside, seen[block.tag, block.text] > 1)
-        label = block.text if block.tag in SUBJECT_TAGS else ""
+            if page.prose[block.index] > SENTENCE and not (aside or block.href):
+                page.sentences.append(block.index)
+        label = block.text if block.tag in INLINE_LABELS else ""
     page.bylines = {*page.dates, *page.authors}
     for block in reversed(blocks):
         if block.parent:

@@ -123,8 +123,28 @@ def _marking(kind: Found) -> float:
     total = 0.0
     for page, members in kind.items():
         dated, signed = (_share_marked(members, marks) for marks in (page.dates, page.authors))
-        total += len(members) * (0.65 * dated + 0.35 * signed) * max(dated, signed)
+        # With one page, nothing else shows that a box beside a short thread is the theme's.
+        is_only = len(kind) == len(members) == 1 and not page.taken
+        weight = 0.25 if is_only and _borrows_date(page, members[0]) else len(members)
+        total += weight * (0.65 * dated + 0.35 * signed) * max(dated, signed)
     return total / sum(map(len, kind.values()))
+
+
+def _borrows_date(page: Page, body: Block) -> bool:
+    """Whether the nearest date stands in a box with other prose, whose date it must be."""
+    at = bisect_left(page.dates, body.index)
+    for box in body.ancestors():
+        for index in page.dates[max(0, at - 1) : at + 1]:
+            if box.index < index < box.end:
+                branch = _branch(page.doc.blocks[index], body)
+                is_apart = not body.holds(branch)
+                return is_apart and any_between(page.sentences, branch.index, branch.end)
+    return False
+
+
+def _branch(block: Block, body: Block) -> Block:
+    """The widest box around a block that does not hold the body."""
+    return [block, *takewhile(lambda box: not box.holds(body), block.ancestors())][-1]
 
 
 def _share_marked(members: list[Block], marks: list[int]) -> float:
@@ -233,9 +253,7 @@ def _end_of_lone_post(page: Page, post: Block, body: Block) -> int:
     at = bisect_left(page.dates, body.end)
     ends = [known.start for known in page.taken if body.end <= known.start < post.end]
     if any_between(page.dates, post.index, body.index) and at < len(page.dates):
-        dated = page.doc.blocks[page.dates[at]]
-        *_, branch = dated, *takewhile(lambda box: not box.holds(body), dated.ancestors())
-        ends.append(branch.index)
+        ends.append(_branch(page.doc.blocks[page.dates[at]], body).index)
     return min([post.end, *ends])
 
 

@@ -10,7 +10,7 @@ from sentinel.extract.evidence import Page, survey
 from sentinel.extract.layout import Layout, layout_of, layouts
 from sentinel.extract.outline import Block
 from sentinel.extract.parts import Parts, omitted_selector, signature_selector
-from sentinel.extract.plausibility import is_thread, repeats_heading
+from sentinel.extract.plausibility import is_thread, repeats_heading, says_something
 from sentinel.extract.zones import day_comes_first, utc_offset, year_comes_first
 from sentinel.model.template import Template
 from sentinel.text.dates import WrittenDate
@@ -113,6 +113,8 @@ def _encloses(layout: Layout, comments: Layout) -> bool:
 
 def _follows(replies: Layout, known: Sequence[Layout]) -> bool:
     if len(known) > 1 or not known[0].is_one_a_page:
+        return False
+    if not any(map(says_something, replies.records)):
         return False
     ends = {record.page: record.end for record in known[0].records}
     return all(record.start >= ends.get(record.page, 0) for record in replies.records)

@@ -11,13 +11,12 @@ from sentinel.extract.conventions import POST_BODY, PROFILE_LINK, Role, hides
 from sentinel.extract.evidence import any_between
 from sentinel.extract.fields import read_date
 from sentinel.extract.layout import Layout, Record
-from sentinel.extract.outline import Block, text_size
+from sentinel.extract.outline import Block
 from sentinel.extract.prose import one_line
 from sentinel.text.dates import WrittenDate
 
 MIN_TITLE = 12
-SENTENCE = 24
-NAME_OR_NUMBER = re.compile(r"[!-ɏ]{1,15}(?: [!-ɏ]{1,15})?")
+TWO_WORDS = re.compile(r"[!-ɏ]{1,15}(?: [!-ɏ]{1,15})?")
 SAMPLE = 60
 # Prose of this length is a post, whatever the name of its element.
 LONG_PROSE = 200
@@ -50,7 +49,7 @@ def is_thread(layout: Layout, *, has_replies: bool = False) -> bool:
             and is_varied
             and is_dated
             and share(_is_compact) > 0.5
-            and (has_replies or share(_is_mostly_prose) > 0.5)
+            and share(_is_mostly_prose) > 0.5
         )
     else:
         is_marked = dated + signed + named >= (0.8 if dated > 0.7 else 1.7)
@@ -65,9 +64,14 @@ def repeats_heading(record: Record, first_post: Record) -> bool:
     shared = dates & other_dates if names & other_names or not names else set()
     if page.prose[body.index] > LONG_PROSE:
         return any(written.clock is not None for written in shared)
-    has_sentence = any(text_size(line.text) > SENTENCE for line in _lines(record) if not line.href)
+    return bool(shared) or not says_something(record)
+
+
+def says_something(record: Record) -> bool:
+    """Whether a body has a sentence, or is called a body and is no byline."""
+    page, body = record.page, record.body
     is_named = body.role & Role.BODY and not any_between(page.dates, body.index, body.end)
-    return bool(shared) or not (has_sentence or is_named)
+    return bool(is_named) or any_between(page.sentences, body.index, body.end)
 
 
 def _byline(record: Record) -> tuple[set[WrittenDate], set[str]]:
@@ -106,6 +110,8 @@ def _is_notice(record: Record) -> bool:
 def _is_mostly_prose(record: Record) -> bool:
     """A member's profile has prose too, but among many labels."""
     page, body = record.page, record.body
+    if any(body.index < reply.start < body.end for reply in page.taken):
+        return True
     own = [b for b in page.doc.blocks[body.index : body.end] if not (page.aside[b.index] or b.href)]
     lines = [len(block.text) for block in own if page.prose[block.index] > 0]
     is_table = len(own) > SAMPLE and any_between(page.dates, body.index, body.end)
@@ -156,15 +162,20 @@ def _linked_title(record: Record, is_lone: bool) -> str | None:
     for link in page.doc.blocks[record.start : body.end]:
         if not link.is_link or not _leads_elsewhere(record, link):
             continue
-        is_heading = (link.role | (link.parent.role if link.parent else 0)) & Role.TITLE
         is_in_prose = body.holds(link) and 3 * link.size < body.size
-        if link.size > 3 if is_heading else link.size >= MIN_TITLE and not (is_in_prose or is_lone):
-            title = one_line(link.node)
-            if not is_heading and NAME_OR_NUMBER.fullmatch(title):
-                continue
-            if title.removeprefix("Re: ")[: 2 * MIN_TITLE] not in (page.doc.title or ""):
-                return title
+        if (link.role | (link.parent.role if link.parent else 0)) & Role.TITLE:
+            # A lone post may show the preview of a link.
+            is_title = link.size > 3 and not (is_in_prose and is_lone)
+        else:
+            is_title = link.size >= MIN_TITLE and not (is_in_prose or is_lone or _is_name(link))
+        title = one_line(link.node) if is_title else ""
+        if title.removeprefix("Re: ")[: 2 * MIN_TITLE] not in (page.doc.title or ""):
+            return title
     return None
+
+
+def _is_name(link: Block) -> bool:
+    return bool(TWO_WORDS.fullmatch(one_line(link.node)))
 
 
 def _leads_elsewhere(record: Record, link: Block) -> bool:

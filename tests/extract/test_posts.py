@@ -108,6 +108,24 @@ def test_the_line_that_says_who_started_a_thread_is_no_post():
     assert [found.text for found in extract_posts(page(html), NOW)] == TEXTS
 
 
+def test_a_dated_sidebar_is_no_first_post():
+    about = f'<div class="body">{"This board is for those who keep sheds. " * 6}</div>'
+    side = f'<div class="sidebar"><div>{about}<span>2020-01-02</span></div></div>'
+    html = side + "".join(post(n, text * 9) for n, text in enumerate(TEXTS, 11))
+    assert len(extract_posts(page(html), NOW)) == len(TEXTS)
+
+
+def test_a_short_post_is_preferred_to_the_long_notice_below_it():
+    notice = "<div>You need an account to reply. It is free, and takes a minute to set up.</div>"
+    (found,) = extract_posts(page(f"<div>{post(11, TEXTS[0])}{notice}</div>"), NOW)
+    assert found.text == TEXTS[0]
+
+
+def test_a_lone_post_may_preview_a_link():
+    preview = '<h3><a href="https://else.test/felt">Ten kinds of felt</a></h3>'
+    assert len(extract_posts(page(post(11, " ".join(TEXTS) + preview)), NOW)) == 1
+
+
 def test_a_first_post_gives_its_number_up_to_a_reply():
     html = post(5, TEXTS[0]) + post(5, TEXTS[1]) + post(6, TEXTS[2])
     posts = extract_posts(page(html), NOW, template=TEMPLATE)
