@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 from sentinel.extract.conventions import NOT_POSTING_DATE
 from sentinel.extract.outline import LOOKS
 from sentinel.extract.prose import one_line, plain_text
-from sentinel.text.dates import WrittenDate, find_date
+from sentinel.text.dates import CLOCK, WrittenDate, find_date
 
 MAX_NAME = 60
 MAX_ID = 100
@@ -64,6 +64,12 @@ def read_date(node: LexborNode) -> WrittenDate | None:
                 return find_date(text.replace(label, f" {value} ", 1)) or stated
             return stated
     return shown
+
+
+def read_time_of_day(node: LexborNode) -> WrittenDate | None:
+    """Some forums show only the time for a post of today."""
+    text = one_line(node)
+    return find_date(f"today {text}") if ":" in text and CLOCK.fullmatch(text.lower()) else None
 
 
 def _is_labelled_otherwise(before: str) -> bool:

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode, SelectolaxError
 
 from sentinel.errors import InputError
 from sentinel.extract.document import MAX_TITLE, Document
-from sentinel.extract.fields import MAX_NAME, read_author, read_date, read_id
+from sentinel.extract.fields import MAX_NAME, read_author, read_date, read_id, read_time_of_day
 from sentinel.extract.learning import MAX_KINDS, learn_template
 from sentinel.extract.matching import Match, matches
 from sentinel.extract.prose import (
@@ -155,6 +155,7 @@ class _PostReader:
 
     def _post(self, scope: Scope, template: Template) -> ExtractedPost | None:
         written = scope.first(read_date, template.date, USUAL_DATE)
+        written = written or scope.first(read_time_of_day, template.date)
         if not written:
             scope.has_heading = False
             written = scope.first(read_date, template.date)

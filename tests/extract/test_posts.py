@@ -149,6 +149,10 @@ def test_a_date_in_an_attribute_beats_the_relative_text():
     assert edited.posted_at == datetime(2026, 5, 1, 10, tzinfo=UTC)
 
 
+def test_a_bare_time_is_today():
+    assert read("x", when="9:05 AM").posted_at == datetime(2027, 1, 4, 9, 5, tzinfo=UTC)
+
+
 def test_a_date_in_long_prose_is_not_the_posts():
     assert (
         read("x", when="It opens on 25 April 2027. " + "We will all be there. " * 20).posted_at
