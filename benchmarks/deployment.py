@@ -1,24 +1,30 @@
 """MongoDB as docs/fleet.md sets it up: `python -m benchmarks.deployment`. Needs `openssl`.
 
-Checks TLS and the two users, and then measures what a crawl stores and asks for each page.
+Checks TLS and the two users, and then measures what a crawl stores and asks for each page,
+and what a monitor of 500 sites costs.
 """
 
 import subprocess
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
 from pymongo import MongoClient
 from pymongo.errors import OperationFailure
 
+from sentinel.model.posts import Post
+from sentinel.services.sites import add_site
+from sentinel.store import open_store
 from tests.reliability.mongod import Mongod, analyst_collections
-from tests.reliability.trials import forum_with_offers
-from tests.support.processes import crawl, sentinel
+from tests.reliability.trials import forum_with_offers, notes
+from tests.support.processes import crawl, sentinel, start_crawl, wait_until
 from tests.support.server import Server
 
 THREADS = 300
+SITES, HOSTS = 500, 10
 COMMANDS = ["export posts", "export findings", "search photoshop", "review list", "status"]
 
 
@@ -109,7 +115,25 @@ def measure_costs(folder: Path) -> None:
             print(f"{name}: {stats['count']} documents; bytes each: {sizes}")
 
 
+def measure_monitor(folder: Path) -> None:
+    location = str(folder / "monitor.db")
+    with ExitStack() as stack:
+        store = stack.enter_context(open_store(location))
+        servers = [stack.enter_context(Server(notes)) for _ in range(HOSTS)]
+        for number in range(SITES):
+            add_site(store, servers[number % HOSTS].url(f"/{number}/"), "site", {})
+        monitor = stack.enter_context(start_crawl("monitor", env={"SENTINEL_STORE": location}))
+        wait_until(lambda: store.count(Post) >= SITES * 13, 1800)
+        process = psutil.Process(monitor.popen.pid)
+        requests, cpu = sum(len(server.hits) for server in servers), sum(process.cpu_times()[:2])
+        print(
+            f"a monitor of {SITES} sites: {process.memory_info().rss / 2**20:.0f} MB; "
+            f"{1000 * cpu / requests:.1f} CPU ms for each of {requests} requests"
+        )
+
+
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         check_users(Path(scratch))
         measure_costs(Path(scratch))
+        measure_monitor(Path(scratch))
