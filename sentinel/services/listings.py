@@ -71,7 +71,7 @@ def _main_list(candidate: Candidate, links: Links) -> tuple[float, dict[str, Anc
 def by_pattern(pattern: UrlPattern, *, exact: bool = False, scope: str | None = None) -> Identify:
     def identify(url: str) -> tuple[str, str] | None:
         values = pattern.match(url, exact=exact)
-        if not values or (pattern.fits_anything and is_action(url)):
+        if not values or (pattern.fits_anything() and is_action(url)):
             return None
         series = f"{values[scope]}/{values['id']}" if scope else values["id"]
         return series, urljoin(url, pattern.fill(values))

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from os.path import commonprefix
 from urllib.parse import urljoin
 
 from sentinel.model.visit import Anchor
@@ -24,6 +25,8 @@ MAX_GROUP = 200
 # In letters: names and menu entries are about as short as the first, titles reach the second.
 NAVIGATION_WIDTH = 9
 TITLE_WIDTH = 40
+# That of about five long titles, or fifteen short ones.
+CONVINCING_SCORE = 5
 WIDE = re.compile(r"[\u2e80-\ud7ff]")
 
 
@@ -37,9 +40,17 @@ class Candidate:
     def addresses(self, pattern: UrlPattern) -> list[str]:
         """The first page of each ID, as `pattern` writes it."""
         links = (link.url for link in self.links.values())
-        return [
+        urls = (
             urljoin(url, pattern.fill(values)) for url in links if (values := pattern.match(url))
-        ]
+        )
+        # A pattern such as /{slug}/{key} also fits members and the log-out link.
+        return [url for url in urls if pattern.numeric or not (is_action(url) or is_aside(url))]
+
+    @property
+    def is_convincing(self) -> bool:
+        """Whether its links are a listing's titles, and not a front page's few latest posts."""
+        into_pages = sum(link.has_fragment for link in self.links.values())
+        return self.score >= CONVINCING_SCORE and 2 * into_pages < len(self.links)
 
     def fits(self, pattern: UrlPattern, *, exact: bool = False) -> bool:
         """Whether another pattern reads the same IDs in these links."""
@@ -72,15 +83,16 @@ def may_be_content(anchor: Anchor) -> bool:
 def _groups(anchors: Sequence[Anchor]) -> list[list[str]]:
     """Links of one shape in one place: all of them, and those that also start alike."""
     groups: dict[object, dict[str, None]] = defaultdict(dict)
-    for anchor in anchors:
+    paths = [re.split(r"[/?]", split_url(anchor.url)[0]) for anchor in anchors]
+    shared = len(commonprefix([folders[:-1] for folders in paths]))
+    for anchor, folders in zip(anchors, paths, strict=True):
         path, parameters = split_url(anchor.url)
-        folders = re.split(r"[/?]", path)
-        shape = (anchor.place, len(folders), *sorted(parameters))
+        shape = (anchor.place, anchor.has_fragment, len(folders), *sorted(parameters))
         script = folders[-1] if parameters else "".join(re.findall(r"[^/]*\?", path))
         words = tuple(value for value in parameters.values() if value.isalpha())
         groups[shape, script][anchor.url] = None
         groups[shape, script, words][anchor.url] = None
-        groups[shape, script, words, re.sub(r"\d.*", "", folders[1])][anchor.url] = None
+        groups[shape, script, words, re.sub(r"\d.*", "", folders[shared])][anchor.url] = None
     return [list(urls) for urls in dict.fromkeys(map(tuple, groups.values()))]
 
 
@@ -95,7 +107,7 @@ def rate(pattern: UrlPattern, anchors: Sequence[Anchor], *, exact: bool = True) 
     # Weighting by the mean keeps a menu of hundreds of short names from outscoring the titles.
     score = total * total / max(1, len(links))
     # Of two patterns for the same links, the one that fixes more wins.
-    loose = len(re.findall(r"\{(?:key|path)\}", pattern.text)) + 2 * pattern.fits_anything
+    loose = len(re.findall(r"\{(?:key|path)\}", pattern.text)) + 2 * pattern.fits_anything()
     return Candidate(pattern, links, score * 0.75**loose * 0.97 ** pattern.text.count("{slug}"))
 
 

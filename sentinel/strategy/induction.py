@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from os.path import commonprefix
 
 from sentinel.errors import InputError
@@ -11,6 +11,7 @@ from sentinel.strategy.urls import split_url
 
 # The share of a group that must agree; the rest may be adverts or moved threads.
 AGREEMENT = 0.85
+FEWEST_TITLES = 5
 BOARD_PARAMETERS = {"b", "board", "c", "cat", "f", "fid", "forum"}
 SLUG_WORD = re.compile(r"[^\W\d_][^\W\d_A-Z]+|%\w\w")
 NUMBER = re.compile(r"\d+")
@@ -61,13 +62,17 @@ def without_extras(pattern: UrlPattern) -> UrlPattern:
     return url_pattern(path + ("&" if "?" in path else "?") + "&".join(kept) if kept else path)
 
 
-def count_patterns(pattern: UrlPattern) -> list[UrlPattern]:
-    """Guesses at a pattern that needs only the ID: without the slug, or with any slug."""
+def count_patterns(pattern: UrlPattern, other: Mapping[str, str]) -> list[UrlPattern]:
+    """Guesses at a pattern that needs only the ID: without the slug, with any slug, or with the
+    slug and board of the `other` thread.
+    """
     if not pattern.numeric:
         return []
     bare = re.sub(r"\{slug\}[-_.,~](?=\{id)|(?<=id\})[-_.,~/]\{slug\}", "", pattern.text)
-    guesses = (re.sub(r"\{slug\}|\{path\}", "x", text) for text in (bare, pattern.text))
-    return [url_pattern(text) for text in dict.fromkeys(g.replace("{n}", "1") for g in guesses)]
+    guesses = [re.sub(r"\{slug\}|\{path\}", "x", text) for text in (bare, pattern.text)]
+    guesses = [text.replace("{n}", "1") for text in guesses]
+    guesses.append(pattern.fill({**other, "id": "{id}"}))
+    return list(filter(None, map(_valid, dict.fromkeys(guesses))))
 
 
 def _valid(text: str) -> UrlPattern | None:
@@ -120,9 +125,10 @@ def _around_number(before: Sequence[str], after: Sequence[str]) -> str | None:
 
 
 def _are_slugs(texts: Sequence[str]) -> bool:
-    """Whether they are made from titles: of words, and mostly different ones."""
+    """Whether they are made from titles: of words, and many different ones."""
     words = [" ".join(SLUG_WORD.findall(EXTENSION.sub("", text))) for text in texts]
-    return 2 * len(set(filter(None, words))) > len(texts)
+    worded = list(filter(None, words))
+    return 2 * len(worded) > len(texts) and len(set(worded)) > min(len(texts) / 2, FEWEST_TITLES)
 
 
 def _last_joint(text: str) -> str:

@@ -30,9 +30,6 @@ class UrlPattern:
         _check(text)
         self.text = text
         self.numeric = "{id}" in text
-        # A pattern such as /{key}/ also fits /logout/ and /about/.
-        fixed = re.sub(r"\{\w+\}|\.\w+$", "", text)
-        self.fits_anything = not self.numeric and not any(map(str.isalpha, fixed))
         path, parameters = split_url(f"//host{text}")
         self._groups = count()
         self._past_id = False
@@ -67,6 +64,11 @@ class UrlPattern:
                 return None
             values |= found.groupdict()
         return values
+
+    def fits_anything(self, base: str = "") -> bool:
+        """A pattern such as /{key}/ also fits /logout/ and /about/ in the folder `base`."""
+        fixed = re.sub(r"\{\w+\}|\.\w+$", "", self.text.removeprefix(base))
+        return not self.numeric and not any(map(str.isalpha, fixed))
 
     def id_in(self, url: str) -> str | None:
         return (self.match(url) or {}).get("id")

@@ -5,6 +5,8 @@ import pytest
 from sentinel.errors import InputError, SiteTrouble
 from tests.support.forums import PRESETS, Forum, compare
 from tests.support.forums.held_back import HELD_BACK
+from tests.support.forums.mixing import mixed_form
+from tests.support.forums.schemes import Scheme
 from tests.support.offline import Offline
 
 FORMS = {
@@ -26,6 +28,30 @@ def test_every_public_post_is_collected(store, name):
     assert (score.missed, score.extra) == ([], [])
     assert (score.authors, score.times) == (1, 1)
     assert forum.served["action"] == forum.served["alias"] == 0
+
+
+# Among them: rules that read like a post, a front page of cut-off titles, and boards by name.
+@pytest.mark.parametrize("seed", [0, 3, 11, 14, 35, 52, 66, 83, 109, 142, 250, 307, 344, 351])
+def test_a_cluttered_front_page_does_not_mislead(store, seed):
+    forum = Forum(mixed_form(seed), seed=seed)
+    crawl = first_crawl(store, forum)
+    score = compare(forum, crawl.rows(), unlisted=False)
+    assert (score.missed, score.precision, forum.served["action"]) == ([], 1, 0)
+    assert crawl.site.layout.strategy != "bfs"
+
+
+def test_ids_are_counted_where_any_board_and_slug_will_do(store):
+    scheme = Scheme(
+        board=("forum/{board_slug}-{board}/", "forum/{board_slug}-{board}/?page={page}"),
+        thread=(
+            "forum/{board_slug}-{board}/topic/{slug}-{id}/",
+            "forum/{board_slug}-{board}/topic/{slug}-{id}/?page={page}",
+        ),
+        member="member/{user}/",
+    )
+    forum = Forum(scheme=scheme)
+    crawl = first_crawl(store, forum)
+    assert (crawl.site.layout.strategy, compare(forum, crawl.rows()).missed) == ("ids", [])
 
 
 @pytest.mark.parametrize(

@@ -107,10 +107,12 @@ class FollowUps:
                 "marks": page.marks | {source.series: entry.mark},
                 "announced_at": entry.active_at,
             }
-        # A listed thread that was not found at its known address may have a new one.
-        lost = page.status in {"missing", "skipped"} and not self.frontier.is_fresh(page)
-        if page.kind == "thread" and lost and page.url != entry.url:
-            changes |= {"url": entry.url, "priority": CONFIRM}
+        if page.kind == "thread" and page.url != entry.url:
+            # A link is surer than a counted address, or than one at which nothing was found.
+            if page.status == "new":
+                changes["url"] = entry.url
+            elif page.status in {"missing", "skipped"}:
+                changes |= {"url": entry.url, "priority": CONFIRM}
         if changes:
             self.store.update(Page, {"id": page.id}, changes)
 

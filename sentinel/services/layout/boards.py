@@ -9,7 +9,7 @@ from sentinel.strategy.candidates import Candidate, may_be_content, rank_candida
 from sentinel.strategy.induction import without_extras
 from sentinel.strategy.paging import is_pager_link, next_page
 from sentinel.strategy.pattern import UrlPattern
-from sentinel.strategy.urls import local_part
+from sentinel.strategy.urls import base_path, local_part
 
 MAX_CANDIDATES = 8
 PAGES_PER_CANDIDATE = 3
@@ -72,12 +72,17 @@ class BoardFinder:
     def _candidates(self) -> Iterator[Candidate]:
         for candidate in rank_candidates(self._unexplained()):
             members = len(self.authors & {link.text for link in candidate.links.values()}) > 1
-            if not members and not (self.patterns and candidate.pattern.fits_anything):
+            # Beside numbered boards, pages that go by name are tools such as "recent posts".
+            tools = not candidate.pattern.numeric and any(known.numeric for known in self.patterns)
+            if not (members or tools or (self.patterns and self._is_loose(candidate))):
                 yield candidate
 
     def _promise(self, candidate: Candidate) -> tuple[bool, bool, int]:
         sampled = any(link.url in self.sample.responses for link in candidate.links.values())
-        return not candidate.pattern.fits_anything, sampled, len(candidate.links)
+        return not self._is_loose(candidate), sampled, len(candidate.links)
+
+    def _is_loose(self, candidate: Candidate) -> bool:
+        return candidate.pattern.fits_anything(base_path(self.start))
 
     def _unexplained(self) -> Iterator[Anchor]:
         """The links of the start page and the listings that no known pattern fits."""

@@ -40,7 +40,7 @@ def choose_strategy(finder: ThreadFinder, layout: Layout, candidate: Candidate) 
     # A thread of a board other than number 1 shows best whether the board's number matters.
     values, doc = max(known, key=lambda pair: (bool(texts(pair[1])), "1" not in pair[0].values()))
     counted = None
-    for guess in count_patterns(pattern):
+    for guess in count_patterns(pattern, _least_alike(candidate, values)):
         url = address(guess, values)
         if texts((yield from sample.fetch([url])).get(url))[:1] == texts(doc)[:1]:
             counted = guess
@@ -77,9 +77,17 @@ def choose_strategy(finder: ThreadFinder, layout: Layout, candidate: Candidate) 
     layout.strategy = "ids" if dense else "links"
 
 
+def _least_alike(candidate: Candidate, values: Mapping[str, str]) -> Mapping[str, str]:
+    return min(_values(candidate), key=lambda other: len(other.items() & values.items()))
+
+
+def _values(candidate: Candidate) -> list[dict[str, str]]:
+    return [m for link in candidate.links.values() if (m := candidate.pattern.match(link.url))]
+
+
 def _board_placeholder(candidate: Candidate) -> str | None:
     """A part that the address cannot do without, and that many threads share, is their board."""
-    matches = [m for link in candidate.links.values() if (m := candidate.pattern.match(link.url))]
+    matches = _values(candidate)
     for name in matches[0]:
         if name != "id" and 1 < len({values[name] for values in matches}) <= len(matches) / 2:
             return name

@@ -74,7 +74,7 @@ class Learner:
         yield from self._find_boards(first, layout)
         # The listings may show that the start page's links misled.
         confirmed = (yield from threads.find()) or first
-        if confirmed is not first:
+        if confirmed.pattern.text != first.pattern.text:
             yield from self._find_boards(confirmed, layout)
         candidate = threads.widen(confirmed)
         if candidate is None or _fits_listings(candidate.pattern, layout):

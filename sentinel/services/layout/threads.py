@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sentinel.errors import SiteTrouble
@@ -20,9 +20,16 @@ from sentinel.strategy.paging import next_page
 from sentinel.strategy.pattern import UrlPattern, url_pattern
 from sentinel.strategy.urls import clean_url, names_id
 
-MAX_CANDIDATES = 8
+MAX_CANDIDATES = 10
 FIRST_SAMPLE = 3
 FULL_SAMPLE = 7
+
+
+@dataclass(slots=True)
+class Confirmed:
+    pattern: UrlPattern
+    pages: dict[str, Document]
+    template: Template
 
 
 class ThreadFinder:
@@ -33,30 +40,22 @@ class ThreadFinder:
         self.pages: dict[str, Document] = {}
         self.template: Template | None = None
         self._tried: list[UrlPattern] = []
-        self._confirmed: Candidate | None = None
+        self._confirmed: list[Confirmed] = []
 
     def find(self) -> Step[Candidate | None]:
-        """Sample the likeliest pattern. If it is not threads, its pages show better ones.
-
-        Called again with more evidence, it tries only what may beat the confirmed pattern.
+        """Sample the likeliest patterns until one convinces. A page that is no thread adds its
+        links to the evidence, so a board leads to its threads.
         """
-        tried, confirmed = self._tried, self._confirmed
         for _ in range(MAX_CANDIDATES):
-            untried = [c for c in self._ranked() if not any(c.fits(p, exact=True) for p in tried)]
-            if confirmed:
-                known = self._rate(confirmed.pattern)
-                untried = [
-                    c for c in untried if c.score > known.score and not c.fits(known.pattern)
-                ]
-            if not untried:
+            if (candidate := self._next_to_try()) is None:
                 break
-            if len(self.sample.consulted) == 1:
-                # A start page's links into pages are to its boards' last posts; boards come first.
-                untried.sort(key=lambda c: all(link.has_fragment for link in c.links.values()))
-            tried.append(untried[0].pattern)
-            confirmed = (yield from self._confirm(untried[0])) or confirmed
-        self._confirmed = confirmed
-        return confirmed
+            self._tried.append(candidate.pattern)
+            if confirmed := (yield from self._confirm(candidate)):
+                self._confirmed.append(confirmed)
+        if (best := self._best()) is None:
+            return None
+        self.pages, self.template = best.pages, best.template
+        return self._rate(best.pattern)
 
     def widen(self, candidate: Candidate) -> Candidate | None:
         """The pattern in the light of more listings, which may show that a part of it is a
@@ -121,14 +120,29 @@ class ThreadFinder:
             if len(walls) == len(refused) > 1:
                 raise SiteTrouble(walls[0].trouble.health, f"its threads: {walls[0].detail}")
 
+    def _best(self) -> Confirmed | None:
+        return max(self._confirmed, key=lambda one: self._rate(one.pattern).score, default=None)
+
+    def _next_to_try(self) -> Candidate | None:
+        untried = [c for c in self._ranked() if not any(_repeats(c, p) for p in self._tried)]
+        if (best := self._best()) and (known := self._rate(best.pattern)).is_convincing:
+            untried = [c for c in untried if c.score > known.score and not _same(c, known)]
+        elif len(self.sample.consulted) == 1:
+            # A start page's links into pages are to its boards' last posts; boards come first.
+            untried.sort(key=lambda c: all(link.has_fragment for link in c.links.values()))
+        return next(iter(untried), None)
+
     def _ranked(self) -> list[Candidate]:
         forced = self.options.pattern and self._rate(url_pattern(self.options.pattern))
         return [forced] if forced and forced.links else rank_candidates(self.sample.evidence())
 
     def _rate(self, pattern: UrlPattern) -> Candidate:
-        return rate(pattern, self.sample.evidence(), exact=False)
+        links = self.sample.evidence()
+        if not (pattern.numeric or self.options.pattern):
+            links = list(filter(may_be_content, links))
+        return rate(pattern, links, exact=False)
 
-    def _confirm(self, candidate: Candidate) -> Step[Candidate | None]:
+    def _confirm(self, candidate: Candidate) -> Step[Confirmed | None]:
         forced = candidate.pattern.text == self.options.pattern
         simple = candidate.pattern if forced else without_extras(candidate.pattern)
         for pattern in dict.fromkeys([simple, candidate.pattern]):
@@ -139,16 +153,18 @@ class ThreadFinder:
             template = (
                 self.learn_template(pages.values()) if forced or not self.options.pattern else None
             )
-            threads = {
-                url: doc for url, doc in pages.items() if template and self.posts(doc, template)
-            }
+            posts = {url: self.posts(doc, template) for url, doc in pages.items() if template}
+            # Rules and profiles can pass for threads of one post.
+            if forced or variant.is_convincing or any(len(found) > 1 for found in posts.values()):
+                threads = {url: pages[url] for url, found in posts.items() if found}
+            else:
+                threads = {}
             others = [url for url in pages if url not in threads]
             self.sample.consult(others)
             if template and threads:
                 too_wide = any(self._lists_more(url, pattern) for url in others)
                 if forced or not (too_wide or self._names_posts(pattern, threads, template)):
-                    self.pages, self.template = threads, template
-                    return variant
+                    return Confirmed(pattern, threads, template)
         return None
 
     def _fetch(self, urls: Iterable[str]) -> Step[dict[str, Document]]:
@@ -184,3 +200,15 @@ class ThreadFinder:
             # A post's link may also redirect to its thread, whose address lacks the post's ID.
             named += key in replies or not names_id(clean_url(doc.url), key)
         return 2 * named > len(pages)
+
+
+def _repeats(candidate: Candidate, tried: UrlPattern) -> bool:
+    """A pattern without a number may have failed only because it fits too much."""
+    return (
+        candidate.fits(tried, exact=True) if tried.numeric else candidate.pattern.text == tried.text
+    )
+
+
+def _same(candidate: Candidate, known: Candidate) -> bool:
+    """Of two patterns for the same links, one that finds a number in them is the better."""
+    return candidate.fits(known.pattern) and known.pattern.numeric >= candidate.pattern.numeric

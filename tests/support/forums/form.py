@@ -29,6 +29,10 @@ class Form:
     page_numbers: bool = True
     # The parameter that carries a session ID in the links of visitors without a cookie.
     session: str | None = None
+    # How the front page names a board's latest post: "title", "permalink" (cut short) or "none".
+    latest: str = "title"
+    # Whether every page has a long menu, and the front page a list of members.
+    clutter: bool = False
     adverts: bool = False
     calendar: bool = False
     # Links to other threads below each thread.

@@ -10,7 +10,7 @@ from hashlib import md5
 from tests.support.forums.content import Content
 from tests.support.forums.form import Form
 from tests.support.forums.links import Links
-from tests.support.forums.pages import Pages, page_count
+from tests.support.forums.pages import MENU, Pages, page_count
 from tests.support.forums.schemes import slugify
 from tests.support.server import Reply, redirect
 
@@ -125,6 +125,9 @@ class Forum(Content):
             return "script", _typed(SCRIPT, "text/javascript")
         if form.javascript and "X-View" not in hit.headers:
             return "shell", Reply(SHELL.format(base=form.base))
+        if form.clutter and name in MENU:
+            kind = "action" if name == "auth/register" else "information"
+            return kind, Reply(pages.information(MENU[name]))
         if name in ("", "index.php"):
             return "front", Reply(pages.front())
         return self._show(hit.target, pages)

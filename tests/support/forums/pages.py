@@ -4,8 +4,16 @@ from datetime import timedelta
 from email.utils import format_datetime
 from html import escape
 from math import ceil
+from random import Random
 
 SITE_NAME = "Potting Shed"
+MENU = {
+    "info/house-rules": "Please read the house rules",
+    "info/privacy": "Privacy and cookies",
+    "auth/reset-password": "Forgotten your password?",
+    "auth/register": "Join us",
+    "who-is-online": "Who is online?",
+}
 
 
 def page_count(items, size):
@@ -24,12 +32,13 @@ class Pages:
         for board, name in enumerate(self.content.boards, 1):
             threads = self.content.listing(board)
             latest = max(threads[:5], key=lambda thread: thread.last_post, default=None)
-            last = f"{self._link_to(latest)} {self._date(latest.last_post)}" if latest else ""
             rows += (
                 f"<tr><td><h3>{self._link(self.links.board(board), name)}</h3></td>"
-                f'<td>{len(threads)}</td><td class="lastpost">{last}</td></tr>'
+                f'<td>{len(threads)}</td><td class="lastpost">{self._latest(latest)}</td></tr>'
             )
-        return self.frame(SITE_NAME, f'<table class="boards">{rows}</table>')
+        members = enumerate(self.content.members if self.form.clutter else [])
+        online = ", ".join(self._link(self.links.member(user), name) for user, name in members)
+        return self.frame(SITE_NAME, f'<table class="boards">{rows}</table><p>{online}</p>')
 
     def board(self, board, page):
         threads, size = self.content.listing(board), self.form.threads_per_page
@@ -62,6 +71,12 @@ class Pages:
         days = "".join(f"<li>{day}</li>" for day in range(1, 29))
         around = [self._month(max(month - 1, 0), "previous"), self._month(month + 1, "next")]
         return self.frame(f"{month // 12}-{month % 12 + 1}", f"<ol>{days}</ol>{' '.join(around)}")
+
+    def information(self, title):
+        text = self.form.language.paragraph(Random(title))
+        return self.frame(
+            title, f'<div class="content"><p>{text}</p><p>{self._joined(1)}</p></div>'
+        )
 
     def notice(self, label):
         return self.frame(SITE_NAME, f'<div class="notice"><p>{self.words[label]}</p></div>')
@@ -99,6 +114,8 @@ class Pages:
             self._link(form.base, words["home"]),
             self._link(form.base + account[0], account[1]),
         ]
+        if form.clutter:
+            menu += [self._link(form.base + path, text) for path, text in MENU.items()]
         if form.calendar:
             menu.append(self._month(self.now.year * 12, "calendar"))
         feed = f'<link rel="alternate" type="application/rss+xml" href="{form.base}feed.xml">'
@@ -111,6 +128,16 @@ class Pages:
             f"© {SITE_NAME} · {self.now:%Y-%m-%d %H:%M} UTC · 0.0{self.tick % 97} s</div>"
             "</body></html>"
         )
+
+    def _latest(self, thread):
+        if thread is None or self.form.latest == "none":
+            return ""
+        link = self._link_to(thread)
+        if self.form.latest == "permalink":
+            posts = thread.visible_posts or thread.posts
+            url = self.links.post(thread, posts[-1], page_count(posts, self.form.posts_per_page))
+            link = self._link(url, f"{thread.title[:11]}...")
+        return f"<div>{link} {self._date(thread.last_post)}</div>"
 
     def _posts(self, thread, page, shown):
         done, children = [], ""
