@@ -45,16 +45,17 @@ def start_monitor(stack: ExitStack, folder: Path, name: str, uri: str) -> Node:
 
 
 def report(servers: list[Server], killed: float) -> None:
-    pages = [[hit for hit in server.hits if "." not in hit.path] for server in servers]
-    times = Counter((n, hit.target) for n, hits in enumerate(pages) for hit in hits)
+    polls = sum(hit.path.endswith("/") for server in servers for hit in server.hits)
+    pages = [[hit for hit in server.hits if hit.path[-1].isdigit()] for server in servers]
     agents = Counter(hit.headers["User-Agent"] for hits in pages for hit in hits)
-    print(f"{len(times)} pages, {times.total()} requests, by node: {dict(agents)}")
-    again = [
-        next(hit for hit in pages[n] if hit.target == target)
-        for (n, target), count in times.items()
-        if count > 1
-    ]
-    print(f"fetched again: {dict(Counter(describe(hit) for hit in again))}")
+    print(f"{polls} polls of start pages; requests for other pages, by node: {dict(agents)}")
+    again = Counter(
+        "in flight at the kill" if was_in_flight(hit, hits, killed) else "for no reason"
+        for hits in pages
+        for number, hit in enumerate(hits)
+        if any(later.target == hit.target for later in hits[number + 1 :])
+    )
+    print(f"fetched again: {dict(again)}")
     gaps = [b.at - a.at for server in servers for a, b in pairwise(server.hits)]
     short = sum(gap < 0.9 * DELAY for gap in gaps)
     print(f"shortest gap at a host: {min(gaps) / DELAY:.2f}x the delay; {short} under 0.9x")
@@ -71,9 +72,11 @@ def report(servers: list[Server], killed: float) -> None:
     )
 
 
-def describe(hit: Hit) -> str:
-    what = "start page" if hit.path.endswith("/") else "other page"
-    return f"{what} first fetched by {hit.headers['User-Agent']}"
+def was_in_flight(hit: Hit, hits: list[Hit], killed: float) -> bool:
+    """Whether it was its site's last request, from a node that still had the site when killed."""
+    site = [other for other in hits if other.path[:3] == hit.path[:3]]
+    following = site[site.index(hit) + 1]
+    return hit.at < killed < following.at - LEASE / 2
 
 
 def main() -> None:
@@ -96,6 +99,7 @@ def main() -> None:
             start_monitor(stack, folder, name, uri)
         wait_until(lambda: len(now := shares()) == NODES and now[0] >= HOSTS // NODES - 1, 300)
         print(f"sites by node: {shares()}; {store.count(Post)} pages so far", flush=True)
+        time.sleep(5 * DELAY)
         doomed.process.__exit__()
         killed = time.monotonic()
         while store.count(Post) < len(urls) * PAGES and time.monotonic() - killed < 600:

@@ -107,7 +107,8 @@ def main(minutes: float) -> None:
         for server in (*web.forums, *web.sites):
             add_site(store, server.url(), "forum" if server in web.forums else "site", OPTIONS)
         monitor = stack.enter_context(start_crawl("monitor", env={"SENTINEL_STORE": location}))
-        wait_until(lambda: len(hook.hits) >= SITES + len(FORUMS), 600)
+        wait_until(lambda: len(hook.hits) >= SITES + len(FORUMS) or monitor.popen.poll(), 600)
+        assert monitor.popen.poll() is None, monitor.stderr
         hook.hits.clear()
 
         process, samples = psutil.Process(monitor.popen.pid), []
