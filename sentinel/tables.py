@@ -16,6 +16,7 @@ from sentinel.errors import InputError
 SIZE_LIMIT = 32_000_000
 SAMPLE_BYTES = 1 << 20
 HEADER_WITHIN_LINES = 20
+FENCE = "```"
 SEPARATORS = ",;\t|"
 ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -45,7 +46,7 @@ def read_rows(
     """Stream the rows of a JSON Lines, JSON or CSV file; "-" is standard input."""
     name = _label(path)
     with _open(path) as file:
-        lines = _lines(file, name)
+        lines = _unfenced(_lines(file, name))
         head: list[str] = []
         for line in lines:
             head.append(line)
@@ -58,7 +59,7 @@ def read_rows(
             case "{":
                 records = _json_lines(lines, name)
             case "[":
-                records = _json_array("".join(head) + _whole(file, name), name)
+                records = _json_array("".join(head) + _whole(file, name).rstrip("`\n"), name)
             case _:
                 records = _csv_table(lines, name, required, optional)
         for place, record in records:
@@ -73,7 +74,7 @@ def read_list(path: str | Path, columns: Sequence[str]) -> Iterator[Row]:
     name = _label(path)
     lines = [
         "" if line.lstrip().startswith(("# ", "#\n", "##", "sep=")) else line
-        for line in io.StringIO(read_text(path))
+        for line in _unfenced(io.StringIO(read_text(path)))
     ]
     # Where ";" separates, "," may be the decimal mark; hence the order, which settles a tie.
     separator = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
@@ -146,6 +147,18 @@ def _lines(file: TextIO, name: str) -> Iterator[str]:
         if len(line) > SIZE_LIMIT:
             raise InputError(f"{name}, line {number}: more than {SIZE_LIMIT:,} characters")
         yield line
+
+
+def _unfenced(lines: Iterator[str]) -> Iterator[str]:
+    """If the lines open with Markdown's fence, as in a copy from a chat, fences become blank."""
+    for line in lines:
+        if line.startswith(FENCE):
+            yield "\n"
+            yield from ("\n" if rest.rstrip() == FENCE else rest for rest in lines)
+        else:
+            yield line
+        if not line.isspace():
+            yield from lines
 
 
 # Numbers stay as they are written, so that a row reads the same from JSON and from CSV.

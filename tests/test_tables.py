@@ -149,3 +149,14 @@ def test_any_bytes_give_rows_or_a_message(tmp_path_factory, start, rest):
         assert all(isinstance(row["text"], str) for row in rows(path))
     except InputError as error:
         assert str(path) in str(error)
+
+
+@pytest.mark.parametrize("body", ["text\nhello", '{"text": "hello"}', '[{"text": "hello"}]'])
+def test_a_markdown_fence_is_no_row(tmp_path, body):
+    (tmp_path / "rows").write_text(f"\n```data\n{body}\n```\n")
+    assert list(read_rows(tmp_path / "rows", ["text"])) == [{"text": "hello"}]
+
+
+def test_a_fence_within_a_cell_is_kept(tmp_path):
+    (tmp_path / "rows").write_text('text\n"see\n```\ncode"\n')
+    assert list(read_rows(tmp_path / "rows", ["text"])) == [{"text": "see\n```\ncode"}]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from math import isclose
 from pathlib import Path
 
 import tomli_w
@@ -26,6 +27,7 @@ from sentinel.tables import read_list, read_text
 from sentinel.text.normalise import normalise
 
 LIST_HEADINGS = {"terms", "word", "words", "keyword", "keywords", "关键词", "敏感词", "キーワード"}
+TOTALS = {"total", "sum", "合计", "总计", "合計"}
 WEIGHT_AFTER_WIDE_COMMA = re.compile(r"，\s*(-?\d{1,3}(?:\.\d+)?)$")
 TERMS_HEADER = re.compile(r"^\[terms\].*\n", re.MULTILINE)
 
@@ -107,6 +109,10 @@ def add_topic(store: Store, name: str, path: str) -> Topic:
     if Path(path).suffix.lower() == ".toml":
         return save_topic(store, name, read_text(path))
     terms = dict(_read_word_list(path))
+    # A spreadsheet's last row may add up the others, and would outweigh them all.
+    *others, last = terms or [""]
+    if last.lower() in TOTALS and len(others) > 1 and isclose(2 * terms[last], sum(terms.values())):
+        del terms[last]
     return save_topic(store, name, format_topic(Topic(name=name, terms=terms)))
 
 
@@ -135,7 +141,7 @@ def remove_topic(store: Store, name: str) -> None:
 def _read_word_list(path: str) -> Iterator[tuple[str, float]]:
     for number, row in enumerate(read_list(path, ["term", "weight"])):
         entry, weight = row["term"], row["weight"] or "1"
-        if (number == 0 and entry.lower() in LIST_HEADINGS) or entry.startswith("```"):
+        if number == 0 and entry.lower() in LIST_HEADINGS:
             continue
         if wide := WEIGHT_AFTER_WIDE_COMMA.search(entry):
             entry, weight = entry[: wide.start()], wide[1]

@@ -95,6 +95,7 @@ def judge(store, verdict, *numbers):
         "网上赌博,2.5\n代开发票\nreplica watch,1\n".encode(),
         "\ufeffTerm;Weight\r\n网上赌博;2,5\r\n代开发票;\r\nreplica watch;1\r\n\r\n".encode(),
         "# 以下是需要关注的词语\n网上赌博\t2.5\n代开发票\nreplica watch\n".encode("gbk"),
+        "网上赌博,2.5\n代开发票,1\nreplica watch,1\nTotal,4.5".encode(),
         "Keyword,Score\n网上赌博,２．５\n代开发票,1\nreplica watch,1".encode(),
         "```\n网上赌博，2.5\n代开发票、replica watch。\n```".encode(),
     ],
