@@ -7,6 +7,7 @@ from itertools import starmap
 from sentinel.extract.conventions import Role
 from sentinel.extract.document import Document
 from sentinel.extract.evidence import Page, survey
+from sentinel.extract.identity import identity
 from sentinel.extract.layout import Layout, layout_of, layouts
 from sentinel.extract.outline import Block
 from sentinel.extract.parts import Parts, omitted_selector, signature_selector
@@ -58,8 +59,8 @@ def _release_undated_openings(layout: Layout) -> None:
 
 
 def _template(layout: Layout, parts: Parts) -> Template:
-    id_holder, id_attribute = parts.identity()
     author = parts.author()
+    source = identity(parts.ranks, parts.names(author))
     return Template(
         post=layout.post,
         body=layout.body,
@@ -68,8 +69,9 @@ def _template(layout: Layout, parts: Parts) -> Template:
         date=parts.date(),
         signature=signature_selector(layout.records),
         omit=omitted_selector(layout.records),
-        id_holder=id_holder,
-        id_attribute=id_attribute,
+        id_holder=source.holder,
+        id_attribute=source.attribute,
+        id_is_position=source.is_position,
         rows_before=layout.rows_before,
         rows_after=layout.rows_after,
     )

@@ -1,4 +1,4 @@
-"""Chooses the selectors for the author, date, signature and ID within posts already found."""
+"""Chooses the selectors for the author, date and signature within posts already found."""
 
 import re
 from bisect import bisect_left
@@ -12,13 +12,12 @@ from math import sqrt
 from sentinel.extract.conventions import (
     AUTHOR_LABELS,
     BLOCK_TAGS,
-    PROFILE_LINK,
     Role,
     is_profile_link,
     roles,
 )
 from sentinel.extract.evidence import MAX_DATE_LINE, any_between, label_before
-from sentinel.extract.fields import MAX_NAME, read_author, read_date, read_id
+from sentinel.extract.fields import MAX_NAME, read_author, read_date
 from sentinel.extract.layout import Record
 from sentinel.extract.outline import Block
 from sentinel.extract.selectors import selectors, steadiness
@@ -27,7 +26,6 @@ from sentinel.text.dates import WrittenDate
 MAX_RECORDS = 12
 MAX_BLOCKS = 400
 MAX_RUNS = 12
-ID_ATTRIBUTE = re.compile(r"id|name|href|data-(?:p|(?:post|comment|message|reply|node)[-_]?)?id")
 # An avatar's initial, a sentence, a subject, a counter, or a remark in brackets.
 NO_NAME = re.compile(r"^.$| .* .* |[#:：]|^\(|^\d[\d,.]*(?: \w+|[^!-~]{1,2})$| by$|[Pp]rofil")
 LABEL = re.compile(r"[^\W\d] ?[:：]$")
@@ -70,7 +68,7 @@ class Parts:
         """The box around a member's name, which holds the bare name of a visitor."""
         names = {
             box: self._name(block)
-            for record, block in self._run(author, self._name)
+            for record, block in self.names(author).items()
             for box in islice((box for box in block.ancestors() if not box.href), 2)
             if not box.holds(record.body)
         }
@@ -168,30 +166,8 @@ class Parts:
         steps = Counter(a < b for (p, a), (q, b) in pairwise(days) if p is q and a != b)
         return total * (1 - min(steps[True], steps[False]) / len(matches))
 
-    def identity(self) -> tuple[str | None, str]:
-        """The element (None for the post itself) and attribute whose value tells posts apart."""
-        own = {read_id(record.post.node, "id")[0] for record in self.records}
-        if len(own - {None, "0", "1"}) == len(self.records):
-            return None, "id"
-        is_lone = len({record.page for record in self.records}) == len(self.records)
-        values: dict[tuple[str | None, str], dict[int, str | None]] = defaultdict(dict)
-        for number, record in enumerate(self.records):
-            for block in self.ranks[record]:
-                for attribute in _id_attributes(record, block, is_lone):
-                    holders = [None] if block is record.post else _holders(block, attribute)
-                    for holder in holders:
-                        if number not in values[holder, attribute]:
-                            values[holder, attribute][number] = read_id(block.node, attribute)[0]
-
-        def merit(source: tuple[str | None, str]) -> tuple[int, bool, bool]:
-            found = {(self.records[n].page, value) for n, value in values[source].items() if value}
-            # Numbers that start again on every page are only positions.
-            firsts = {page for page, value in found if value in ("0", "1", "2")}
-            is_position = 2 * len(firsts) > len({page for page, _ in found})
-            return len(found), not is_position, source[1] != "href"
-
-        best = max(values, key=merit, default=None)
-        return best if best and merit(best)[0] >= 0.8 * len(self.records) else (None, "id")
+    def names(self, author: str | None) -> dict[Record, Block]:
+        return dict(self._run(author, self._name))
 
 
 def signature_selector(records: Sequence[Record]) -> str | None:
@@ -285,23 +261,3 @@ def _name_likeness(record: Record, block: Block, name: str) -> float:
         for part in page.doc.blocks[block.index : block.end]
     )
     return likeness / max(1, parts)
-
-
-def _id_attributes(record: Record, block: Block, is_lone: bool) -> Iterator[str]:
-    for attribute in filter(ID_ATTRIBUTE.fullmatch, block.attributes):
-        value = block.attributes[attribute]
-        if not value or (block is not record.post and block.role & Role.AUTHOR):
-            continue
-        if attribute != "href" or "#" in value or _may_be_permalink(record, block, is_lone):
-            yield attribute
-
-
-def _may_be_permalink(record: Record, link: Block, is_lone: bool) -> bool:
-    """The buttons beside a lone post may well name its thread or its board instead."""
-    if is_lone:
-        return link.text[:1] == "#" or any_between(record.page.dates, link.index, link.end)
-    return not PROFILE_LINK.search(link.href)
-
-
-def _holders(block: Block, attribute: str) -> list[str | None]:
-    return [f"{selector}[{attribute}]" for selector in selectors(block)[:3]]

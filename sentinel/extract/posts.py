@@ -173,7 +173,7 @@ class _PostReader:
         prose = read_post_body(scope.body, scope, scope.last_part(template.body))
         links = filter(None, map(self.doc.resolve, prose.hrefs[:MAX_LINKS]))
         return ExtractedPost(
-            source_id=source_id,
+            source_id=None if template.id_is_position else source_id,
             anchor=anchor,
             author=author,
             posted_at=self._moment(written) if written else None,

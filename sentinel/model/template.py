@@ -19,6 +19,8 @@ class Template:
     # The element and the attribute that hold a post's ID; by default the post's own `id`.
     id_holder: str | None = None
     id_attribute: str = "id"
+    # Whether that only counts a thread's posts, and so may change when one is deleted.
+    id_is_position: bool = False
     # How many sibling elements belong to the post too, as where its heading is a row of its own.
     rows_before: int = 0
     rows_after: int = 0

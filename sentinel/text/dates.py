@@ -82,6 +82,7 @@ CLOCK = re.compile(
     r"(?: ?(?P<meridiem>[ap](?=\.? ?m\b)|[上下]午)(?:\.? ?m\b\.?)?)?"
     rf"(?: ?(?P<zone>{_any_of(words.ZONE_HOURS)})\b)?(?:(?: (?=[+−-]\d\d:?\d\d))?{OFFSET})?"
 )
+FULL_HOUR = re.compile(r"(?<=\d, )(?:(\d\d?)(?= ?[ap]\.?m\b)|(noon|midnight)\b)")
 AFTERNOON = frozenset({"p", "下午", "晚上", "午後", "오후"})
 # How many characters, such as ", at " or a weekday, may part a date from its time of day.
 CLOCK_GAP = 10
@@ -169,6 +170,8 @@ def _find_date(text: str) -> WrittenDate | None:
     if not text.isascii():
         text = ERA.sub(_western_year, unicodedata.normalize("NFKC", text))
         text = NUMBERED_MONTH.sub(_english_month, text)
+    if "," in text:
+        text = FULL_HOUR.sub(_with_minutes, text)
     found = _candidates(text)
     if not found:
         return None
@@ -262,11 +265,9 @@ def _with_month_name(text: str) -> Iterator[WrittenDate]:
 def _relative(text: str) -> Iterator[WrittenDate]:
     matches = [AGE.fullmatch(text)]
     if AGO_WORD.search(text):
-        matches += [pattern.search(text) for pattern in AGO]
+        matches += [_search_age(pattern, text) for pattern in AGO]
     for match in filter(None, matches):
-        stem = UNIT.match(match["unit"])
-        unit = UNIT_STEMS[stem[0]] if stem else words.UNIT_LETTERS.get(match["unit"], 0)
-        count = match["count"]
+        unit, count = _seconds(match["unit"]), match["count"]
         ago = timedelta(
             seconds=unit * (int(count) if count.isdigit() else 0.5 if count == "半" else 1)
         )
@@ -281,6 +282,19 @@ def _relative(text: str) -> Iterator[WrittenDate]:
             days_ago=words.DAYS_AGO.get(word),
             weekday=words.WEEKDAYS.get(word),
         )
+
+
+def _search_age(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    """The first match with a known unit: in "bob7 on 6 days ago", not the one from 7."""
+    match = pattern.search(text)
+    while match and not _seconds(match["unit"]):
+        match = pattern.search(text, match.end("count"))
+    return match
+
+
+def _seconds(unit: str) -> int:
+    stem = UNIT.match(unit)
+    return UNIT_STEMS[stem[0]] if stem else words.UNIT_LETTERS.get(unit, 0)
 
 
 def _with_clock(written: WrittenDate, text: str) -> WrittenDate:
@@ -314,6 +328,10 @@ def _western_year(match: re.Match[str]) -> str:
 def _english_month(match: re.Match[str]) -> str:
     number = words.NUMERALS[(match[1] or match[2]).replace(" ", "_")]
     return f"{words.ENGLISH_MONTHS[number - 1]} {match[3] or ''}".strip()
+
+
+def _with_minutes(match: re.Match[str]) -> str:
+    return f"{match[1] or (12 if match[2] == 'noon' else 0)}:00"
 
 
 def _year(figures: str) -> int:

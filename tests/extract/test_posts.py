@@ -126,6 +126,17 @@ def test_a_lone_post_may_preview_a_link():
     assert len(extract_posts(page(post(11, " ".join(TEXTS) + preview)), NOW)) == 1
 
 
+def test_neither_a_position_nor_an_author_is_an_id():
+    def numbered(first):
+        names = (f'<a href="/{n}-ann">ann{n}</a>' for n in range(first, first + 3))
+        posts = (post(n, f"{TEXTS[n - 1]} {first}", who=who) for n, who in enumerate(names, 1))
+        return page("".join(posts).replace('"who"', '"username"'))
+
+    template = learn_template([numbered(20), numbered(30), numbered(40)], NOW)
+    posts = extract_posts(numbered(50), NOW, template=template)
+    assert [(p.source_id, p.anchor) for p in posts] == [(None, f"p{n}") for n in (1, 2, 3)]
+
+
 def test_a_first_post_gives_its_number_up_to_a_reply():
     html = post(5, TEXTS[0]) + post(5, TEXTS[1]) + post(6, TEXTS[2])
     posts = extract_posts(page(html), NOW, template=TEMPLATE)

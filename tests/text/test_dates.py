@@ -28,6 +28,9 @@ NOW = datetime(2027, 1, 6, 12, tzinfo=UTC)  # A Wednesday.
         ("周四 3月 14, 2024 10:11 am", "2024-03-14 10:11"),
         ("三月 14, 2024, 10:11:00 下午", "2024-03-14 22:11"),
         ("14 Tháng mười hai 2024", "2024-12-14 00:00"),
+        ("Aug. 27, 2025, 4 p.m.", "2025-08-27 16:00"),
+        ("Aug. 27, 2025, noon", "2025-08-27 12:00"),
+        ("By Ann on Aug. 27, 2025, midnight", "2025-08-27 00:00"),
         ("March 27", "2026-03-27 00:00"),
         ("12-03-2026, 10:37 PM", "2026-12-03 22:37"),
         ("03.12.2026 10:37", "2026-12-03 10:37"),
@@ -71,6 +74,10 @@ def test_dates_as_forums_write_them(text, expected):
 )  # fmt: skip
 def test_other_texts_are_not_dates(text):
     assert parse_date(text, NOW) is None
+
+
+def test_a_name_that_ends_in_a_figure_does_not_hide_an_age():
+    assert parse_date("bob7 le 6 days ago #2", NOW) == NOW - timedelta(days=6)
 
 
 def test_today_is_the_day_in_the_forums_zone():
