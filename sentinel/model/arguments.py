@@ -23,7 +23,7 @@ def parse_arguments(kind: type[T], given: Mapping[str, Any], also: Sequence[str]
 
     `also` names the arguments that the caller reads itself, for the message on an unknown one.
     """
-    hints = get_type_hints(kind)
+    hints = get_type_hints(kind, include_extras=True)
     known = [field.name for field in fields(kind)]  # type: ignore[arg-type]
     values = {}
     for name, value in given.items():

@@ -8,6 +8,7 @@ import pytest
 from sentinel.errors import SiteTrouble
 from sentinel.model.posts import Revision
 from sentinel.model.record import digest
+from tests.support.forums import PRESETS, Forum
 from tests.support.offline import ORIGIN, Offline
 from tests.support.server import Reply, redirect
 
@@ -149,3 +150,14 @@ def test_a_removed_page_is_deleted_but_a_broken_site_is_not(store):
     with pytest.raises(SiteTrouble):
         crawl.run(revisit=True)
     assert len(crawl.posts(deleted=True)) == 1
+
+
+@pytest.mark.parametrize("notice", ["Closed for maintenance.", "We will be back soon."])
+def test_a_notice_for_every_address_is_an_outage_and_no_edit(store, notice):
+    forum = Forum(PRESETS["explicit"], threads=8)
+    crawl = Offline(store, forum, kind="site").run(max_size=20)
+    crawl.handler = lambda hit: None if "." in hit.path[-5:] and not hit.query else f"<p>{notice}"
+    with pytest.raises(SiteTrouble) as raised:
+        crawl.run(revisit=True)
+    assert raised.value.health == "outage"
+    assert {(post.revision, post.deleted_at) for post in crawl.posts()} == {(1, None)}

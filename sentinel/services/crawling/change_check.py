@@ -1,13 +1,16 @@
 """The change check of one visit. An edit or absence counts only once a second fetch agrees."""
 
+import re
 from datetime import timedelta
 
+from sentinel.errors import SiteTrouble
 from sentinel.model.pages import Doubt, Page, holds_posts
 from sentinel.model.posts import Post, Revision
 from sentinel.model.record import digest
 from sentinel.model.sites import Site
 from sentinel.model.visit import Visit
 from sentinel.services.changes import compare
+from sentinel.services.visits.outcomes import LONGEST_NOTICE
 from sentinel.services.visits.posts import recognise
 from sentinel.store import Store
 
@@ -16,11 +19,15 @@ MAX_EVIDENCE = 50
 # A return to an earlier text is a cache's doing, unless it lasts this long.
 FLIP_TIME = timedelta(days=1)
 RECHECK_TIME = timedelta(minutes=10)
+CLOSED = re.compile(r"maintenance|unavailable|wartung|维护|維護|メンテナンス", re.IGNORECASE)
 
 
 def check_changes(store: Store, site: Site, visit: Visit) -> None:
     """Set `visit.changes`, and reduce a visit that repeats another page to an empty one."""
     page = visit.page
+    if visit.status == "present" and _is_stand_in(store, site, visit):
+        visit.status, visit.detail = "failed", "a notice without links stands in for the page"
+        visit.trouble, visit.posts = SiteTrouble("outage", visit.detail), []
     if visit.status == "present" and (original := _original(store, site, visit)):
         visit.status, visit.detail = "missing", f"it repeats {original}"
         visit.posts, visit.entries, visit.next_url, visit.content_hash = [], [], None, None
@@ -33,6 +40,21 @@ def check_changes(store: Store, site: Site, visit: Visit) -> None:
         visit.changes.doubts = page.doubts
     elif not unchanged or page.doubts:
         _compare(store, site, visit)
+
+
+def _is_stand_in(store: Store, site: Site, visit: Visit) -> bool:
+    """A site that is closed may answer 200 with one notice for every address."""
+    page = visit.page
+    changed = page.content_hash != visit.content_hash
+    if page.kind != "page" or not (page.changed_at and changed) or visit.entries:
+        return False
+    text = " ".join([visit.title or "", *(post.text for post in visit.posts)])
+    if len(text) > LONGEST_NOTICE:
+        return False
+    # A start page that led to others has lost its links, or is failing already.
+    sign = {"status": "failed", "depth": 0} if page.depth else {"status": "present", "depth": 1}
+    where = {"site": site.id, "kind": "page", **sign}
+    return bool(CLOSED.search(text) or store.values(Page, ["id"], where, limit=1))
 
 
 def _original(store: Store, site: Site, visit: Visit) -> str | None:

@@ -37,8 +37,9 @@ class Counting:
             known = {"site": self.site.id, "kind": "thread", "status": "present", "number": 1}
             found = sorted(int(n) for (n,) in self.frontier.store.values(Page, ["series"], known))
             self.site.progress.highest_id = found[-1] if found else 0
+            # Some of their neighbours may have been left out, as under an earlier max_age.
             for number in reversed(found):
-                self._scan.around(number, found[-1])
+                self._probe(self._scan.around(number, found[-1]), again_above=found[-1])
 
     def observe(self, visit: Visit) -> None:
         page, progress = visit.page, self.site.progress

@@ -80,7 +80,8 @@ class Crawl:
             )
         site.progress.bounds = bounds
         thorough = everything or not site.crawled_at
-        self.counting.plan(REACH if thorough else UPDATE_REACH, sound_gaps=thorough)
+        with self.store.batch():
+            self.counting.plan(REACH if thorough else UPDATE_REACH, sound_gaps=thorough)
 
     def lease(self, room: int, now: datetime) -> list[Page]:
         """Up to `room` pages to fetch now. None, with none in flight, ends the crawl."""

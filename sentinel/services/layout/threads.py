@@ -64,16 +64,21 @@ class ThreadFinder:
         best = self._rate(candidate.pattern)
         if self.options.pattern:
             return best
+        place = Counter(link.place for link in best.links.values()).most_common(1)[0][0]
+        titles = {a.url for a in self.sample.evidence() if a.place == place and may_be_content(a)}
+
+        def fitting(pattern: UrlPattern) -> int:
+            return sum(pattern.match(url) is not None for url in titles)
+
         parameters = best.pattern.text.count("=")
         for other in self._ranked():
             for wider in map(self._rate, (without_extras(other.pattern), other.pattern)):
                 alike = wider.pattern.text.count("=") == parameters and best.fits(wider.pattern)
-                if alike and len(wider.links) > len(best.links) and wider.score > best.score:
+                # It must gain titles, and not only boards and menus.
+                gains = alike and fitting(wider.pattern) > fitting(best.pattern)
+                if gains and wider.score > best.score:
                     best = wider
-        place = Counter(link.place for link in best.links.values()).most_common(1)[0][0]
-        titles = {a.url for a in self.sample.evidence() if a.place == place and may_be_content(a)}
-        fitting = sum(best.pattern.match(url) is not None for url in titles)
-        return best if 3 * fitting > len(titles) else None
+        return best if 3 * fitting(best.pattern) > len(titles) else None
 
     def study(self, candidate: Candidate) -> Step[Paging | None]:
         """Learn the template from more threads and a second page, and give the paging."""
