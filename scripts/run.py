@@ -14,6 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+SOURCES = ["sentinel", "spiders", "pipelines", "middlewares"]
 # What each task installs, and the commands that it runs. Further arguments go to the last.
 TASKS = {
     "demo": (".", [["sentinel", "demo"]]),
@@ -39,6 +40,8 @@ def install(requirement):
     run(sys.executable, "-m", "venv", VENV)
     pip = [PROGRAMS / "python", "-m", "pip", "--disable-pip-version-check", "-qq"]
     run(*pip, "install", "--constraint", "constraints.txt", "--editable", requirement)
+    # pip compiles no editable package, and containers often keep Python from doing so later.
+    run(PROGRAMS / "python", "-m", "compileall", "-q", *SOURCES)
     stamp.write_text(state)
 
 
