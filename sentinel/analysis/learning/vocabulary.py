@@ -151,6 +151,12 @@ def suggest(
         for term, count in counts.most_common(50 * limit)
         if count >= min(2, len(confirmed)) and term not in parts and not known.find(term)
     ]
+    # Everyday words make nearly all the hits, and a few of the other texts show which they are.
+    few = others[::10]
+    glimpse = _spread(Matcher(candidates), few)
+    candidates = [
+        t for t in candidates if glimpse[t] < 3 + counts[t] / len(confirmed) * len(few) / LEAST_LIFT
+    ]
     elsewhere = _spread(Matcher(candidates), others)
 
     def lift(term: str) -> float:
