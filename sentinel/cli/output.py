@@ -3,11 +3,16 @@
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
+from functools import cache
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 T = TypeVar("T")
 
@@ -43,14 +48,25 @@ def with_progress(items: Iterable[T], label: str, total: int | None = None) -> I
     """The items, counted on standard error when that is a terminal."""
     if not sys.stderr.isatty():
         return items
-    from rich.console import Console
     from rich.progress import track
 
-    return track(items, label, total=total, console=Console(stderr=True), transient=True)
+    return track(items, label, total=total, console=_messages(), transient=True)
+
+
+def working(label: str) -> AbstractContextManager[object]:
+    """A spinner for work that cannot be counted, when standard error is a terminal."""
+    return _messages().status(label) if sys.stderr.isatty() else nullcontext()
 
 
 def plain(text: str) -> str:
     return CONTROLS.sub(" ", text)
+
+
+@cache
+def _messages() -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=True)
 
 
 def _cell(value: Any) -> str:

@@ -7,7 +7,7 @@ from typing import TextIO, get_args
 import click
 
 from sentinel.analysis.learning import plot
-from sentinel.cli.output import CONTROLS, print_rows, with_progress
+from sentinel.cli.output import CONTROLS, print_rows, with_progress, working
 from sentinel.model.topics import Method, Topic
 from sentinel.services import topics
 from sentinel.store import open_store
@@ -66,7 +66,7 @@ def learn(
 
     if cutoff and method != "frequency":
         raise click.UsageError("--cutoff needs --method frequency.")
-    with open_store() as store:
+    with open_store() as store, working("Learning"):
         listed = examples.read_listed_pages(store, pages) if pages else {}
         learnt = learning.learn_topic(
             store,
@@ -105,7 +105,7 @@ def evaluate(name: str, file: str | None, svg: TextIO | None) -> None:
     """
     from sentinel.services import examples, learning
 
-    with open_store() as store:
+    with open_store() as store, working("Evaluating"):
         given = examples.read_examples([file]) if file else None
         evaluation = learning.evaluate_topic(store, name, given)
     curve, in_use = evaluation.curve, evaluation.in_use

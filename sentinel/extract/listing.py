@@ -52,9 +52,7 @@ def read_links(doc: Document) -> dict[Anchor, LexborNode]:
     return links
 
 
-def pager_links(
-    doc: Document, thread_id: str, wanted: Callable[[str, str], bool]
-) -> list[Anchor]:
+def pager_links(doc: Document, thread_id: str, wanted: Callable[[str, str], bool]) -> list[Anchor]:
     """The few links of a thread page that could lead to its next page.
 
     Most of a page's links name its thread, so `wanted(href, text)` sifts them before they are

@@ -139,7 +139,11 @@ def remove_topic(store: Store, name: str) -> None:
 
 
 def _read_word_list(path: str) -> Iterator[tuple[str, float]]:
-    for number, row in enumerate(read_list(path, ["term", "weight"])):
+    rows = list(read_list(path, ["term", "weight"]))
+    worded = [row["term"].lower() for row in rows if any(map(str.isalpha, row["term"]))]
+    if worded == ["weight"] and len(rows) > 1:
+        raise InputError(f"{path} has a column of weights, but none of terms.")
+    for number, row in enumerate(rows):
         entry, weight = row["term"], row["weight"] or "1"
         if number == 0 and entry.lower() in LIST_HEADINGS:
             continue

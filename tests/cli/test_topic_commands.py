@@ -301,3 +301,9 @@ def test_an_unsaved_topic_is_tried_on_stored_posts(store):
     [change] = try_topic(store, parse_topic("[terms]\ndice = 1", "t"), Filters())
     assert (change.change, change.finding.excerpt) == ("gained", "red dice")
     assert store.count(Finding) == 0
+
+
+def test_a_word_list_of_weights_alone_is_refused(tmp_path):
+    (tmp_path / "words.csv").write_text("Weight\n1\n0.5\n")
+    result = sentinel("topic", "add", "fakes", tmp_path / "words.csv", check=False)
+    assert (result.status, "none of terms" in result.stderr) == (1, True)
