@@ -305,5 +305,5 @@ def test_an_unsaved_topic_is_tried_on_stored_posts(store):
 
 def test_a_word_list_of_weights_alone_is_refused(tmp_path):
     (tmp_path / "words.csv").write_text("Weight\n1\n0.5\n")
-    result = sentinel("topic", "add", "fakes", tmp_path / "words.csv", check=False)
-    assert (result.status, "none of terms" in result.stderr) == (1, True)
+    result = CliRunner().invoke(main, "topic add fakes words.csv")
+    assert (result.exit_code, "none of terms" in result.output) == (1, True)
