@@ -128,7 +128,8 @@ def _are_slugs(texts: Sequence[str]) -> bool:
     """Whether they are made from titles: of words, and many different ones."""
     words = [" ".join(SLUG_WORD.findall(EXTENSION.sub("", text))) for text in texts]
     worded = list(filter(None, words))
-    return 2 * len(worded) > len(texts) and len(set(worded)) > min(len(texts) / 2, FEWEST_TITLES)
+    enough = min(max(len(texts) / 2, 2), FEWEST_TITLES, len(texts) - 1)
+    return 2 * len(worded) > len(texts) and len(set(worded)) > enough
 
 
 def _last_joint(text: str) -> str:

@@ -31,7 +31,7 @@ def test_every_public_post_is_collected(store, name):
 
 
 # Among them: rules that read like a post, a front page of cut-off titles, and boards by name.
-@pytest.mark.parametrize("seed", [0, 3, 11, 14, 35, 52, 66, 83, 109, 142, 250, 307, 344, 351])
+@pytest.mark.parametrize("seed", [0, 3, 11, 14, 35, 52, 66, 83, 109, 142, 250, 307, 344, 351, 1111])
 def test_a_cluttered_front_page_does_not_mislead(store, seed):
     forum = Forum(mixed_form(seed), seed=seed)
     crawl = first_crawl(store, forum)
@@ -91,6 +91,12 @@ def test_breadth_first_gets_past_an_endless_calendar(store, name, options):
 def test_a_small_forum_with_a_gap_is_still_counted(store):
     forum = Forum(threads=12)
     assert compare(forum, first_crawl(store, forum).rows()).missed == []
+
+
+def test_a_latest_thread_without_replies_does_not_rule_out_its_pattern(store):
+    forum = Forum(threads=10, boards=1)
+    forum.add_thread()
+    assert first_crawl(store, forum).site.layout.pattern == "/viewtopic.php?id={id}"
 
 
 def test_ids_in_the_millions_cost_no_more_than_a_few_hundred_requests(store):

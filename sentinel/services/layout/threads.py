@@ -39,7 +39,7 @@ class ThreadFinder:
         # The sampled pages of the confirmed pattern, and what they have in common.
         self.pages: dict[str, Document] = {}
         self.template: Template | None = None
-        self._tried: list[UrlPattern] = []
+        self._tried: list[Candidate] = []
         self._confirmed: list[Confirmed] = []
 
     def find(self) -> Step[Candidate | None]:
@@ -49,7 +49,7 @@ class ThreadFinder:
         for _ in range(MAX_CANDIDATES):
             if (candidate := self._next_to_try()) is None:
                 break
-            self._tried.append(candidate.pattern)
+            self._tried.append(candidate)
             if confirmed := (yield from self._confirm(candidate)):
                 self._confirmed.append(confirmed)
         if (best := self._best()) is None:
@@ -129,7 +129,7 @@ class ThreadFinder:
         return max(self._confirmed, key=lambda one: self._rate(one.pattern).score, default=None)
 
     def _next_to_try(self) -> Candidate | None:
-        untried = [c for c in self._ranked() if not any(_repeats(c, p) for p in self._tried)]
+        untried = [c for c in self._ranked() if not any(_repeats(c, old) for old in self._tried)]
         if (best := self._best()) and (known := self._rate(best.pattern)).is_convincing:
             untried = [c for c in untried if c.score > known.score and not _same(c, known)]
         elif len(self.sample.consulted) == 1:
@@ -207,11 +207,14 @@ class ThreadFinder:
         return 2 * named > len(pages)
 
 
-def _repeats(candidate: Candidate, tried: UrlPattern) -> bool:
-    """A pattern without a number may have failed only because it fits too much."""
-    return (
-        candidate.fits(tried, exact=True) if tried.numeric else candidate.pattern.text == tried.text
-    )
+def _repeats(candidate: Candidate, tried: Candidate) -> bool:
+    """A pattern may have failed only for its few examples or, without a number, its width."""
+    if len(tried.links) < min(FIRST_SAMPLE, len(candidate.links)):
+        return False
+    if tried.pattern.numeric:
+        grown = candidate.is_convincing and not tried.is_convincing
+        return candidate.fits(tried.pattern, exact=True) and not grown
+    return candidate.pattern.text == tried.pattern.text
 
 
 def _same(candidate: Candidate, known: Candidate) -> bool:
