@@ -53,7 +53,8 @@ class LoginMiddleware(Middleware):
         member = self._memberships.setdefault(session, Membership())
         if member.refusal or not session.access.cookies:
             await self._log_in(site, session, after=member.logins if member.refusal else 0)
-        request.meta["_membership"] = (session, member.logins)
+        # A redirect to the login page keeps the count under which its request was refused.
+        request.meta.setdefault("_membership", (session, member.logins))
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         if "_membership" not in request.meta:
