@@ -72,7 +72,7 @@ def test_one_mistake_changes_nothing(store, arguments, message):
         ({"post_selector": ".post"}, "needs body_selector"),
         ({"post_selector": "div >", "body_selector": "p"}, "not a CSS selector"),
         ({"timezone": "../Shanghai"}, "not a time zone"),
-        ({"budget": "5"}, ">= 24.*budget"),
+        ({"budget": "5"}, "budget.*>= 24"),
         ({"sweep": "monthly"}, "not a duration"),
         ({"topics": "knitting"}, "knitting"),
         ({"cookie": "cookies.txt"}, "Unknown argument 'cookie'.*cookies"),
