@@ -73,7 +73,9 @@ class LoginMiddleware(Middleware):
             return response
         site = request.meta["site"]
         # Some pages look the same to everyone, or ask even members for their password.
-        if member.marks_members and await self._is_member(site) and member.logins == logins:
+        is_member = member.marks_members and await self._is_member(site)
+        # A login that has begun since this request was sent says nothing about its session.
+        if is_member and member.logins == logins and not member.lock.locked():
             return response
         if session.access.login is None:
             raise SiteTrouble("login", "The site no longer accepts the cookies; export them again")
