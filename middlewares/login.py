@@ -65,7 +65,8 @@ class LoginMiddleware(Middleware):
         if is_login_address(asked) or "WWW-Authenticate" in response.headers:
             return response
         fetched = to_fetched(response)
-        if offers_logout(fetched.text or ""):
+        # The login page greets a member if the session was renewed while the redirect waited.
+        if offers_logout(fetched.text or "") and not is_login_address(response.url):
             member.marks_members = True
             return response
         walled = barrier(fetched) == "login"

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.forums import Forum, compare
 from tests.support.forums.forum import PASSWORD, USERNAME
-from tests.support.processes import crawl, free_port, sentinel
+from tests.support.processes import crawl, free_port, sentinel, wait_until
 
 
 @pytest.fixture
@@ -45,6 +45,27 @@ def test_a_members_only_forum_whose_session_expires(serve, login_file):
     assert score(forum, member=True) == (1, 1)
     assert sum(hit.method == "POST" for hit in server.hits) == 2
     assert PASSWORD not in result.stderr + sentinel("export", "sites").stdout
+
+
+def test_a_redirect_to_the_login_that_outlasts_a_new_login_is_repeated(serve, login_file):
+    forum = Forum(threads=30, login=True)
+    late = f"/viewtopic.php?id={forum.threads[11].id}"
+    expired = []
+
+    def handler(hit):
+        if hit.target != late or expired:
+            return forum(hit)
+        expired.append(len(server.hits))
+        forum.logins.clear()
+        refusal = forum(hit)
+        # Another request renews the login meanwhile, so the login page greets a member.
+        wait_until(lambda: forum.logins and len(server.hits) > expired[0] + 25)
+        return refusal
+
+    server = serve(handler)
+    settings = {"CONCURRENT_REQUESTS_PER_DOMAIN": 4}
+    crawl("forum", url=server.url(), login=login_file, settings=settings)
+    assert expired and score(forum, member=True) == (1, 1)
 
 
 def test_without_a_login_a_members_only_forum_says_so(serve):
