@@ -91,6 +91,8 @@ def _evidence(
     if paging is None:
         # "Next" alone could also lead to the next thread, by a parameter that says so.
         return int(labelled and "next" not in anchor.url.lower())
+    if not labelled and OLDER.fullmatch(anchor.text):
+        return 0  # On the last of three pages, "previous" leads to page 2 too.
     numbered = anchor.text.strip("[] ") == str(number + 1)
     added = split_url(anchor.url)[1].keys() - split_url(url)[1].keys() - {paging.marker}
     usual = paging.marker in MARKERS and not paging.from_zero

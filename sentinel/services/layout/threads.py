@@ -71,12 +71,15 @@ class ThreadFinder:
             return sum(pattern.match(url) is not None for url in titles)
 
         parameters = best.pattern.text.count("=")
-        for other in self._ranked():
-            for wider in map(self._rate, (without_extras(other.pattern), other.pattern)):
+        for other in dict.fromkeys(c.pattern for c in (*self._ranked(), *self._tried)):
+            for wider in map(self._rate, (without_extras(other), other)):
                 alike = wider.pattern.text.count("=") == parameters and best.fits(wider.pattern)
                 # It must gain titles, and not only boards and menus.
-                gains = alike and fitting(wider.pattern) > fitting(best.pattern)
-                if gains and wider.score > best.score:
+                gained = fitting(wider.pattern) - fitting(best.pattern) if alike else 0
+                # Scores count each ID once, so they miss boards that reuse each other's IDs.
+                new_ids = len(wider.links) - len(best.links)
+                reuses_ids = 2 * (gained - new_ids) > len(best.links)
+                if gained > 0 and (wider.score > best.score or reuses_ids):
                     best = wider
         return best if 3 * fitting(best.pattern) > len(titles) else None
 
