@@ -1,6 +1,7 @@
 """The `ids` strategy: queueing the thread IDs around and beyond the threads found so far."""
 
 from collections.abc import Iterable
+from itertools import filterfalse, islice
 from urllib.parse import urljoin
 
 from sentinel.model.pages import Page
@@ -11,6 +12,7 @@ from sentinel.strategy.pattern import url_pattern
 
 # One round of counting past the highest thread ends here, even if every ID has an answer.
 MOST_AHEAD = 1000
+PROBES_AT_ONCE = 1000
 
 
 class Counting:
@@ -38,8 +40,10 @@ class Counting:
             found = sorted(int(n) for (n,) in self.frontier.store.values(Page, ["series"], known))
             self.site.progress.highest_id = found[-1] if found else 0
             # Some of their neighbours may have been left out, as under an earlier max_age.
-            for number in reversed(found):
-                self._probe(self._scan.around(number, found[-1]), again_above=found[-1])
+            near = (n for number in reversed(found) for n in self._scan.around(number, found[-1]))
+            untried = filterfalse(set(found).__contains__, near)
+            while numbers := list(islice(untried, PROBES_AT_ONCE)):
+                self._probe(numbers, again_above=found[-1])
 
     def observe(self, visit: Visit) -> None:
         page, progress = visit.page, self.site.progress
