@@ -5,13 +5,14 @@ one. Each program is timed whole, start-up included, on the pages in ../shared/t
 """
 
 import lzma
-import resource
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-PAGES = Path(__file__).parents[2] / "shared/threads"
+from benchmarks.timing import SHARED, measure
+from tests.support.processes import program
+
+PAGES = SHARED / "threads"
 PEERS = {
     "web-forum-52": ("harvest", "harvest.extract_data(row['html'], row['url'])"),
     "wcxb": ("trafilatura", "trafilatura.extract(row['html'], url=row['url'])"),
@@ -24,20 +25,14 @@ for row in map(json.loads, open(sys.argv[1], encoding="utf-8", newline="\\n")):
 """
 
 
-def cpu_seconds(*command: str | Path) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def main(python: str = sys.executable) -> None:
     for name, (peer, call) in PEERS.items():
         with TemporaryDirectory() as folder:
             rows = Path(folder, "pages.jsonl")
             rows.write_bytes(lzma.decompress((PAGES / f"{name}.jsonl.xz").read_bytes()))
-            ours = cpu_seconds(Path(sys.executable).with_name("sentinel"), "extract", rows)
-            theirs = cpu_seconds(python, "-c", PEER_SCRIPT.format(peer=peer, call=call), rows)
+            ours = measure(program("sentinel"), "extract", rows).cpu_seconds
+            script = PEER_SCRIPT.format(peer=peer, call=call)
+            theirs = measure(python, "-c", script, rows).cpu_seconds
         print(f"{name}: Sentinel {ours:.1f} s, {peer} {theirs:.1f} s: {theirs / ours:.1f} times")
 
 

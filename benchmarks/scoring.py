@@ -6,16 +6,16 @@ The semantic filter runs on each post that has a term, so their share is printed
 """
 
 import json
-import os
-import resource
-import subprocess
 import sys
 import tempfile
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from random import Random
 
 from benchmarks.foldings import harmless_posts
+from benchmarks.timing import measure
+from tests.support.processes import program
 
 TERMS = 10_000
 
@@ -49,30 +49,20 @@ def word_lists() -> dict[str, list[str]]:
     }
 
 
-def cpu_seconds(command: list[str], folder: Path) -> float:
-    """The command's output is left in the folder."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    environment = os.environ | {"SENTINEL_STORE": str(folder / "store.db")}
-    with (folder / "output").open("wb") as output:
-        subprocess.run(command, check=True, env=environment, stdout=output)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def main(count: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         rows, terms = folder / "posts.jsonl", folder / "terms.txt"
+        output = folder / "output"
+        run = partial(measure, store=folder / "store.db", output=output)
         lines = (json.dumps({"text": text}, ensure_ascii=False) for text in posts(count))
         rows.write_text("\n".join(lines), "utf-8")
         for label, words in word_lists().items():
             terms.write_text("\n".join(words), "utf-8")
-            cpu_seconds(["sentinel", "topic", "add", "words", str(terms)], folder)
-            ours = cpu_seconds(["sentinel", "score", "--topic", "words", str(rows)], folder)
-            matched = count - (folder / "output").read_bytes().count(b'"terms":[]')
-            peer = cpu_seconds(
-                [sys.executable, "-Wignore", "-c", PEER, str(terms), str(rows)], folder
-            )
+            run(program("sentinel"), "topic", "add", "words", terms)
+            ours = run(program("sentinel"), "score", "--topic", "words", rows).cpu_seconds
+            matched = count - output.read_bytes().count(b'"terms":[]')
+            peer = run(sys.executable, "-Wignore", "-c", PEER, terms, rows).cpu_seconds
             print(
                 f"{count:,} posts, {TERMS:,} {label}, found in {matched / count:.0%}: "
                 f"Sentinel {ours:.1f} CPU s, jieba {peer:.1f} s, {peer / ours:.1f} times less"

@@ -1,7 +1,6 @@
 """What a command costs, start-up included."""
 
 import os
-import subprocess
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,9 +20,15 @@ class Cost:
     megabytes: float
 
 
-def measure(*command: object, store: Path | None = None, cwd: Path | None = None) -> Cost:
+def measure(
+    *command: object,
+    store: Path | None = None,
+    cwd: Path | None = None,
+    output: Path = Path(os.devnull),
+) -> Cost:
     env = os.environ | ({"SENTINEL_STORE": str(store)} if store else {})
-    child = psutil.Popen(list(map(str, command)), env=env, cwd=cwd, stdout=subprocess.DEVNULL)
+    with output.open("wb") as stdout:
+        child = psutil.Popen(list(map(str, command)), env=env, cwd=cwd, stdout=stdout)
     # The peak that wait4 reports would start from this process's own.
     peak = 0
     while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
