@@ -135,7 +135,7 @@ def test_the_graph_and_a_trial_renew_in_place(page):
     page.locator(".out .toggle").click()
     expect(page.locator(".out .leaf")).to_have_count(0)
     page.locator(".out .host").click()
-    expect(page.locator(".focus text")).to_have_text("shop.example")
+    expect(page.locator(".focus text")).to_have_text(["shop.example"])
     page.go_back()
     expect(page.locator(".focus text").first).to_have_text("forum.example")
     page.goto("/topics/wares")
