@@ -18,10 +18,9 @@ class FollowUps:
         self.store = frontier.store
         self.site = site = frontier.site
         self.traps = Traps(site.progress.barren)
-        pattern, scoped = (
-            (site.layout.pattern, site.layout.id_scope) if site.layout else (None, None)
-        )
-        self._numeric = bool(pattern and url_pattern(pattern).numeric and not scoped)
+        layout = site.layout
+        pattern = layout.pattern if layout and not layout.id_scope else None
+        self._numeric = bool(pattern and url_pattern(pattern).numeric)
 
     def queue(self, visit: Visit) -> int:
         """Queue what follows from a page that is present. Returns how many entries had moved."""

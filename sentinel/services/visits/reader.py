@@ -92,9 +92,8 @@ def _explain_unreadable(visit: Visit, layout: Layout) -> Outcome | None:
     page = visit.page
     if page.kind == "listing":
         return outcomes.missing("it lists nothing") if page.depth or page.number > 1 else None
-    if layout.pattern and url_pattern(layout.pattern).id_in(visit.url) != thread_number(
-        page.series
-    ):
+    number = thread_number(page.series)
+    if layout.pattern and url_pattern(layout.pattern).id_in(visit.url) != number:
         return outcomes.missing("it redirects elsewhere") if visit.url != page.url else None
     return (
         outcomes.missing("it is past the last page")
