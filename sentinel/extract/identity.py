@@ -13,6 +13,8 @@ from sentinel.extract.outline import Block
 from sentinel.extract.selectors import selectors
 
 ID_ATTRIBUTE = re.compile(r"id|name|href|data-(?:p|(?:post|comment|message|reply|node)[-_]?)?id")
+# A post's date may link to all that was written on that day.
+DAYS_ARCHIVE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d/?$")
 MOST = 0.8
 
 
@@ -64,6 +66,8 @@ def _id_attributes(
 def _may_be_permalink(record: Record, link: Block, is_lone: bool) -> bool:
     if "#" in link.href:
         return True
+    if DAYS_ARCHIVE.search(link.href):
+        return False
     # The buttons beside a lone post may well name its thread or its board instead.
     if is_lone:
         return link.text[:1] == "#" or any_between(record.page.dates, link.index, link.end)

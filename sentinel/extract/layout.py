@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
-from itertools import chain, pairwise, takewhile
+from itertools import chain, groupby, pairwise, takewhile
 
 from sentinel.extract.conventions import HEADINGS, Role
 from sentinel.extract.evidence import Page, any_between
@@ -56,7 +56,16 @@ class Layout:
 
     @property
     def is_one_a_page(self) -> bool:
-        return len(self.records) == len({record.page for record in self.records})
+        return len(self.records) == len(self.firsts)
+
+    @property
+    def firsts(self) -> list[Record]:
+        """The first post of each page."""
+        return [next(posts) for _, posts in groupby(self.records, key=lambda record: record.page)]
+
+    def release(self, records: set[Record]) -> None:
+        """Leave these posts to be learnt as another kind."""
+        self.records = [record for record in self.records if record not in records]
 
 
 def layouts(candidates: Found) -> Iterator[Layout]:

@@ -35,9 +35,11 @@ def _learn(pages: Sequence[Page], now: datetime) -> Template | None:
     while len(kinds) < MAX_KINDS and (layout := next(_next_kind(pages, kinds), None)):
         _release_undated_openings(layout)
         parts = Parts(layout.records)
+        if parts.undated(parts.date) and _release_odd_openings(layout):
+            parts = Parts(layout.records)
         kinds.append(layout)
         templates.append(_template(layout, parts))
-        dates += parts.dates(templates[-1].date)
+        dates += parts.dates(parts.date)
         for record in layout.records:
             record.page.take(record.start, record.end)
     records = [record for layout in kinds for record in layout.records]
@@ -52,10 +54,19 @@ def _learn(pages: Sequence[Page], now: datetime) -> Template | None:
 
 def _release_undated_openings(layout: Layout) -> None:
     """A first post can share its replies' body, but have its byline further away."""
-    firsts = {record.page: record for record in reversed(layout.records)}.values()
     undated = {record for record in layout.records if not record.has(record.page.dates)}
     if 2 * len(undated) < len(layout.records):
-        layout.records = [r for r in layout.records if not (r in undated and r in firsts)]
+        layout.release(undated.intersection(layout.firsts))
+
+
+def _release_odd_openings(layout: Layout) -> bool:
+    """Or it shares their box too, but has a byline of another make. Says whether any did."""
+    firsts = layout.firsts
+    replies = [record for record in layout.records if record not in firsts]
+    date = Parts(replies).date if replies else None
+    odd = Parts(firsts).undated(date) if date else set()
+    layout.release(odd)
+    return bool(odd)
 
 
 def _template(layout: Layout, parts: Parts) -> Template:
@@ -66,7 +77,7 @@ def _template(layout: Layout, parts: Parts) -> Template:
         body=layout.body,
         author=author,
         guest=parts.guest(author),
-        date=parts.date(),
+        date=parts.date,
         signature=signature_selector(layout.records),
         omit=omitted_selector(layout.records),
         id_holder=source.holder,

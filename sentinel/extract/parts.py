@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from heapq import nlargest
 from itertools import accumulate, chain, groupby, islice, pairwise, zip_longest
 from math import sqrt
@@ -78,6 +78,7 @@ class Parts:
 
         return self._best(lambda _, block: block in names, self._name, score)
 
+    @cached_property
     def date(self) -> str | None:
         def is_marked(record: Record, block: Block) -> bool:
             is_short = block.size < 2 * MAX_DATE_LINE
@@ -87,6 +88,10 @@ class Parts:
 
     def dates(self, selector: str | None) -> list[WrittenDate]:
         return list(filter(None, (self._date(b) for _, b in self._run(selector, self._date))))
+
+    def undated(self, selector: str | None) -> set[Record]:
+        """The posts from which a selector reads no date."""
+        return set(self.records).difference(dict(self._run(selector, self._date)))
 
     def _best(
         self,

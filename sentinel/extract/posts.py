@@ -144,14 +144,25 @@ class _PostReader:
         all_posts = {first.post.mem_id for first, *_ in claims.values()}
         read: set[int] = set()
         for found in tree.css(", ".join(template.body for template in templates)):
-            for claim in claims.pop(found.mem_id, ())[:MAX_KINDS]:
-                scope = Scope(*claim, all_posts)
-                if self.template.variants and scope.lies_in(read):
-                    break
-                if post := self._post(scope, claim.template):
-                    read.add(found.mem_id)
-                    yield post
-                    break
+            if post := self._best_reading(claims.pop(found.mem_id, []), all_posts, read):
+                read.add(found.mem_id)
+                yield post
+
+    def _best_reading(
+        self, claims: list[Match], all_posts: set[int], read: set[int]
+    ) -> ExtractedPost | None:
+        """The first reading of a body, unless a later one finds a date in the same box."""
+        undated: ExtractedPost | None = None
+        box = None
+        for claim in claims[:MAX_KINDS]:
+            scope = Scope(*claim, all_posts)
+            if self.template.variants and scope.lies_in(read):
+                break
+            if box in (None, claim.post.mem_id) and (post := self._post(scope, claim.template)):
+                if post.posted_at:
+                    return post
+                undated, box = undated or post, claim.post.mem_id
+        return undated
 
     def _post(self, scope: Scope, template: Template) -> ExtractedPost | None:
         written = scope.first(read_date, template.date, USUAL_DATE)

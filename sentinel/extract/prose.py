@@ -1,5 +1,6 @@
 """Turns markup into text, with quotes, signatures, notices and hidden text kept apart."""
 
+import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -26,6 +27,8 @@ MAX_LABEL = 160
 MAX_SMALL = 60
 # Deeper quotes are read as plain text of the quote around them.
 MAX_QUOTE_DEPTH = 8
+# What a quote button types above a Markdown quote: a name, a verb, and perhaps the post's number.
+QUOTE_BUTTON_LINE = re.compile(r"\S+(?: [A-Z]\S*)? (?:a )?\w+(?: \w+ #\S+)? ?[:：]")
 LEFT_OUT = Role.NOTICE | Role.CONTROL
 
 
@@ -194,7 +197,8 @@ class _Reader:
             before = before.prev
         is_label = before is not None and before.tag not in ("-text", "br")
         if before is not None and before.tag == "p":
-            is_label = "class" in before.attrs or before.css_first("a, b, strong") is not None
+            is_marked = "class" in before.attrs or before.css_first("a, b, strong") is not None
+            is_label = is_marked or bool(lines and QUOTE_BUTTON_LINE.fullmatch(lines[-1]))
         label = [lines.pop()] if is_label and lines and _is_attribution(lines[-1]) else []
         # A dated attribution would change as "yesterday" turns into a date.
         quoted = [line for line in label + inner.lines if not _is_dated_attribution(line)]

@@ -44,6 +44,7 @@ def read(body, **parts):
         ("<blockquote><cite>(Today, 9:00) Ann Wrote:</cite>Is it?</blockquote>", "Is it?"),
         ('<div class="top">Ann said:</div><blockquote>Is it?</blockquote>', "Ann said:\nIs it?"),
         ("<p><b>Ann</b> said:</p><blockquote>Is it?</blockquote>", "Ann said:\nIs it?"),
+        ("<p>Ann Lee wrote:</p><blockquote>Is it?</blockquote>", "Ann Lee wrote:\nIs it?"),
         ('<div class="bbcode_quote">Is it?<blockquote>It is</blockquote></div>', "Is it?\nIt is"),
         ("<div><div>Quote:</div><table><td>Is it?</td></table></div>", "Quote:\nIs it?"),
     ],
@@ -51,6 +52,21 @@ def read(body, **parts):
 def test_quotes_are_kept_apart(quote, kept):
     found = read(f"{quote}Yes.")
     assert (found.text, found.quotes) == ("Yes.", [kept])
+
+
+def test_an_authors_own_words_before_a_quote_stay_text():
+    found = read("<p>The seller then said:</p><blockquote>Pay first.</blockquote>")
+    assert (found.text, found.quotes) == ("The seller then said:", ["Pay first."])
+
+
+def test_a_link_to_a_days_archive_is_no_id():
+    html = (
+        '<div class="post"><a href="/user/1">ann</a> <a href="/activity?from=2027-01-0{0}">'
+        '2027-01-0{0} 10:00</a><div class="post-body">{1}</div></div>'
+    )
+    docs = [page(html.format(day, text)) for day, text in enumerate(TEXTS, 1)]
+    [found] = extract_posts(docs[0], NOW, template=learn_template(docs, NOW))
+    assert (found.text, found.source_id) == (TEXTS[0], None)
 
 
 def test_signatures_notices_and_hidden_text_are_kept_apart():
