@@ -10,11 +10,14 @@ import click
 
 from sentinel.cli.filters import filter_options
 from sentinel.cli.output import with_progress
+from sentinel.config import store_location
 from sentinel.errors import InputError
 from sentinel.model.filters import Filters
 from sentinel.model.findings import State
 from sentinel.services.export import FIELDS, drafted, export_rows, write_csv, write_jsonl
 from sentinel.store import open_store
+
+SPREADSHEETS = {".xlsx", ".xls", ".ods"}
 
 states_option = click.option(
     "--state",
@@ -48,8 +51,8 @@ def command(
     filters: Filters,
 ) -> None:
     """Write posts, findings, pages or sites as JSON Lines or CSV."""
-    if file_format is None and output and output.suffix.lower() == ".csv":
-        file_format = "csv"
+    if file_format is None and output:
+        file_format = _format_of(output)
     with open_store() as store, _destination(output, force) as file:
         rows = export_rows(store, kind, filters, states)
         counted = rows if file.isatty() else with_progress(rows, "Exporting")
@@ -59,11 +62,25 @@ def command(
             write_jsonl(counted, file)
 
 
+def _format_of(path: Path) -> str:
+    suffix = path.suffix.lower()
+    if suffix in SPREADSHEETS:
+        raise InputError(f"Sentinel writes no {suffix} files. Spreadsheets open {path.stem}.csv")
+    return "csv" if suffix == ".csv" else "jsonl"
+
+
+def _is_part_of_store(path: Path) -> bool:
+    store = Path(store_location()).expanduser().resolve()
+    return str(path.resolve()) in {f"{store}{part}" for part in ("", "-wal", "-shm")}
+
+
 @contextmanager
 def _destination(path: Path | None, force: bool) -> Iterator[BinaryIO]:
     if path is None or str(path) == "-":
         yield sys.stdout.buffer
         return
+    if _is_part_of_store(path):
+        raise InputError(f"{path} belongs to the store. Name another file")
     if path.exists() and not (force and path.is_file()):
         remedy = "Add --force to replace it" if path.is_file() else "Redirect the output instead"
         raise InputError(f"{path} exists already. {remedy}")

@@ -2,12 +2,14 @@
 
 import sys
 from dataclasses import asdict
+from pathlib import Path
 from typing import TextIO, get_args
 
 import click
 
 from sentinel.analysis.learning import plot
 from sentinel.cli.output import CONTROLS, print_rows, with_progress, working
+from sentinel.errors import InputError
 from sentinel.model.topics import Method, Topic
 from sentinel.services import topics
 from sentinel.store import open_store
@@ -105,6 +107,9 @@ def evaluate(name: str, file: str | None, svg: TextIO | None) -> None:
     """
     from sentinel.services import examples, learning
 
+    # `--svg labelled.csv`, with the picture's name left out, must not cost the examples.
+    if svg and _holds_no_picture(Path(svg.name)):
+        raise InputError(f"{svg.name} exists, and is no SVG file. Give --svg another name.")
     with open_store() as store, working("Evaluating"):
         given = examples.read_examples([file]) if file else None
         evaluation = learning.evaluate_topic(store, name, given)
@@ -192,6 +197,13 @@ def remove(name: str) -> None:
     with open_store() as store:
         topics.remove_topic(store, name)
     click.echo(f"Removed {name}. `sentinel rescore` updates the findings.", err=True)
+
+
+def _holds_no_picture(path: Path) -> bool:
+    if path.suffix.lower() == ".svg" or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return not b"<svg".startswith(file.read(len("<svg")))
 
 
 def _report(topic: Topic) -> None:

@@ -1,31 +1,19 @@
 import csv
 import io
-import json
 from dataclasses import replace
 from hashlib import sha256
 
 import pytest
-from click.testing import CliRunner
 from warcio.archiveiterator import ArchiveIterator
 
-from sentinel.cli import main
 from sentinel.model.evidence import Evidence
 from sentinel.model.pages import Page, page_id
 from sentinel.model.posts import Post, Revision
 from sentinel.model.sites import Site
+from tests.support.commands import invoke, rows
 from tests.support.findings import NOW, flag, make_post, make_response
 from tests.support.processes import program, run, sentinel
 from tests.support.server import Reply
-
-
-def invoke(*arguments, status=0, stdin=None):
-    result = CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
-
-
-def rows(*arguments, **options):
-    return [json.loads(line) for line in invoke(*arguments, **options).stdout_bytes.splitlines()]
 
 
 def test_a_review_from_queue_to_verdict_and_back(store):
