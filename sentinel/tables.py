@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
@@ -41,9 +41,15 @@ def read_text(path: str | Path) -> str:
 
 
 def read_rows(
-    path: str | Path, required: Sequence[str], optional: Sequence[str] = ()
+    path: str | Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    on_ignored: Callable[[list[str]], None] | None = None,
 ) -> Iterator[Row]:
-    """Stream the rows of a JSON Lines, JSON or CSV file; "-" is standard input."""
+    """Stream the rows of a JSON Lines, JSON or CSV file; "-" is standard input.
+
+    `on_ignored` is told of the first row's other columns, if it has any.
+    """
     name = _label(path)
     with _open(path) as file:
         lines = _unfenced(_lines(file, name))
@@ -62,8 +68,13 @@ def read_rows(
                 records = _json_array("".join(head) + _whole(file, name).rstrip("`\n"), name)
             case _:
                 records = _csv_table(lines, name, required, optional)
-        for place, record in records:
-            yield _row(place, record, required, optional)
+        for number, (place, record) in enumerate(records):
+            row = _row(place, record, required, optional)
+            if on_ignored and number == 0:
+                ignored = [column for column in map(_column_name, record) if column not in row]
+                if any(ignored):
+                    on_ignored(list(filter(None, ignored)))
+            yield row
 
 
 def read_list(path: str | Path, columns: Sequence[str]) -> Iterator[Row]:
@@ -71,10 +82,15 @@ def read_list(path: str | Path, columns: Sequence[str]) -> Iterator[Row]:
 
     Lines that start with "# " are comments. With one column, separators are part of the entry.
     """
+    return parse_list(read_text(path), path, columns)
+
+
+def parse_list(text: str, path: str | Path, columns: Sequence[str]) -> Iterator[Row]:
+    """Like `read_list`, for a file that has already been read."""
     name = _label(path)
     lines = [
         "" if line.lstrip().startswith(("# ", "#\n", "##", "sep=")) else line
-        for line in _unfenced(io.StringIO(read_text(path)))
+        for line in _unfenced(io.StringIO(text))
     ]
     # Where ";" separates, "," may be the decimal mark; hence the order, which settles a tie.
     separator = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
@@ -192,7 +208,9 @@ def _csv_table(
     lines: Iterator[str], name: str, required: Sequence[str], optional: Sequence[str]
 ) -> Iterator[tuple[str, Any]]:
     """The header is the first line that names the required columns; it shows the separator."""
+    first = ""
     for number, line in enumerate(islice(lines, HEADER_WITHIN_LINES), 1):
+        first = first or line.strip()
         for separator in SEPARATORS:
             if set(required) <= set(map(_column_name, line.split(separator))):
                 padded = f"{separator} " in line
@@ -203,8 +221,8 @@ def _csv_table(
                 yield from ((at, _by_name(at, header, row, separator)) for at, row in rows)
                 return
     raise InputError(
-        f"{name} needs a header line that names the columns {', '.join(required)}, "
-        "or a JSON object on each line"
+        f"{name} needs a header line that names the column{'s' * (len(required) > 1)} "
+        f"{' and '.join(required)}, or a JSON object on each line. It starts with {first[:80]!r}"
     )
 
 

@@ -77,7 +77,7 @@ def test_an_empty_file_has_no_rows(saved):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("body\nhello\n", "needs a header line that names the columns text"),
+        ("body\nhello\n", "needs a header line that names the column text.*starts with 'body'"),
         ("id,text\n1,a\n2,b,c\n", "line 3: 3 cells"),
         ('id,text\n1,"a\nb"\n2,"open\n3,c\n', "line 4: not valid CSV"),
         ("text,Text\na,b\n", 'more than one column is called "text"'),

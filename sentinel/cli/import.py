@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 import click
 
-from sentinel.cli.output import print_rows, with_progress
-from sentinel.services.importing import import_posts, read_posts
+from sentinel.cli.output import print_rows, tell, with_progress
+from sentinel.services.importing import OPTIONAL, import_posts, read_posts
 from sentinel.store import open_store
 
 
@@ -23,6 +23,10 @@ def command(file: str, site: str | None, topics: tuple[str, ...], day_first: boo
     file again is harmless. Imported posts raise no alerts.
     """
     with open_store() as store:
-        posts = with_progress(read_posts(file, site=site, day_first=day_first), "Importing")
-        summary = asdict(import_posts(store, posts, topics))
+        posts = read_posts(file, site=site, day_first=day_first, on_ignored=_name_ignored)
+        summary = asdict(import_posts(store, with_progress(posts, "Importing"), topics))
     print_rows([summary], list(summary))
+
+
+def _name_ignored(columns: list[str]) -> None:
+    tell(f"Ignored columns: {', '.join(columns)}. Sentinel reads text, {', '.join(OPTIONAL)}.")

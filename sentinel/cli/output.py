@@ -9,6 +9,7 @@ from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import click
 import msgspec
 
 if TYPE_CHECKING:
@@ -56,6 +57,12 @@ def with_progress(items: Iterable[T], label: str, total: int | None = None) -> I
 def working(label: str) -> AbstractContextManager[object]:
     """A spinner for work that cannot be counted, when standard error is a terminal."""
     return _messages().status(label) if sys.stderr.isatty() else nullcontext()
+
+
+def tell(message: str) -> None:
+    """A line for the person, which stays out of a program's input."""
+    # Naming the stream lets a progress bar, which stands in for it, make room.
+    click.echo(plain(message), sys.stderr)
 
 
 def plain(text: str) -> str:

@@ -27,7 +27,7 @@ def command() -> None:
 @click.argument("name")
 @click.argument("file")
 def add(name: str, file: str) -> None:
-    """Store a word list (.txt or .csv; weights optional) or a topic file (.toml)."""
+    """Store a word list (.txt or .csv; weights optional) or a topic file; - is standard input."""
     with open_store() as store:
         _report(topics.add_topic(store, name, file))
 

@@ -19,6 +19,7 @@ NAME = re.compile(r"\w[\w.-]{0,63}")
 MAX_TERM_LENGTH = 200
 # MongoDB keeps a version in one document of at most 16 MB.
 MAX_FILE_BYTES = 12_000_000
+SYNTAX_HINT = 'Give each term once, and put terms and texts in straight quotes: "free entry" = 2'
 
 Method = Literal["ngrams", "frequency"]
 
@@ -113,7 +114,9 @@ def parse_topic(source: str, name: str) -> Topic:
         raise InputError(f"Topic {name} is larger than {MAX_FILE_BYTES // 10**6} MB.")
     try:
         topic = msgspec.convert({**tomllib.loads(source), "name": name}, Topic)
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"Topic {name} cannot be read: {error}. {SYNTAX_HINT}") from error
+    except msgspec.ValidationError as error:
         raise InputError(f"Topic {name} cannot be read: {error}") from error
     except RecursionError as error:
         raise InputError(f"Topic {name} cannot be read: it is nested too deeply.") from error

@@ -1,17 +1,21 @@
 """Imports rows of text as posts."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from sentinel.errors import InputError
+from sentinel.model.filters import post_date
+from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.model.record import digest, utc_now
 from sentinel.services.ingest import Ingest
+from sentinel.services.search import index_posts
 from sentinel.store import Store
 from sentinel.tables import Row, read_rows
 from sentinel.text.dates import parse_date
@@ -34,13 +38,19 @@ class Summary:
     findings: int = 0
 
 
-def read_posts(path: str, *, site: str | None, day_first: bool | None) -> Iterator[Post]:
+def read_posts(
+    path: str,
+    *,
+    site: str | None,
+    day_first: bool | None,
+    on_ignored: Callable[[list[str]], None] | None = None,
+) -> Iterator[Post]:
     """A post for each row. Its site is `site`, its address's host, or the file's name."""
     now = utc_now()
     file_name = "import" if path == "-" else Path(path).stem
     # Hashes only, so that a large dump needs little memory.
     texts: dict[int, int] = {}
-    for row in read_rows(path, ["text"], OPTIONAL):
+    for row in read_rows(path, ["text"], OPTIONAL, on_ignored):
         if sum(len(cell or "") for cell in row.values()) > LONGEST_ROW:
             raise row.error(f"a post may have {LONGEST_ROW:,} characters")
         host = _host(row)
@@ -56,9 +66,17 @@ def import_posts(store: Store, posts: Iterable[Post], topics: Sequence[str] = ()
     try:
         for batch in _batches(posts):
             filled = [post for post in batch if post.text.strip() or post.title]
-            ids = {post.id for post in filled}
-            summary.new += len(ids) - store.count(Post, {"id": {"$in": list(ids)}})
+            latest = {post.id: post for post in filled}
+            known = store.values(Post, ["id", "author", "posted_at"], {"id": {"$in": list(latest)}})
+            summary.new += len(latest) - len(known)
+            corrected = {
+                key: _byline(latest[key])
+                for key, author, posted_at in known
+                if latest[key].author not in (None, author)
+                or latest[key].posted_at not in (None, posted_at)
+            }
             summary.findings += len(ingest.save(filled))
+            _correct_bylines(store, corrected)
             summary.empty += len(batch) - len(filled)
             summary.rows += len(batch)
     except InputError as error:
@@ -68,6 +86,21 @@ def import_posts(store: Store, posts: Iterable[Post], topics: Sequence[str] = ()
             f"{error}\nThe first {summary.rows:,} rows are stored; importing again is harmless."
         ) from error
     return summary
+
+
+def _byline(post: Post) -> dict[str, Any]:
+    stated = {"author": post.author, "posted_at": post.posted_at}
+    return {name: value for name, value in stated.items() if value}
+
+
+def _correct_bylines(store: Store, bylines: Mapping[str, dict[str, Any]]) -> None:
+    """To a crawl, another author or date is no change. In a file, it is a correction."""
+    posts = [replace(post, **bylines[key]) for key, post in store.get_many(Post, bylines).items()]
+    with store.batch():
+        index_posts(store, posts)
+        for post in posts:
+            store.update(Finding, {"post": post.id}, {"posted_at": post_date(post)})
+            store.update(Post, {"id": post.id}, bylines[post.id])
 
 
 def _batches(posts: Iterable[Post]) -> Iterator[list[Post]]:

@@ -23,12 +23,13 @@ from sentinel.model.topics import (
     parse_topic,
 )
 from sentinel.store import Store
-from sentinel.tables import read_list, read_text
+from sentinel.tables import parse_list, read_text
 from sentinel.text.normalise import normalise
 
 LIST_HEADINGS = {"terms", "word", "words", "keyword", "keywords", "关键词", "敏感词", "キーワード"}
 TOTALS = {"total", "sum", "合计", "总计", "合計"}
 WEIGHT_AFTER_WIDE_COMMA = re.compile(r"，\s*(-?\d{1,3}(?:\.\d+)?)$")
+TABLE_OF_WEIGHTS = re.compile(r"^\[(?:terms|fragments)\]", re.MULTILINE)
 TERMS_HEADER = re.compile(r"^\[terms\].*\n", re.MULTILINE)
 
 
@@ -106,9 +107,11 @@ def save_topic(store: Store, name: str, source: str, curve: Sequence[CurvePoint]
 
 def add_topic(store: Store, name: str, path: str) -> Topic:
     """Store a topic file, or a word list as a topic that flags any one of its terms."""
-    if Path(path).suffix.lower() == ".toml":
-        return save_topic(store, name, read_text(path))
-    terms = dict(_read_word_list(path))
+    source = read_text(path)
+    # Editors add ".txt" to a name, and a pipe has none.
+    if Path(path).suffix.lower() == ".toml" or TABLE_OF_WEIGHTS.search(source):
+        return save_topic(store, name, source)
+    terms = dict(_parse_word_list(source, path))
     # A spreadsheet's last row may add up the others, and would outweigh them all.
     *others, last = terms or [""]
     if last.lower() in TOTALS and len(others) > 1 and isclose(2 * terms[last], sum(terms.values())):
@@ -138,8 +141,8 @@ def remove_topic(store: Store, name: str) -> None:
     store.delete(Example, {"topic": name})
 
 
-def _read_word_list(path: str) -> Iterator[tuple[str, float]]:
-    rows = list(read_list(path, ["term", "weight"]))
+def _parse_word_list(source: str, path: str) -> Iterator[tuple[str, float]]:
+    rows = list(parse_list(source, path, ["term", "weight"]))
     worded = [row["term"].lower() for row in rows if any(map(str.isalpha, row["term"]))]
     if worded == ["weight"] and len(rows) > 1:
         raise InputError(f"{path} has a column of weights, but none of terms.")
