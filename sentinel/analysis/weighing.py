@@ -1,10 +1,12 @@
 """A text's raw score for each of several topics, and the terms that make it up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from itertools import product
+
+from msgspec import Struct
 
 from sentinel.analysis.fragments import Fragments
-from sentinel.analysis.matching import Matcher
+from sentinel.analysis.matching import Match, Matcher
 from sentinel.model.findings import TermHit
 from sentinel.model.topics import Topic
 from sentinel.text.normalise import Normalised
@@ -13,11 +15,10 @@ from sentinel.text.normalise import Normalised
 MAX_OCCURRENCES = 20
 
 
-@dataclass(slots=True)
-class Weighing:
+class Weighing(Struct):
     topic: Topic
     raw: float = 0.0
-    hits: list[TermHit] = field(default_factory=list)
+    hits: list[TermHit] = []
     # Whether the fragments' weight is left out, because the text reads like an ordinary post.
     is_ordinary: bool = False
 
@@ -50,7 +51,18 @@ class Scales:
     def weigh(self, original: str, *, explain: bool = True) -> list[Weighing]:
         """A weighing for each topic that has anything to say about the text, in their order."""
         text = Normalised(original)
-        weighings = self._weigh_terms(text)
+        return self._weigh(text, self._matcher.find(text.text), explain)
+
+    def weigh_all(self, originals: Sequence[str]) -> list[list[Weighing]]:
+        """Like `weigh` for each text, but a step at a time, which suits the CPU's caches."""
+        texts = list(map(Normalised, originals))
+        matches = [self._matcher.find(text.text) for text in texts]
+        return list(map(self._weigh, texts, matches))
+
+    def _weigh(
+        self, text: Normalised, matches: list[Match], explain: bool = True
+    ) -> list[Weighing]:
+        weighings = self._weigh_terms(text, matches) if matches else {}
         for number, fragments in self._fragments.items():
             weighing = weighings.setdefault(number, Weighing(self._topics[number]))
             if (score := fragments.score(text.text)) is None:
@@ -59,22 +71,17 @@ class Scales:
             weighing.raw += score
             if explain and weighing.passes:
                 weighing.hits += fragments.explain(text)
-        return [weighings[number] for number in sorted(weighings)]
+        return list(map(weighings.__getitem__, sorted(weighings)))
 
     def raw(self, text: str) -> float:
         """The text's raw score, on scales for one topic."""
         return sum(weighing.raw for weighing in self.weigh(text, explain=False))
 
-    def _weigh_terms(self, text: Normalised) -> dict[int, Weighing]:
-        matches = self._matcher.find(text.text)
-        if not matches:
-            return {}
-        excepted = {
-            (number, offset)
-            for phrase, start, end in matches
-            for number in self._exceptions.get(phrase, ())
-            for offset in range(start, end)
-        }
+    def _weigh_terms(self, text: Normalised, matches: list[Match]) -> dict[int, Weighing]:
+        excepted: set[tuple[int, int]] = set()
+        for phrase, start, end in matches:
+            if phrase in self._exceptions:
+                excepted.update(product(self._exceptions[phrase], range(start, end)))
         weighings: dict[int, Weighing] = {}
         seen: dict[tuple[int, str], list[int]] = {}
         for phrase, start, end in matches:

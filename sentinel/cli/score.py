@@ -1,6 +1,9 @@
 """`sentinel score`: what the topics make of rows of text."""
 
+import gc
+
 import click
+from msgspec.structs import asdict
 
 from sentinel.cli.output import print_rows, with_progress
 from sentinel.services.scoring import Scorer
@@ -17,8 +20,10 @@ def command(file: str, names: tuple[str, ...]) -> None:
 
     Each row gets the verdict of the topic that fits it best. Nothing is stored.
     """
+    # Scoring makes many small objects and no cycles.
+    gc.set_threshold(50_000)
     with open_store() as store:
         scorer = Scorer(load_topics(store, names))
     rows = with_progress(read_rows(file, ["text"]), "Scoring")
-    results = map(vars, scorer.assess_all(row["text"] for row in rows))
+    results = map(asdict, scorer.assess_all(row["text"] for row in rows))
     print_rows(results, ["language", "topic", "score", "flagged", "reason"])

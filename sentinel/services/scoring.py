@@ -1,9 +1,11 @@
 """Scores posts and texts against topics. Nothing here uses the store."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
+from operator import attrgetter
+
+from msgspec import Struct
 
 from sentinel.analysis import meaning
 from sentinel.analysis.weighing import Scales, Weighing
@@ -19,8 +21,7 @@ EXCERPT_LEAD = 60
 BATCH = 200
 
 
-@dataclass(kw_only=True)
-class Assessment:
+class Assessment(Struct, kw_only=True):
     """What the topics make of a text, also when it is below every threshold."""
 
     language: str | None
@@ -28,14 +29,15 @@ class Assessment:
     score: float = 0.0
     flagged: bool = False
     reason: str = "no terms"
-    terms: list[TermHit] = field(default_factory=list)
+    terms: list[TermHit] = []
     facts: list[Fact]
-    phrases: list[str] = field(default_factory=list)
+    phrases: list[str] = []
 
 
 class Scorer:
     def __init__(self, topics: Sequence[Topic]) -> None:
         self._topics = {topic.name: topic for topic in topics}
+        self._only_topic = next(iter(self._topics)) if len(self._topics) == 1 else None
         self._scales = Scales(topics)
         # A thread's title and an author's signature come again with each post.
         self._passing = lru_cache(maxsize=256)(self._weigh_passing)
@@ -77,21 +79,21 @@ class Scorer:
         remaining = iter(texts)
         while batch := list(islice(remaining, BATCH)):
             languages = list(map(detect_language, batch))
-            weighings = list(map(self._scales.weigh, batch))
-            yield from list(map(self._best_assessment, batch, languages, weighings))
+            facts = list(map(meaning.read_facts, batch, languages))
+            weighings = self._scales.weigh_all(batch)
+            yield from list(map(self._best_assessment, batch, languages, facts, weighings))
 
     def _best_assessment(
-        self, text: str, language: str | None, weighings: list[Weighing]
+        self, text: str, language: str | None, facts: list[Fact], weighings: list[Weighing]
     ) -> Assessment:
         if not weighings:
-            only = next(iter(self._topics)) if len(self._topics) == 1 else None
-            return Assessment(
-                language=language, topic=only, facts=meaning.read_facts(text, language)
-            )
-        weighings.sort(key=lambda weighing: -weighing.score)
-        first = _assess(text, language, weighings[0])
-        others = (_assess(text, language, other) for other in weighings[1:] if other.passes)
-        return first if first.flagged else next((one for one in others if one.flagged), first)
+            return Assessment(language=language, topic=self._only_topic, facts=facts)
+        weighings.sort(key=attrgetter("score"), reverse=True)
+        first = _assess(text, language, facts, weighings[0])
+        for weighing in () if first.flagged else weighings[1:]:
+            if weighing.passes and (other := _assess(text, language, facts, weighing)).flagged:
+                return other
+        return first
 
     def _weigh_passing(self, text: str) -> list[Weighing]:
         return [weighing for weighing in self._scales.weigh(text) if weighing.passes]
@@ -124,10 +126,11 @@ class Scorer:
 def _judge(post: Post, finding: Finding, topic: Topic) -> None:
     text = getattr(post, finding.part)
     language = (finding.part == "text" and post.language) or detect_language(text)
+    finding.facts = meaning.read_facts(text, language)
     _apply_meaning(finding, text, language, topic)
 
 
-def _assess(text: str, language: str | None, weighing: Weighing) -> Assessment:
+def _assess(text: str, language: str | None, facts: list[Fact], weighing: Weighing) -> Assessment:
     assessment = Assessment(
         language=language,
         topic=weighing.topic.name,
@@ -135,7 +138,7 @@ def _assess(text: str, language: str | None, weighing: Weighing) -> Assessment:
         flagged=weighing.passes,
         reason=_standing(weighing),
         terms=weighing.hits,
-        facts=[],
+        facts=facts,
     )
     _apply_meaning(assessment, text, language, weighing.topic)
     return assessment
@@ -144,12 +147,10 @@ def _assess(text: str, language: str | None, weighing: Weighing) -> Assessment:
 def _apply_meaning(
     result: Finding | Assessment, text: str, language: str | None, topic: Topic
 ) -> None:
-    if not (result.flagged and topic.meaning):
-        result.facts = meaning.read_facts(text, language)
-        return
-    judgement = meaning.judge(text, language, result.terms, topic.rules)
-    result.flagged, result.reason = judgement.flagged, judgement.reason
-    result.facts, result.phrases = judgement.facts, judgement.phrases
+    if result.flagged and topic.meaning:
+        judgement = meaning.judge(text, language, result.terms, topic.rules, result.facts)
+        result.flagged, result.reason = judgement.flagged, judgement.reason
+        result.phrases = judgement.phrases
 
 
 def _standing(weighing: Weighing) -> str:

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
 
@@ -34,7 +33,7 @@ SYMBOL_IN_WORD = re.compile(
 )
 KANJI_BY_KANA = re.compile("[力口卜工二夕八](?:(?=[ァ-ー])|(?<=[ァ-ー].))")
 STRETCHED = re.compile(r"([a-vx-z])\1\1+")
-LATIN_WORD = re.compile("[a-zà-ǜ]{2,}")
+LATIN_WORD = re.compile("[a-zà-ǜ][a-zà-ǜ]+")
 LATIN_OR_KATAKANA = re.compile("[a-zà-ǜァ-ー]")
 LONGEST_PINYIN = 40
 HAN = re.compile("[\u3400-\u9fff]")
@@ -57,6 +56,11 @@ def skeleton(text: str) -> str:
     return _BONES.apply(text).replace(" ", "")
 
 
+def without_gaps(text: str) -> str:
+    """The characters that the skeleton stands for, as they are written."""
+    return _KEPT.apply(text).replace(" ", "")
+
+
 class Skeleton:
     """A text's skeleton that can say where its characters stand in the text."""
 
@@ -72,21 +76,20 @@ class Skeleton:
         return index + bisect_right(self._gaps, index)
 
 
-def readings(text: str) -> Iterator[str]:
+def readings(text: str) -> list[str]:
     """The text and, if it may hide letters or syllables, equally long ones that show them."""
-    yield text
     if not LATIN_OR_KATAKANA.search(text):
-        return
+        return [text]
     other = SYMBOL_IN_WORD.sub(lambda symbol: symbol[0].translate(SYMBOLS_AS_DIGITS), text)
     if not text.isascii() and HAN.search(text):
         other = KANJI_BY_KANA.sub(lambda kanji: KANJI_AS_KANA[kanji[0]], other)
         other = LATIN_WORD.sub(_as_syllables, other)
-    if other != text:
-        yield other
+    found = [text] if other == text else [text, other]
     if STRETCHED.search(other):
         # "casinooo" stretches a single letter, and "weeeed" a double one.
-        yield STRETCHED.sub(lambda run: run[1].rjust(len(run[0]), PADDING), other)
-        yield STRETCHED.sub(lambda run: (run[1] * 2).rjust(len(run[0]), PADDING), other)
+        found.append(STRETCHED.sub(lambda run: run[1].rjust(len(run[0]), PADDING), other))
+        found.append(STRETCHED.sub(lambda run: (run[1] * 2).rjust(len(run[0]), PADDING), other))
+    return found
 
 
 def syllable(spelt: str) -> str:
@@ -133,3 +136,4 @@ def _bone(character: str) -> str:
 
 _LETTERS = CharacterMap(_letter)
 _BONES = CharacterMap(_bone)
+_KEPT = CharacterMap(lambda character: character if skeleton(character) else " ")

@@ -15,23 +15,27 @@ ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]+")
 
 def detect_language(text: str) -> str | None:
     """The ISO 639-1 code of the text's language, or None if it has no words."""
-    sample = ADDRESS.sub(" ", text[: 5 * SAMPLE]).lstrip()[:SAMPLE]
-    words = WORD.findall(sample)
-    if not sample.isascii() and (language := _east_asian(sample, len(words))):
+    sample = text[: 5 * SAMPLE]
+    if "://" in sample or "www." in sample:
+        sample = ADDRESS.sub(" ", sample)
+    sample = sample.lstrip()[:SAMPLE]
+    if not sample.isascii() and (language := _east_asian(sample)):
         return language
+    words = WORD.findall(sample)
     if not words:
         return None
     plainly_english = sum(map(DISTINCTIVE_WORDS.__contains__, map(str.lower, words)))
     return "en" if plainly_english * 6 >= len(words) else classify(sample)
 
 
-def _east_asian(sample: str, other_words: int) -> str | None:
-    han = sum(map(len, HAN.findall(sample)))
+def _east_asian(sample: str) -> str | None:
+    rest, runs = HAN.subn(" ", sample)
+    han = len(sample) - len(rest) + runs
     kana = hangul = 0
-    if KANA_OR_HANGUL.search(sample):
-        hangul = len(HANGUL.findall(sample))
-        kana = len(KANA_OR_HANGUL.findall(sample)) - hangul
-    if han + kana + hangul < max(other_words, 1):
+    if KANA_OR_HANGUL.search(rest):
+        hangul = len(HANGUL.findall(rest))
+        kana = len(KANA_OR_HANGUL.findall(rest)) - hangul
+    if han < len(rest) and han + kana + hangul < max(len(WORD.findall(rest)), 1):
         return None
     if hangul > kana and hangul * 3 > han:
         return "ko"

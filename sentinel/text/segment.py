@@ -16,6 +16,12 @@ def dictionary_words(text: str) -> list[str]:
     return words
 
 
+def tagged_words(text: str) -> list[tuple[str, str]]:
+    """The text cut by jieba, each word with its part of speech."""
+    words: list[tuple[str, str]] = _jieba().tag(text)
+    return words
+
+
 @lru_cache(maxsize=50_000)
 def word_frequency(word: str) -> int:
     """How often jieba's dictionary has met the word, roughly; 0 if it is not listed."""

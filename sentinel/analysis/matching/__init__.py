@@ -4,6 +4,6 @@ One automaton runs over the text's skeleton, in which everything that a disguise
 folded away. That finds too much, so each candidate is then examined in the text itself.
 """
 
-from sentinel.analysis.matching.matcher import Matcher
+from sentinel.analysis.matching.matcher import Match, Matcher
 
-__all__ = ["Matcher"]
+__all__ = ["Match", "Matcher"]

@@ -1,7 +1,8 @@
 """One pass over a text for any number of phrases."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import lru_cache
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
@@ -33,14 +34,14 @@ class Matcher:
                     self._phrases.setdefault(form, []).append(phrase)
             elif plain:
                 literal.setdefault(plain, []).append(phrase)
-        by_skeleton: dict[str, list[str]] = {}
+        self._by_skeleton: dict[str, list[str]] = {}
         for form in self._phrases:
             for skeleton in _skeletons(form):
-                by_skeleton.setdefault(skeleton, []).append(form)
-        self._forms = list(by_skeleton.values())
-        # The characters of each skeleton's forms, where all of them are Chinese.
-        self._han = [j if ALL_HAN.fullmatch(j) else "" for j in map("".join, self._forms)]
-        self._automaton = _automaton(by_skeleton)
+                self._by_skeleton.setdefault(skeleton, []).append(form)
+        self._forms = list(map(tuple, self._by_skeleton.values()))
+        self._is_han = list(map(_are_han, self._forms))
+        self._resembled = lru_cache(maxsize=50_000)(self._find_resembled)
+        self._automaton = _automaton(self._by_skeleton)
         self._literal_phrases = list(literal.values())
         self._literal_automaton = _automaton(literal) if literal else None
 
@@ -54,38 +55,52 @@ class Matcher:
         if self._literal_automaton:
             for index, start, end in self._literal_automaton.find_matches_as_indexes(text, True):
                 if stands_apart(text, start, end):
-                    ends.update({(start, phrase): end for phrase in self._literal_phrases[index]})
+                    for phrase in self._literal_phrases[index]:
+                        ends[start, phrase] = end
+        if not ends:
+            return []
         return [(phrase, start, end) for (start, phrase), end in sorted(ends.items())]
 
-    def _find_forms(self, text: str, reading: str) -> Iterator[Match]:
+    def _find_forms(self, text: str, reading: str) -> list[Match]:
+        found: list[Match] = []
         skeleton = folding.Skeleton(reading)
-        offset = skeleton.offset
+        written = ""
         for index, first, after in self._automaton.find_matches_as_indexes(skeleton.text, True):
-            start, end = offset(first), offset(after - 1) + 1
-            forms, han = self._forms[index], self._han[index]
-            # Nearly all candidates are settled here, without the cost of examining them.
-            if not han:
+            # Nearly all candidates are settled before the cost of examining them.
+            if after - first == 2 and reading is text:
+                written = written or folding.without_gaps(text)
+                if not (forms := self._resembled(written[first:after])):
+                    continue
+            else:
+                forms = self._forms[index]
+            start, end = skeleton.offset(first), skeleton.offset(after - 1) + 1
+            if not self._is_han[index]:
                 if not stands_apart(reading, start, end):
                     continue
             elif reading is not text:
                 if reading[start:end] == text[start:end]:
                     continue
-            elif after - first == 2 and text[start] not in han and text[end - 1] not in han:
-                continue
-            elif text[start:end] in forms:
+            elif (plain := text[start:end]) in forms:
                 if is_word(text, start, end):
-                    yield text[start:end], start, end
+                    found.append((plain, start, end))
                 continue
-            elif after - first == 2:
-                forms = _resembled(text[start] + text[end - 1], forms)
-            if forms:
-                candidate = Candidate(text, reading, list(map(offset, range(first, after))))
-                yield from ((f, start, candidate.end) for f in forms if is_spelling(candidate, f))
+            candidate = Candidate(text, reading, list(map(skeleton.offset, range(first, after))))
+            for form in forms:
+                if is_spelling(candidate, form):
+                    found.append((form, start, candidate.end))
+        return found
+
+    def _find_resembled(self, pair: str) -> tuple[str, ...]:
+        """The forms that two characters may stand for. Very many pairs only sound like one."""
+        forms = self._by_skeleton[folding.skeleton(pair)]
+        if not _are_han(forms):
+            return tuple(forms)
+        near = (form for form in forms if pair[0] == form[0] or pair[1] == form[1])
+        return tuple(form for form in near if form == pair or is_pun(pair, form))
 
 
-def _resembled(pair: str, forms: list[str]) -> list[str]:
-    """The forms that two characters may stand for. Very many pairs only sound like one."""
-    return [form for form in forms if form == pair or is_pun(pair, form)]
+def _are_han(forms: Iterable[str]) -> bool:
+    return bool(ALL_HAN.fullmatch("".join(forms)))
 
 
 def _automaton(patterns: Iterable[str]) -> AhoCorasick:

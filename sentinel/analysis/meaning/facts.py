@@ -25,7 +25,7 @@ _VAGUE = {f"price {unit}" for unit in _USUAL}
 # Beside these, 1.500 is fifteen hundred.
 _CONTINENTAL = ("EUR", "BRL", "IDR", "VND")
 # Searching for spelt numbers is slow, and pointless without one of these.
-_AFTER_SPELT = ("dollar", "buck", "euro", "pound", "quid", "yen", "yuan", "cent", "gram", "s old")
+_AFTER_SPELT = re.compile("dollar|buck|euro|pound|quid|yen|yuan|cent|gram|s old")
 
 _RANGE = re.compile(r"[-–~～〜至到]\d[\d,.]{0,12}")
 _SIGN_OF_NEXT = re.compile(r"[$＄£€¥￥₩a-z]\d")
@@ -73,7 +73,7 @@ def read_facts(text: str, language: str | None) -> list[Fact]:
 
 
 def _numbers(text: str) -> Iterator[re.Match[str]]:
-    if any(word in text for word in _AFTER_SPELT):
+    if _AFTER_SPELT.search(text):
         return merge(NUMERAL.finditer(text), SPELT.finditer(text), key=re.Match.start)
     return NUMERAL.finditer(text)
 
@@ -81,8 +81,11 @@ def _numbers(text: str) -> Iterator[re.Match[str]]:
 def _label(text: str, number: re.Match[str], read_until: int) -> _Label | None:
     """What the words on both sides of a number agree that it is."""
     start, end = number.span()
-    before, first = _units().before.ending_at(text, start) or ("", start)
-    after, last = _unit_after(text, end) or ("", end)
+    leading, trailing = _units().before.ending_at(text, start), _unit_after(text, end)
+    if not (leading or trailing):
+        return None
+    before, first = leading or ("", start)
+    after, last = trailing or ("", end)
     if first < read_until:
         before = ""
     if before.startswith("price") and after.startswith("price"):

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
+
+from sentinel.analysis.meaning.cues import Cue
 from sentinel.analysis.meaning.facts import read_facts
 from sentinel.analysis.meaning.lexicon import fold, whole
-from sentinel.analysis.meaning.passage import Cue, Passage, passages
+from sentinel.analysis.meaning.passage import Passage, passages
 from sentinel.analysis.meaning.phrases import concept_phrases
 from sentinel.analysis.meaning.stance import Stance, read_stance
 from sentinel.model.findings import Fact, TermHit
@@ -31,8 +33,7 @@ _TALK = {
 }
 
 
-@dataclass(slots=True)
-class Judgement:
+class Judgement(Struct):
     flagged: bool
     reason: str
     # Those of the whole text.
@@ -42,10 +43,14 @@ class Judgement:
 
 
 def judge(
-    text: str, language: str | None, hits: Sequence[TermHit], rules: Sequence[Rule]
+    text: str,
+    language: str | None,
+    hits: Sequence[TermHit],
+    rules: Sequence[Rule],
+    facts: list[Fact] | None = None,
 ) -> Judgement:
     """Flag a text if one passage asserts its terms and, where there are rules, meets one."""
-    facts = read_facts(text, language)
+    facts = read_facts(text, language) if facts is None else facts
     first = None
     for passage in passages(text, language, hits):
         if len(passage.text) == len(text):
@@ -70,12 +75,14 @@ def _verdict(passage: Passage, rules: Sequence[Rule]) -> tuple[bool, str]:
 
 def _phrases(passage: Passage) -> list[str]:
     spans: list[Cue | Fact] = [_weightiest(passage.terms)[0], *passage.facts[:_MAX_FACTS_PARSED]]
-    clauses = (passage.text[start:end] for start, end in sorted(set(map(passage.clause, spans))))
+    clauses = [passage.text[start:end] for start, end in sorted(set(map(passage.clause, spans)))]
     return concept_phrases("\n".join(clauses), passage.language)[:_MAX_PHRASES]
 
 
 def _weightiest(terms: Sequence[Cue]) -> list[Cue]:
     """The first occurrence of each term, by falling weight."""
+    if len(terms) == 1:
+        return list(terms)
     firsts = {term.kind: term for term in reversed(terms)}
     return sorted(firsts.values(), key=lambda term: (-term.weight, term.start))
 

@@ -9,7 +9,7 @@ from typing import Any
 from sentinel.text.character_map import CharacterMap
 from sentinel.text.normalise import normalise
 
-_SPACES = (" ", "\u00a0", "\u202f", "\u3000")
+_SPACES = frozenset(" \u00a0\u202f\u3000")
 
 
 def fold(text: str) -> str:
@@ -40,8 +40,9 @@ class Vocabulary:
 
     def starting_at(self, text: str, at: int) -> tuple[str, int] | None:
         """The meaning and end of the word that starts at `at`, or one space later."""
-        at += text.startswith(_SPACES, at)
-        for length in self._from.get(text[at : at + 1], ()):
+        if (letter := text[at : at + 1]) in _SPACES:
+            at, letter = at + 1, text[at + 1 : at + 2]
+        for length in self._from.get(letter, ()):
             meaning = self._meanings.get(text[at : at + length])
             if meaning and at + length <= len(text) and not _inside_word(text, at + length):
                 return meaning, at + length
@@ -49,8 +50,9 @@ class Vocabulary:
 
     def ending_at(self, text: str, at: int) -> tuple[str, int] | None:
         """The meaning and start of the word that ends at `at`, or one space earlier."""
-        at -= text.endswith(_SPACES, 0, at)
-        for length in self._until.get(text[at - 1 : at], ()):
+        if (letter := text[at - 1 : at]) in _SPACES:
+            at, letter = at - 1, text[at - 2 : at - 1]
+        for length in self._until.get(letter, ()):
             meaning = self._meanings.get(text[at - length : at])
             if meaning and length <= at and not _inside_word(text, at - length):
                 return meaning, at - length

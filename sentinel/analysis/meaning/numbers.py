@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 _HAN_DIGITS = {
     digit: value
@@ -69,6 +70,7 @@ _DIGITS = re.compile(r"(\d+|\d{1,3}(?:[,' ]\d{2,3})*[,' ]\d{3})(?:\.(\d+))?")
 _CONTINENTAL = re.compile(r"(\d+|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,(\d+))?")
 
 
+@lru_cache(maxsize=1000)
 def parse_number(
     written: str, language: str | None = None, *, continental: bool = False
 ) -> float | None:

@@ -8,8 +8,11 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from sentinel.analysis.meaning.lexicon import fold, word_lists
 from sentinel.model.findings import Fact
+from sentinel.text.segment import tagged_words
 
 # How far from a number its head may stand, in characters.
 _REACH = {"zh": 24, "ja": 24}
@@ -34,7 +37,7 @@ _OKURIGANA = re.compile("[いうえきくけげしすせちっつびみむめら
 _SURU = re.compile("し|す[るれ]|さ[れせ]|でき|いたし")
 
 
-class Word(NamedTuple):
+class Word(Struct):
     text: str
     start: int
     end: int
@@ -51,7 +54,8 @@ def concept_phrases(text: str, language: str | None) -> list[str]:
         end = group[-1].end
         if len(group) == 1 and group[0].text.isdecimal():
             continue
-        phrases += [text[word.start : end] for word in reversed(group)]
+        for word in reversed(group):
+            phrases.append(text[word.start : end])
         if previous and text[previous[-1].end : group[0].start].lower() in _words().joiners:
             phrases.append(text[previous[0].start : end])
         previous = group
@@ -122,10 +126,8 @@ def _english_nouns(text: str) -> Iterator[Word]:
 
 def _chinese_nouns(text: str) -> Iterator[Word]:
     """Nouns and adjectives by jieba's tags."""
-    import rjieba
-
     start = 0
-    for piece, tag in rjieba.tag(fold(text)):
+    for piece, tag in tagged_words(fold(text)):
         end = start + len(piece)
         if _is_chinese_noun(piece, tag):
             yield Word(text[start:end], start, end)

@@ -7,9 +7,11 @@ of the sales pitch is then weighed against the talk.
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
-from sentinel.analysis.meaning.passage import Cue, Passage
+from msgspec import Struct
+
+from sentinel.analysis.meaning.cues import Cue
+from sentinel.analysis.meaning.passage import Passage
 
 _OFFER_WEIGHTS = {"contact": 5, "call": 3, "sale": 2, "price": 2, "perk": 2}
 _TALK_WEIGHT, _ASIDE_WEIGHT = 4, 2
@@ -27,16 +29,16 @@ _QUOTED = re.compile(
 _MIN_QUOTE_BYTES = 20
 
 
-class Stance(NamedTuple):
+class Stance(Struct):
     # The terms that the author asserts.
     terms: Sequence[Cue]
     # The cue that best shows the passage to be mere talk, if it is.
     talk: Cue | None = None
-    # What makes the passage an offer, strongest first.
+    # What makes the passage an offer, strongest first, if one is wanted.
     offers: Sequence[Cue] = ()
 
 
-class _Scope(NamedTuple):
+class _Scope(Struct):
     cue: Cue
     start: int
     end: int
@@ -47,7 +49,7 @@ class _Scope(NamedTuple):
 
 def read_stance(passage: Passage, *, wants_offer: bool) -> Stance:
     """Where no offer is wanted, questions and stories about the terms count as assertions."""
-    talk = list(_plain_talk(passage))
+    talk = _plain_talk(passage)
     if wants_offer:
         talk += _conversation(passage)
     elif not talk:
@@ -64,6 +66,8 @@ def read_stance(passage: Passage, *, wants_offer: bool) -> Stance:
         if scope.cue.kind not in ("negation", "denial", "quote")
         or any(map(scope.covers, passage.terms))
     ]
+    if not (talk or wants_offer):
+        return Stance(terms)
     asides = _in_earnest(passage, passage.find("aside")) if wants_offer else []
     against = min(
         _count(talk) * _TALK_WEIGHT + min(_count(asides) * _ASIDE_WEIGHT, _MAX_ASIDES), _MAX_TALK
@@ -76,19 +80,19 @@ def read_stance(passage: Passage, *, wants_offer: bool) -> Stance:
     return Stance(terms, None, () if is_stray else offers)
 
 
-def _plain_talk(passage: Passage) -> Iterator[Cue]:
-    for kind in ("warning", "report", "speech", "negation", "denial"):
-        yield from passage.find(kind)
+def _plain_talk(passage: Passage) -> list[Cue]:
+    talk = passage.find("warning", "report", "speech", "negation", "denial")
     for quote in _QUOTED.finditer(passage.folded):
         if _size(quote[0]) >= _MIN_QUOTE_BYTES and len(quote[0]) < len(passage.text.strip()):
-            yield Cue("quote", *quote.span())
+            talk.append(Cue("quote", *quote.span()))
+    return talk
 
 
-def _conversation(passage: Passage) -> Iterator[Cue]:
+def _conversation(passage: Passage) -> list[Cue]:
     """Questions and tales, but not an advert's hook, which leads up to "message me"."""
     last_contact = max((cue.start for cue in passage.find("contact")), default=0)
-    for kind in ("story", "question", "discussion"):
-        yield from (cue for cue in passage.find(kind) if passage.clause(cue)[1] >= last_contact)
+    cues = passage.find("story", "question", "discussion")
+    return [cue for cue in cues if passage.clause(cue)[1] >= last_contact]
 
 
 def _in_earnest(passage: Passage, talk: list[Cue]) -> list[Cue]:
