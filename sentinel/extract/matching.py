@@ -5,11 +5,12 @@ their box. So a box that turns out to hold several dated bodies is split.
 """
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from sentinel.extract.conventions import HEADINGS
 from sentinel.extract.fields import read_date
 from sentinel.extract.layout import MAX_CLIMB, MAX_ROWS
 from sentinel.extract.scope import MAX_TRIES
@@ -37,8 +38,20 @@ def matches(tree: LexborHTMLParser, template: Template) -> list[Match]:
 def _with_bodies(posts: list[LexborNode], template: Template) -> list[Match]:
     if len(posts) > MAX_POST_DEPTH:
         posts = [post for post in posts if not _is_too_deep(post)]
-    bodies = (post.css_first(template.body) for post in posts)
+    bodies = (_body(post, template.body) for post in posts)
     return [Match(post, body, template) for post, body in zip(posts, bodies, strict=True) if body]
+
+
+def _body(post: LexborNode, selector: str) -> LexborNode | None:
+    """A first post's subject may be in the same kind of box as its text."""
+    first = post.css_first(selector)
+    if first is None or not _is_in_heading(first):
+        return first
+    return next(filterfalse(_is_in_heading, post.css(selector)), first)
+
+
+def _is_in_heading(node: LexborNode) -> bool:
+    return node.tag in HEADINGS or ((box := node.parent) is not None and box.tag in HEADINGS)
 
 
 def _split(box: LexborNode, template: Template) -> list[Match]:

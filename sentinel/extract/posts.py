@@ -78,7 +78,10 @@ def thread_title(doc: Document) -> str | None:
         for text in (one_line(node), " ".join(node.text(deep=False).split()))
         if text and text in title and text not in site
     ]
-    headings.sort(key=lambda heading: -len(heading[0]))
+    # Of two main headings, the site's own comes first.
+    main = list(dict.fromkeys(text for text, node in headings if node.tag == "h1"))
+    masthead = main[0] if len(main) > 1 and main[-1] not in main[0] else None
+    headings.sort(key=lambda heading: (heading[0] == masthead, -len(heading[0])))
     subject = next((text for text, node in headings if not _is_masthead(doc, node)), "")
     # Only beside the site's name is it clear that the declared title is the page's own.
     is_own = site and site not in declared and declared in title

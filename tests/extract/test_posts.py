@@ -269,6 +269,8 @@ def test_the_title_is_not_the_forums_name():
         '<h2><span class="label">Solved</span> Help</h2>'
     )
     assert thread_title(page(html)) == "Help"
+    html = "<title>The Big Garden Forum: Help</title><h1>The Big Garden Forum</h1><h1>Help</h1>"
+    assert thread_title(page(html)) == "Help"
 
 
 @pytest.mark.parametrize(
