@@ -31,6 +31,12 @@ INLINE_LABELS = frozenset({"b", "em", "label", "span", "strong"})
 LABELLED = re.compile(r"[^\d:：]{1,14}[:：]")
 # "Posted: 3 May 2026 10:00" can go on with a subject or a list of buttons.
 BYLINE = re.compile(rf"{LABELLED.pattern}.{{6,30}}\d:\d\d")
+LINE_TAGS = frozenset({"div", "li", "p", "td"})
+# Without an address, "From:" more often says where a member lives.
+NAME_LINE = re.compile(
+    rf"\s*(?:(?:{'|'.join(sorted(AUTHOR_LABELS))}|posted by) ?[:：]\s*\w|from:.+(?:@| at ))",
+    re.IGNORECASE,
+)
 IMPRINTS = ("©", "Copyright", "Powered by")
 LABEL_TAGS = frozenset({"-text", "b", "dt", "label", "span", "strong", "td", "th"})
 # What a label, a name or a date takes from the prose of the elements around it.
@@ -122,7 +128,7 @@ def _survey(doc: Document, seen: Counter[tuple[str, str]], indented: bool) -> Pa
         if not aside and _is_date(block):
             page.dates.append(block.index)
             page.prose[block.index] = -CHROME
-        elif not aside and block.text and _is_author(block, label):
+        elif not aside and block.text and (_is_author(block, label) or _is_name_line(block)):
             page.authors.append(block.index)
             page.prose[block.index] = -CHROME
         elif block.tag != "p" and _is_subject(block, title):
@@ -236,6 +242,13 @@ def _is_author(block: Block, label: str) -> bool:
     role = block.own_role
     around = block.parent.role if block.parent and block.parent.size <= MAX_NAME else 0
     return bool((role | around) & Role.AUTHOR) and not role & (Role.PROFILE_DETAIL | Role.FURNITURE)
+
+
+def _is_name_line(block: Block) -> bool:
+    """Whether it is a line of a message's head, such as "Author: Ann"."""
+    if block.size > MAX_NAME or block.children > 2 or block.tag not in LINE_TAGS:
+        return False
+    return bool(NAME_LINE.match(block.node.text() if block.children else block.text))
 
 
 def _heads_a_post(heading: Block) -> bool:

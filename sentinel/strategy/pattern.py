@@ -9,7 +9,7 @@ from sentinel.errors import InputError
 from sentinel.strategy.urls import MAX_URL_LENGTH, split_url
 
 PLACEHOLDERS = {
-    "id": r"(?!0+(?!\d))\d{1,18}(?!\d)",  # A numeric ID; counting never gives out 0.
+    "id": r"(?!00?(?!\d))\d{1,18}(?!\d)",  # A numeric ID; only padded ones start at zero.
     "key": r"(?!index\d*\.)[^/?]+?(?<!\.php)",  # Any other ID.
     "slug": r"[^/?]*?",  # A title.
     "n": r"\d+",  # Another number, such as a board's.

@@ -1,5 +1,7 @@
 """What is learnt from forums of many forms, and what a first crawl then costs and collects."""
 
+import re
+
 import pytest
 
 from sentinel.errors import InputError, SiteTrouble
@@ -167,8 +169,9 @@ def test_a_members_only_forum_asks_for_a_login(store):
     assert raised.value.health == "login"
 
 
-def board_site(threads):
+def board_site(threads, named=str):
     """Boards that each count their threads from 1, and that open on their last page."""
+    names = {named(number) for number in range(1, 13)}
 
     def handler(hit):
         parts = hit.path.strip("/").split("/")
@@ -180,13 +183,13 @@ def board_site(threads):
         if name.startswith("index"):
             page = int(name[5:] or 3)
             rows = "".join(
-                f'<li><a href="/b/{board}/{n}.html">A long talk on {board}, number {n}</a></li>'
+                f'<li><a href="/b/{board}/{named(n)}.html">A long talk on {board}, number {n}</a>'
                 for n in range(4 * page - 3, 4 * page + 1)
             )
             older = f'<a href="/b/{board}/index{page - 1}.html">‹ Previous</a>' * (page > 1)
             newer = f'<a href="/b/{board}/index{page + 1}.html">Next ›</a>' * (page < 3)
             return f"<ul>{rows}</ul>{older}{newer}"
-        if not name.isdigit() or int(name) > 12:
+        if name not in names:
             return None
         return f"<h1>{board} {name}</h1>" + "".join(
             f'<div class="post" id="p{n}"><b class="author">member{n}</b>'
@@ -198,7 +201,39 @@ def board_site(threads):
     return handler
 
 
-def test_boards_that_count_for_themselves_and_backwards_lose_no_thread(store):
-    crawl = Offline(store, board_site(["bees", "boats", "bread"])).run()
+def titled(number):
+    return f"about-{'abcdefghijklm'[number] * 3}"
+
+
+@pytest.mark.parametrize("named", [str, titled, lambda number: f"{number - 1:05}"])
+def test_boards_that_name_threads_alike_and_page_backwards_lose_no_thread(store, named):
+    crawl = Offline(store, board_site(["bees", "boats", "bread"], named)).run()
     assert len({post.thread_id for post in crawl.posts()}) == 36
     assert len(crawl.posts()) == 108
+
+
+def message_board(hit):
+    """One message to a page, under a head like a letter's."""
+    if hit.path == "/":
+        link = '<li><a href="/m{0:04}.html">Some thoughts on the garden, part {0}</a></li>'
+        return "".join(map(link.format, range(20)))
+    if not (found := re.fullmatch(r"/m(00[01]\d)\.html", hit.path)):
+        return None
+    number = int(found[1])
+    return (
+        f"<h1>Part {number}</h1><ul><li><em>Author</em>: member{number}</li>"
+        f"<li><em>Date</em>: 2026-03-{number + 1:02} 10:00</li></ul>"
+        f"<pre>The roses in bed {number} did well this year, despite the frost.</pre>"
+    )
+
+
+def test_a_board_with_one_message_to_a_page(store):
+    crawl = Offline(store, message_board).run()
+    assert {post.author for post in crawl.posts()} == {f"member{n}" for n in range(20)}
+    assert crawl.site.layout.strategy == "links"
+
+
+def test_a_forum_without_readable_posts_does_not_pass_for_a_quiet_one(store, caplog):
+    crawl = Offline(store, lambda hit: "<p>Welcome to the club.</p>").run()
+    assert "shows posts that Sentinel can read" in crawl.site.last_problem
+    assert "site spider" in caplog.text

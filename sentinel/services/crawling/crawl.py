@@ -1,5 +1,6 @@
 """The crawl of one leased site: what to fetch next, and recording what came of it."""
 
+import logging
 from collections import Counter
 from datetime import datetime, timedelta
 from urllib.parse import urljoin
@@ -23,11 +24,17 @@ from sentinel.strategy.ids import REACH
 from sentinel.strategy.schedule import note_changes, reschedule
 from sentinel.strategy.urls import page_key
 
+logger = logging.getLogger(__name__)
+
 # How far past the highest thread an update counts; a first or whole crawl goes further.
 UPDATE_REACH = 15
 # One conditional request in this many is sent plainly, to check the server's honesty.
 AUDIT_EVERY = 4
 DELAY_SMOOTHING = 0.1
+NO_POSTS = (
+    "no page of this forum shows posts that Sentinel can read. If it has any, give "
+    "post_selector and body_selector, or store its pages whole with the site spider"
+)
 
 
 class Crawl:
@@ -189,6 +196,8 @@ class Crawl:
         site = self.site
         set_health(self.store, site, "ok", None, now)
         self._last_looked = site.last_success
+        if site.kind == "forum" and not (site.layout and site.layout.pattern):
+            self._check_for_posts(now)
         if complete and site.crawled_at is None:
             posts = self.store.count(Post, {"site": site.id})
             findings = self.store.count(Finding, {"site": site.id, "flagged": True})
@@ -198,6 +207,12 @@ class Crawl:
             )
             site.crawled_at = now
         return False
+
+    def _check_for_posts(self, now: datetime) -> None:
+        """A forum whose posts cannot be read must not pass for a quiet one."""
+        if not self.store.values(Post, ["id"], {"site": self.site.id}, limit=1):
+            self.site.last_problem = f"{now:%Y-%m-%d %H:%M} {self.site.url}: {NO_POSTS}"
+            logger.warning("%s: %s", self.site.id, NO_POSTS)
 
     def _audit(self, visit: Visit) -> None:
         page = visit.page

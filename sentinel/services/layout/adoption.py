@@ -27,6 +27,9 @@ def adopt_layout(store: Store, site: Site, layout: Layout) -> None:
         raise SiteTrouble(
             "redesign", f"no threads are at {old.pattern}, and none were found elsewhere"
         )
+    if old and old.pattern == layout.pattern and not layout.count_pattern:
+        # The scope is a part of every post's identity.
+        layout.id_scope = old.id_scope
     site.layout = layout
     site.progress.learnt_with = _terms(store, site)
     site.progress.relearnt |= old is not None and old != layout

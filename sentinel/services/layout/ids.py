@@ -1,5 +1,6 @@
 """Learning whether a forum's thread IDs can be counted, and how it answers for a missing one."""
 
+import re
 from collections.abc import Mapping
 from itertools import pairwise
 from statistics import median
@@ -19,6 +20,7 @@ from sentinel.strategy.pattern import UrlPattern
 LOWEST_DENSITY = 0.25
 DENSITY_PROBES = 8
 NEWEST = 20
+WORDS = re.compile(r"[^\W\d]{2}[-_+][^\W\d]{2}|%")
 
 
 def choose_strategy(finder: ThreadFinder, layout: Layout, candidate: Candidate) -> Step[None]:
@@ -40,13 +42,15 @@ def choose_strategy(finder: ThreadFinder, layout: Layout, candidate: Candidate) 
     # A thread of a board other than number 1 shows best whether the board's number matters.
     values, doc = max(known, key=lambda pair: (bool(texts(pair[1])), "1" not in pair[0].values()))
     counted = None
-    for guess in count_patterns(pattern, _least_alike(candidate, values)):
+    # Counting writes 42 where such a forum writes 00042.
+    is_padded = any(key.startswith("0") for key in candidate.links)
+    for guess in () if is_padded else count_patterns(pattern, _least_alike(candidate, values)):
         url = address(guess, values)
         if texts((yield from sample.fetch([url])).get(url))[:1] == texts(doc)[:1]:
             counted = guess
             break
 
-    if counted is None and pattern.numeric:
+    if counted is None and (pattern.numeric or _keys_are_titles(candidate)):
         layout.id_scope = _board_placeholder(candidate)
     ids = sorted(map(int, candidate.links)) if pattern.numeric else []
     unused = str(3 * int(median(ids)) + 100_003) if ids else values["id"][::-1]
@@ -88,10 +92,15 @@ def _values(candidate: Candidate) -> list[dict[str, str]]:
 def _board_placeholder(candidate: Candidate) -> str | None:
     """A part that the address cannot do without, and that many threads share, is their board."""
     matches = _values(candidate)
-    for name in matches[0]:
-        if name != "id" and 1 < len({values[name] for values in matches}) <= len(matches) / 2:
-            return name
-    return None
+    counts = {name: len({values[name] for values in matches}) for name in matches[0]}
+    shared = (name for name, count in counts.items() if 1 < count <= len(matches) / 2)
+    # Of a category and a board, the board has more names.
+    return max(shared, key=counts.__getitem__, default=None)
+
+
+def _keys_are_titles(candidate: Candidate) -> bool:
+    """Threads in two boards can have one title, but never one random key."""
+    return 2 * sum(bool(WORDS.search(key)) for key in candidate.links) > len(candidate.links)
 
 
 def _learn_missing(
