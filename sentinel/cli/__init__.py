@@ -13,7 +13,7 @@ COMMANDS = {
     "demo": "Crawl a small bundled forum and print its findings.",
     "inspect": "Show what Sentinel learns from a sample of a forum.",
     "crawl": "Run a spider, as `scrapy crawl` does, from any folder.",
-    "site": "Add, list, pause or remove watched sites.",
+    "site": "Add, list, pause, resume or remove watched sites.",
     "status": "Show each site's health, coverage and schedule.",
     "alert": "Manage alert channels and their outbox.",
     "topic": "Add, learn, evaluate or list topics.",
@@ -46,6 +46,15 @@ class Commands(click.Group):
         command: click.Command = import_module(f"{__name__}.{cmd_name}").command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        try:
+            return super().resolve_command(ctx, args)
+        except click.NoSuchCommand as error:
+            # Click suggests only the commands that are loaded.
+            raise click.NoSuchCommand(error.command_name, None, COMMANDS, ctx) from None
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
@@ -63,4 +72,5 @@ def main() -> None:
     """Monitor forums and sites.
 
     SENTINEL_STORE names the store: a file path or a mongodb:// URI with a database name.
+    By default it is a file in your data folder, which `sentinel doctor` names.
     """

@@ -11,6 +11,7 @@ from sentinel.model.arguments import parse_duration
 from sentinel.services import alerts, channels
 from sentinel.store import open_store
 
+NO_CHANNEL = "There is no channel yet. Add one with: sentinel alert add URL"
 COLUMNS = ["name", "service", "min_severity", "digest_seconds", "waiting", "error"]
 
 
@@ -55,7 +56,7 @@ def list_() -> None:
             }
             for channel in channels.list_channels(store)
         ]
-    print_rows(rows, COLUMNS)
+    print_rows(rows, COLUMNS, empty=NO_CHANNEL)
 
 
 @command.command()
@@ -76,8 +77,10 @@ def test(name: str | None) -> None:
     with open_store() as store:
         chosen = [channels.get_channel(store, name)] if name else channels.list_channels(store)
     if not chosen:
-        raise InputError("There is no channel yet. Add one with: sentinel alert add URL")
-    errors = {channel.id: channels.send_test(channel) for channel in chosen}
+        raise InputError(NO_CHANNEL)
+    errors = {
+        channel.id: channels.send_test(channel) for channel in with_progress(chosen, "Sending")
+    }
     rows = [{"name": key, "sent": not error, "error": error} for key, error in errors.items()]
     print_rows(rows, ["name", "sent", "error"])
     if any(errors.values()):

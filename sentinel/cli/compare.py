@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from sentinel.cli.output import print_rows, with_progress
+from sentinel.cli.output import print_rows, with_progress, working
 from sentinel.errors import InputError
 from sentinel.services.works_files import compare_files, compare_texts
 from sentinel.tables import read_rows
@@ -25,7 +25,9 @@ def command(file: Path, other: Path | None) -> None:
     plain text or HTML; then the Jaccard scores of their links and terms are given too.
     """
     if other is not None:
-        _print([compare_files(file, other)], ["link_score", "term_score", *COLUMNS])
+        with working("Comparing"):
+            comparison = compare_files(file, other)
+        _print([comparison], ["link_score", "term_score", *COLUMNS])
     else:
         _print(with_progress(_compare_rows(file), "Comparing"), COLUMNS)
 

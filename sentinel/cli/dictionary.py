@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import click
 
-from sentinel.cli.output import print_rows
+from sentinel.cli.output import print_rows, tell, working
 from sentinel.services.dictionaries import EDICT_URL, Source, install_edict, sources
 
 
@@ -26,8 +26,10 @@ def install(source: str) -> None:
 
     SOURCE names a file or another address to take it from.
     """
-    click.echo(f"Reading {source}", err=True)
-    _print(install_edict(source))
+    tell(f"Reading {source}")
+    with working("Installing"):
+        installed = install_edict(source)
+    _print(installed)
 
 
 def _print(*listed: Source) -> None:

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import click
 
-from sentinel.cli.output import print_rows
+from sentinel.cli.output import print_rows, working
 from sentinel.config import store_location
 from sentinel.services.doctor import run_checks
 
@@ -17,6 +17,7 @@ def command(context: click.Context, send: bool) -> None:
 
     Exits with status 1 if a check fails. A warning does not count as a failure.
     """
-    checks = list(run_checks(store_location(), send=send))
+    with working("Checking"):
+        checks = list(run_checks(store_location(), send=send))
     print_rows(map(asdict, checks), ["check", "state", "detail", "remedy"])
     context.exit(1 if any(check.state == "failed" for check in checks) else 0)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from sentinel.cli.export import states_option
-from sentinel.cli.filters import filter_options
+from sentinel.cli.filters import filter_options, warn_of_misnamed
 from sentinel.cli.output import with_progress
 from sentinel.model.filters import Filters
 from sentinel.model.findings import State
@@ -33,6 +33,7 @@ def command(
     if not ids and not states:
         states = ("open", "confirmed")
     with open_store() as store:
+        warn_of_misnamed(store, filters)
         matches = select_findings(store, filters, states, [resolve(store, typed) for typed in ids])
         rows = with_progress(finding_rows(store, matches), "Archiving")
         case = write_case(store, rows, output)

@@ -8,7 +8,7 @@ from typing import BinaryIO, get_args
 
 import click
 
-from sentinel.cli.filters import filter_options
+from sentinel.cli.filters import filter_options, warn_of_misnamed
 from sentinel.cli.output import with_progress
 from sentinel.config import store_location
 from sentinel.errors import InputError
@@ -54,6 +54,7 @@ def command(
     if file_format is None and output:
         file_format = _format_of(output)
     with open_store() as store, _destination(output, force) as file:
+        warn_of_misnamed(store, filters)
         rows = export_rows(store, kind, filters, states)
         counted = rows if file.isatty() else with_progress(rows, "Exporting")
         if file_format == "csv":

@@ -6,10 +6,12 @@ from typing import Any
 
 import click
 
-from sentinel.model.filters import parse_filters
+from sentinel.cli.output import tell
+from sentinel.model.filters import Filters, parse_filters
+from sentinel.store import Store
 
 OPTIONS = {
-    "site": ("SITE", "Only this site, as `sentinel status` names it."),
+    "site": ("SITE", "Only this site, as `sentinel status` or its import names it."),
     "topic": ("NAME", "Only posts with a finding for this topic."),
     "language": ("CODE", "Only this language: en, zh, ja, ..."),
     "author": ("NAME", "Only this author."),
@@ -29,3 +31,13 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
     for name, (metavar, description) in reversed(OPTIONS.items()):
         click.option(f"--{name}", metavar=metavar, help=description)(with_filters)
     return with_filters
+
+
+def warn_of_misnamed(store: Store, filters: Filters) -> None:
+    if filters == Filters():
+        return
+    # It loads topics and search, which would double the start of an unfiltered export.
+    from sentinel.services.misnamed import misnamed
+
+    for message in misnamed(store, filters):
+        tell(f"Warning: {message}")

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from sentinel.cli.crawl import PASS_ON, run_spider
-from sentinel.cli.output import plain, print_rows, print_table
+from sentinel.cli.crawl import PASS_ON, ScrapyCommand, run_spider
+from sentinel.cli.output import plain, print_rows, print_table, working
 
 
-@click.command("inspect", context_settings=PASS_ON)
+@click.command("inspect", cls=ScrapyCommand, context_settings=PASS_ON)
 @click.argument("url")
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def command(url: str, arguments: tuple[str, ...]) -> None:
@@ -21,7 +21,9 @@ def command(url: str, arguments: tuple[str, ...]) -> None:
     with TemporaryDirectory() as folder:
         result = Path(folder, "learnt.jsonl")
         scratch = ("-s", f"SENTINEL_STORE={folder}/store.db", "-O", str(result))
-        if status := run_spider("inspect", "-a", f"url={url}", *arguments, *scratch):
+        with working("Reading about 20 pages, at the site's pace"):
+            status = run_spider("inspect", "-a", f"url={url}", *arguments, *scratch)
+        if status:
             raise SystemExit(status)
         learnt = json.loads(result.read_bytes())
     if sys.stdout.isatty():

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from functools import cache
@@ -18,40 +18,63 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 TABLE_ROWS = 500
+# Room for an ID, a time or a short site name, which are of no use in pieces.
+UNBROKEN_WIDTH = 16
+COLUMN_GAP = 2
 # Crawled text must not reach the terminal as escape sequences.
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
 
-def print_rows(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> None:
-    """Print each row as a JSON line or, on a terminal, its `columns` in a table."""
-    if sys.stdout.isatty():
+def print_rows(
+    rows: Iterable[Mapping[str, Any]], columns: Sequence[str], *, empty: str | None = None
+) -> None:
+    """Print each row as a JSON line or, on a terminal, its `columns` in a table.
+
+    Without rows, the person is told `empty`.
+    """
+    if empty and not (rows := list(rows)):
+        tell(empty)
+    elif sys.stdout.isatty():
         print_table(rows, columns)
-        return
-    for row in rows:
-        sys.stdout.buffer.write(msgspec.json.encode(row) + b"\n")
+    else:
+        for row in rows:
+            sys.stdout.buffer.write(msgspec.json.encode(row) + b"\n")
 
 
 def print_table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> None:
+    """Where the terminal is too narrow for the columns, each row becomes a block of lines."""
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
-    remaining = iter(rows)
+    console, remaining = Console(), iter(rows)
     while chunk := list(islice(remaining, TABLE_ROWS)):
-        table = Table(*(Column(name, overflow="fold") for name in columns), box=box.SIMPLE_HEAD)
-        for row in chunk:
-            table.add_row(*(Text(_cell(row.get(name))) for name in columns))
-        Console().print(table)
+        cells = [[Text(_cell(row.get(name))) for name in columns] for row in chunk]
+        widths = (
+            max(len(name), *(row[number].cell_len for row in cells))
+            for number, name in enumerate(columns)
+        )
+        if sum(min(width, UNBROKEN_WIDTH) + COLUMN_GAP for width in widths) <= console.width:
+            headed = (Column(name, overflow="fold") for name in columns)
+            table = Table(*headed, box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), pad_edge=False)
+            for row in cells:
+                table.add_row(*row)
+        else:
+            table = Table.grid(
+                Column(style="bold"), Column(overflow="fold"), padding=(0, COLUMN_GAP)
+            )
+            for row in cells:
+                for name, cell in zip(columns, row, strict=True):
+                    if cell:
+                        table.add_row(name, cell)
+                table.add_row()
+        console.print(table)
 
 
 def with_progress(items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
     """The items, counted on standard error when that is a terminal."""
-    if not sys.stderr.isatty():
-        return items
-    from rich.progress import track
-
-    return track(items, label, total=total, console=_messages(), transient=True)
+    return _tracked(items, label, total) if sys.stderr.isatty() else items
 
 
 def working(label: str) -> AbstractContextManager[object]:
@@ -67,6 +90,15 @@ def tell(message: str) -> None:
 
 def plain(text: str) -> str:
     return CONTROLS.sub(" ", text)
+
+
+def _tracked(items: Iterable[T], label: str, total: int | None) -> Iterator[T]:
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    # A stream has no total, so a share and a remaining time would show nothing.
+    columns = (label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=_messages(), transient=True) as progress:
+        yield from progress.track(items, total)
 
 
 @cache

@@ -5,9 +5,11 @@ from dataclasses import asdict
 
 import click
 
+from sentinel.cli.filters import warn_of_misnamed
 from sentinel.cli.output import print_rows, with_progress
 from sentinel.errors import InputError
 from sentinel.model.arguments import parse_duration
+from sentinel.model.filters import Filters
 from sentinel.model.record import utc_now
 from sentinel.services.prune import prune
 from sentinel.store import open_store
@@ -28,6 +30,7 @@ def command(older_than: str, site: str | None, dry_run: bool) -> None:
     cutoff = utc_now() - period
     totals = Counter(posts=0, findings=0, spared=0)
     with open_store() as store:
+        warn_of_misnamed(store, Filters(site=site))
         for pruned in with_progress(prune(store, cutoff, site=site, dry_run=dry_run), "Pruning"):
             totals.update(asdict(pruned))
     row = {"before": cutoff, **totals, "removed": not dry_run}

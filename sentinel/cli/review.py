@@ -7,7 +7,8 @@ from typing import Any, get_args
 
 import click
 
-from sentinel.cli.output import print_rows, print_table
+from sentinel.cli.filters import warn_of_misnamed
+from sentinel.cli.output import print_rows, print_table, tell
 from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding, State, Verdict
 from sentinel.services import review
@@ -64,14 +65,14 @@ def command() -> None:
 def list_(view: View, page: int) -> None:
     """List the queue: a row for each campaign, with its best finding."""
     with open_store() as store:
+        warn_of_misnamed(store, Filters(site=view.site, topic=view.topic))
         entries = review.queue(store, view, limit=PAGE, skip=(page - 1) * PAGE)
     rows = [
         {"findings": one.size, "sites": one.sites, "verdicts": one.verdicts, **_summary(one.best)}
         for one in entries
     ]
-    print_rows(rows, ["campaign", "findings", "score", "topic", "sites", "excerpt"])
-    if not rows:
-        click.echo(f"No {view.state} findings here.", err=True)
+    columns = ["campaign", "findings", "score", "topic", "sites", "excerpt"]
+    print_rows(rows, columns, empty=f"No {view.state} findings here.")
 
 
 @command.command()
@@ -107,7 +108,9 @@ def contact(contact: str, page: int) -> None:
     with open_store() as store:
         mentions = mentions_of(store, contact, limit=PAGE, skip=(page - 1) * PAGE)
         found = findings_of(store, [mention.post for mention in mentions])
-        click.echo(f"Posts with this contact: {count_mentions(store, contact)}", err=True)
+        tell(f"Posts with this contact: {count_mentions(store, contact)}")
+    if not mentions:
+        tell("Write a contact as `sentinel review show` does, with its kind: qq:12345678")
     print_rows(map(_summary, found), ["key", "campaign", "state", "url", "excerpt"])
 
 
@@ -134,26 +137,41 @@ def reject(ids: Sequence[str], view: View, note: str | None) -> None:
 @click.argument("text")
 def note(typed: str, text: str) -> None:
     """Note something on a finding or a campaign. An empty text removes notes."""
-    _apply([typed], "noted", lambda store, target: review.set_note(store, target, text))
+    _apply(
+        [typed],
+        "noted",
+        lambda store, target: review.set_note(store, target, text),
+        "a campaign's note goes only to findings that have none",
+    )
 
 
 @command.command()
 @ids_argument
 def undo(ids: Sequence[str]) -> None:
     """Take back a finding's verdict, or the latest verdict within a campaign."""
-    _apply(ids, "reopened", review.undo)
+    _apply(ids, "reopened", review.undo, "it has no verdict")
 
 
 def _judge(ids: Sequence[str], verdict: Verdict, view: View, note: str | None) -> None:
-    _apply(ids, verdict, lambda store, one: review.give_verdict(store, one, verdict, view, note))
+    _apply(
+        ids,
+        verdict,
+        lambda store, target: review.give_verdict(store, target, verdict, view, note),
+        f"it has no {view.state} findings here. --state, --site and --topic choose others",
+    )
 
 
-def _apply(ids: Sequence[str], outcome: str, change: Callable[[Store, Where], int]) -> None:
+def _apply(
+    ids: Sequence[str], outcome: str, change: Callable[[Store, Where], int], why_not: str
+) -> None:
     with open_store() as store:
         # One mistyped ID changes nothing.
         targets = {typed: review.resolve(store, typed) for typed in ids}
         rows = [{"id": typed, outcome: change(store, target)} for typed, target in targets.items()]
     print_rows(rows, ["id", outcome])
+    for row in rows:
+        if not row[outcome]:
+            tell(f"{row['id']} is unchanged: {why_not}.")
 
 
 def _summary(finding: Finding) -> dict[str, Any]:

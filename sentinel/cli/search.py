@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from sentinel.analysis.translation.translator import LANGUAGES
-from sentinel.cli.filters import filter_options
+from sentinel.cli.filters import filter_options, warn_of_misnamed
 from sentinel.cli.output import CONTROLS, print_rows, with_progress
 from sentinel.errors import InputError
 from sentinel.model.filters import Filters, post_date
@@ -36,6 +36,7 @@ def command(
     if bool(words) == bool(queries):
         raise click.UsageError("Give either a QUERY or --queries FILE.")
     with open_store() as store:
+        warn_of_misnamed(store, filters)
         searcher = Searcher(store)
 
         def answer(query: str) -> Results:
@@ -92,7 +93,7 @@ def _hit_row(hit: Hit) -> dict[str, Any]:
 
 
 def _show(results: Results) -> None:
-    _line(f"{results.query}: {len(results.hits) or 'no'} found", bold=True)
+    _line(f"{results.query}: {len(results.hits) or 'nothing'} found", bold=True)
     for translation in results.translations:
         _line(f"  {translation.word} → {translation.language}: {', '.join(translation.senses)}")
     for note in results.notes:

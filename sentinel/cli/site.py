@@ -15,7 +15,7 @@ NAMES = click.argument("names", metavar="SITE...", nargs=-1, required=True)
 
 @click.group("site")
 def command() -> None:
-    """Manage the sites that `scrapy crawl monitor` watches."""
+    """Manage the sites that `sentinel crawl monitor` watches."""
 
 
 @command.command()
@@ -49,17 +49,28 @@ def list_sites() -> None:
         | {"health": site.health, "budget": site.options.budget, "options": site.options}
         for site in watched
     )
-    print_rows(rows, ["site", "kind", "watch", "health", "budget", "url"])
+    empty = "No site is watched. Add one with `sentinel site add URL`."
+    print_rows(rows, ["site", "kind", "watch", "health", "budget", "url"], empty=empty)
 
 
 @command.command()
 @NAMES
 def pause(names: tuple[str, ...]) -> None:
-    """Stop visiting sites until `sentinel site add` resumes them."""
+    """Stop visiting sites until they are resumed or added again."""
     with open_store() as store:
         for site in [sites.find_site(store, name) for name in names]:
             sites.set_watch(store, site, "paused")
             click.echo(f"Paused {site.id}")
+
+
+@command.command()
+@NAMES
+def resume(names: tuple[str, ...]) -> None:
+    """Visit paused sites again."""
+    with open_store() as store:
+        for site in [sites.find_site(store, name) for name in names]:
+            sites.set_watch(store, site, "on")
+            click.echo(f"Watching {site.id} as a {site.kind}")
 
 
 @command.command()

@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import click
 
-from sentinel.cli.output import plain, print_rows
+from sentinel.cli.output import print_rows, tell, with_progress
 from sentinel.model.record import utc_now
 from sentinel.services.alerts import deliver, failing_channels
 from sentinel.services.status import report_stalled, site_statuses
@@ -32,13 +32,12 @@ def command() -> None:
         report_stalled(store, utc_now())
         statuses = site_statuses(store, utc_now())
         if any(status.health == "stalled" for status in statuses):
-            list(deliver(store))
+            list(with_progress(deliver(store), "Sending alerts"))
         problems = [f"{s.site}: {s.health}: {s.detail}" for s in statuses if s.is_wrong]
         problems += failing_channels(store)
-    print_rows(map(asdict, statuses), COLUMNS)
-    if not statuses:
-        click.echo("No sites yet. Add one with `sentinel site add URL`.", err=True)
+    empty = "No sites yet. Add one with `sentinel site add URL`."
+    print_rows(map(asdict, statuses), COLUMNS, empty=empty)
     for problem in problems:
-        click.echo(plain(problem), err=True)
+        tell(problem)
     if problems:
         raise SystemExit(1)

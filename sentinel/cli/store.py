@@ -1,10 +1,8 @@
 """`sentinel store`: moves everything between the embedded store and MongoDB."""
 
-from functools import partial
-
 import click
 
-from sentinel.cli.output import print_rows
+from sentinel.cli.output import print_rows, tell, working
 from sentinel.services.transfer import copy_store
 
 
@@ -22,6 +20,7 @@ def copy(source: str, target: str) -> None:
     Each is a file path or a mongodb:// URI with a database name. Stop the crawls first. If the
     copy is interrupted, the same command finishes it.
     """
-    sizes = copy_store(source, target, report=partial(click.echo, err=True))
+    with working("Working"):
+        sizes = copy_store(source, target, report=tell)
     rows = [{"collection": name, "records": size} for name, size in sizes.items()]
     print_rows(rows, ["collection", "records"])

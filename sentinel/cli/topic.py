@@ -39,8 +39,10 @@ def describe(name: str, file: str) -> None:
     """Start a topic from a paragraph that says what to look for; - is standard input."""
     from sentinel.services.learning import describe_topic
 
-    with open_store() as store:
-        _report(describe_topic(store, name, read_text(file)))
+    description = read_text(file)
+    with open_store() as store, working("Choosing terms"):
+        topic = describe_topic(store, name, description)
+    _report(topic)
 
 
 @command.command()
@@ -134,11 +136,10 @@ def suggest(name: str, limit: int) -> None:
     """List new terms that mark out the topic's confirmed findings."""
     from sentinel.services.learning import suggest_terms
 
-    with open_store() as store:
+    with open_store() as store, working("Comparing findings with other posts"):
         suggestions = suggest_terms(store, name, limit)
-    print_rows(map(asdict, suggestions), ["term", "weight", "confirmed", "others"])
-    if not suggestions:
-        click.echo("No suggestions yet. Confirm more findings with `sentinel review`.", err=True)
+    empty = "No suggestions yet. Confirm more findings with `sentinel review`."
+    print_rows(map(asdict, suggestions), ["term", "weight", "confirmed", "others"], empty=empty)
 
 
 @command.command()
@@ -187,7 +188,8 @@ def history(name: str) -> None:
     """List a topic's stored versions."""
     with open_store() as store:
         topics.require_topic(store, name)
-        print_rows(map(asdict, topics.topic_versions(store, name)), ["version", "saved_at"])
+        versions = map(asdict, topics.topic_versions(store, name))
+    print_rows(versions, ["version", "saved_at"], empty=f"Topic {name} is as it was shipped.")
 
 
 @command.command()

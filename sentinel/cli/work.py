@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from sentinel.cli.output import print_rows, with_progress
+from sentinel.cli.output import print_rows, tell, with_progress, working
 from sentinel.errors import InputError
 from sentinel.model.posts import Post
 from sentinel.services import works
@@ -59,8 +59,9 @@ def list_() -> None:
 @click.argument("names", nargs=-1, required=True)
 def remove(names: tuple[str, ...]) -> None:
     """Forget works and their copies. Reviewed findings stay."""
-    with open_store() as store:
+    with open_store() as store, working("Removing"):
         works.remove_works(store, names)
+    tell(f"Removed {', '.join(names)}.")
 
 
 @command.command()
@@ -69,7 +70,8 @@ def copies(name: str | None) -> None:
     """List known copies as live, removed or back, the most similar first."""
     with open_store() as store:
         works.work_names(store, name)
-        print_rows(ranked_copies(store, name), ["work", "similarity", "state", "url", "finding"])
+        columns = ["work", "similarity", "state", "url", "finding"]
+        print_rows(ranked_copies(store, name), columns, empty="No copies are known.")
 
 
 @command.command()
@@ -90,4 +92,5 @@ def _named_files(arguments: tuple[str, ...]) -> list[tuple[str, Path]]:
 
 
 def _print_works(rows: list[dict[str, object]]) -> None:
-    print_rows(rows, ["name", "characters", "copies", "added_at", "searched_at"])
+    empty = "No work is registered. Add one with `sentinel work add FILE`."
+    print_rows(rows, ["name", "characters", "copies", "added_at", "searched_at"], empty=empty)

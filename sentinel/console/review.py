@@ -16,10 +16,12 @@ from sentinel.console.pages import (
 )
 from sentinel.console.stores import current_store
 from sentinel.errors import InputError
+from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding, Verdict
 from sentinel.services import review
 from sentinel.services.choices import site_ids, subject_names
 from sentinel.services.dossiers import dossier, dossier_by_key, with_texts
+from sentinel.services.misnamed import misnamed
 from sentinel.services.review import IN_STATE, View
 
 pages = Blueprint("review", __name__)
@@ -36,6 +38,7 @@ def queue() -> Response:
         {"view": view, "counts": review.count_states(store, view), "campaigns": entries},
         matches={m.finding.id: m for m in with_texts(store, [e.best for e in entries.rows])},
         detail=_campaign(entries.rows[0].campaign, view, Window(MEMBERS)) if entries.rows else None,
+        notes=misnamed(store, Filters(site=view.site, topic=view.topic)),
         sites=site_ids(store),
         topics=subject_names(store),
     )

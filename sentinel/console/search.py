@@ -11,6 +11,7 @@ from sentinel.errors import InputError
 from sentinel.model.filters import Filters, parse_filters
 from sentinel.model.search import Results
 from sentinel.services.choices import site_ids, subject_names
+from sentinel.services.misnamed import misnamed
 from sentinel.services.search.searcher import Searcher
 
 pages = Blueprint("search", __name__)
@@ -35,6 +36,7 @@ def search() -> Response:
                     limit=window.skip + window.limit,
                     reader=request.args.get("reader") or None,
                 )
+                results.notes += misnamed(store, filters)
     except InputError as error:
         problem = str(error)
     data = {

@@ -65,12 +65,20 @@ def parse_url(text: str) -> str:
 def _parse_value(name: str, value: Any, hint: Any) -> Any:
     options = (hint, *get_args(hint))
     if isinstance(value, str) and timedelta in options:
-        return parse_duration(value)
+        try:
+            return parse_duration(value)
+        except InputError as error:
+            raise InputError(f"Bad value for {name}: {error}") from error
     if isinstance(value, str) and any(get_origin(option) is list for option in options):
         value = [item.strip() for item in value.split(",") if item.strip()]
     try:
         return msgspec.convert(value, hint, strict=False)
     except msgspec.ValidationError as error:
         choices = [option for option in get_args(hint) if isinstance(option, str)]
-        wanted = f"choose from {', '.join(choices)}" if choices else str(error)
+        wanted = f"choose from {', '.join(choices)}" if choices else _in_words(error)
         raise InputError(f"Bad value {value!r} for {name}: {wanted}") from error
+
+
+def _in_words(error: msgspec.ValidationError) -> str:
+    expected = str(error).partition(", got")[0]
+    return re.sub(r"Expected `int[^`]*`", "give a whole number", expected)

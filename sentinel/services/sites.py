@@ -66,7 +66,7 @@ def find_site(store: Store, name: str) -> Site:
     _check_text(name)
     site = store.get(Site, site_id(parse_url(name)) if "://" in name else name.rstrip("/"))
     if site is None:
-        raise InputError(f"There is no site {name!r}; `sentinel site list` shows the sites")
+        raise InputError(f"There is no site {name!r}; `sentinel status` shows the sites")
     return site
 
 

@@ -6,12 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from sentinel.model.filters import parse_filters
+from sentinel.model.filters import Filters, parse_filters
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
+from sentinel.services.ingest import Ingest
+from sentinel.services.misnamed import misnamed
 from sentinel.services.search.searcher import Searcher
 from sentinel.store import open_store
-from tests.support.commands import invoke
+from tests.support.commands import invoke, rows
 from tests.support.findings import flag, make_post
 
 
@@ -75,3 +77,66 @@ def test_a_term_without_straight_quotes_gets_the_remedy(line):
     message = invoke("topic", "add", "prizes", "-", stdin=f"[terms]\n{line}", status=1).stderr
     assert "line 2" in message
     assert "straight quotes" in message
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["review", "search discs", "export posts", "evidence -o case", "prune --older-than 1d"],
+)
+def test_a_mistyped_site_is_no_all_clear(store, command):
+    flag(store, make_post(1), make_post(2, site="dump"))
+    arguments = [*command.split(), "--site"]
+    mistyped = invoke(*arguments, "forum.exampel", status=int("evidence" in command))
+    assert "no site 'forum.exampel'. Known: dump, forum.example." in mistyped.stderr
+    assert "Warning" not in invoke(*arguments, "dump").stderr
+
+
+def test_only_names_that_nothing_has_are_misnamed(any_store):
+    Ingest(any_store).save([make_post(1, "The kayak is for sale, and it is red", site="dump")])
+    flag(any_store, make_post(2), topic="since-removed")
+    for topic in ["gambling", "since-removed"]:
+        assert misnamed(any_store, Filters(site="dump", topic=topic, language="en")) == []
+    site, topic, language = misnamed(any_store, Filters(site="d", topic="gamblin", language="cn"))
+    assert "Known: dump, forum.example." in site
+    assert "'gamblin'. Known: drugs, fraud, gambling" in topic
+    assert "'cn'" in language
+
+
+def test_a_verdict_that_changes_nothing_says_why(store):
+    [finding] = flag(store, make_post(1))
+    assert "no verdict" in invoke("review", "undo", finding.campaign).stderr
+    assert invoke("review", "confirm", finding.campaign).stderr == ""
+    assert "--state" in invoke("review", "reject", finding.campaign).stderr
+
+
+@pytest.mark.parametrize("command", ["site list", "alert list", "work list", "topic history drugs"])
+def test_an_empty_list_says_so_beside_its_output(command):
+    result = invoke(*command.split())
+    assert (result.stdout, result.stderr.count("\n")) == ("", 1)
+
+
+def test_a_paused_site_is_resumed_by_its_name():
+    invoke("site", "add", "http://forum.example/")
+    invoke("site", "pause", "forum.example")
+    invoke("site", "resume", "forum.example")
+    assert [site["watch"] for site in rows("site", "list")] == ["on"]
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "message"),
+    [
+        ("staus", 2, "Did you mean 'status'?"),
+        ("crawl -h", 0, "-a url="),
+        ("inspect -h", 0, "Nothing is stored"),
+        ("crawl forum http://127.0.0.1:1/", 2, "-a NAME=VALUE"),
+        ("crawl forum --url http://127.0.0.1:1/", 2, "-a NAME=VALUE"),
+        ("crawl forum -a url=http://127.0.0.1:1/ limit=5", 2, "Unexpected 'limit=5'"),
+        ("inspect http://127.0.0.1:1/ timezone=UTC", 2, "Unexpected 'timezone=UTC'"),
+        ("site add http://forum.example/ -a sweep=7", 1, "for sweep: '7' is not a duration"),
+        ("site add http://forum.example/ -a budget=5,000", 1, "budget: give a whole number\n"),
+        ("site add http://forum.example/ -a budget=3", 1, "give a whole number >= 24"),
+        ("review contact 12345678", 0, "qq:12345678"),
+    ],
+)
+def test_a_slip_gets_its_remedy(command, status, message):
+    assert message in invoke(*command.split(), status=status).output

@@ -83,6 +83,12 @@ def test_an_empty_store_says_what_to_do_next(any_store, console):
         assert texts(client.get(path), ".empty p") or path == "/topics"
 
 
+@pytest.mark.parametrize("address", ["/?topic=gamblin", "/search?q=x&topic=gamblin"])
+def test_a_mistyped_filter_is_named(console, address):
+    [page] = texts(console().test_client().get(address), "main")
+    assert "There is no topic or work 'gamblin'" in page
+
+
 @pytest.mark.parametrize(
     ("address", "status", "cause"),
     [
