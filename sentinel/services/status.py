@@ -119,7 +119,7 @@ def _sweep_note(site: Site, pages: int, overdue: int) -> str | None:
 
 def _stalled_note(site: Site) -> str:
     since = f"{_last_attended(site):%Y-%m-%d %H:%M} UTC"
-    return f"no job has served it since {since}; start `scrapy crawl monitor`"
+    return f"no job has served it since {since}; start `sentinel crawl monitor`"
 
 
 def _last_attended(site: Site) -> datetime:
