@@ -1,5 +1,8 @@
 """The `sentinel` command. A subcommand's module is imported only when it runs."""
 
+import errno
+import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -60,10 +63,27 @@ class Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Python reads bytes of another encoding as lone surrogates, which serve only as a path.
+        garbled = [word for word in ctx.args if word != word.encode(errors="replace").decode()]
         try:
-            return super().invoke(ctx)
+            result = super().invoke(ctx)
+            sys.stdout.flush()
         except SentinelError as error:
             raise click.ClickException(str(error)) from error
+        except UnicodeEncodeError as error:
+            if not garbled:
+                raise
+            raise click.ClickException(
+                f"{garbled[0]!r} is not UTF-8. Check the terminal's encoding, or rename the file."
+            ) from error
+        except OSError as error:
+            if error.errno not in {errno.ENOSPC, errno.EDQUOT}:
+                raise
+            # Or Python would try the rest of the buffer again as it exits.
+            with suppress(OSError):
+                sys.stdout.close()
+            raise click.ClickException(f"The output is incomplete: {error.strerror}") from error
+        return result
 
 
 @click.group("sentinel", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -17,6 +17,7 @@ from sentinel.model.rules import Rule
 
 NAME = re.compile(r"\w[\w.-]{0,63}")
 MAX_TERM_LENGTH = 200
+LAST_VERSION = 10**9
 # MongoDB keeps a version in one document of at most 16 MB.
 MAX_FILE_BYTES = 12_000_000
 SYNTAX_HINT = 'Give each term once, and put terms and texts in straight quotes: "free entry" = 2'
@@ -29,7 +30,7 @@ class Topic(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
     name: str
     description: str = ""
-    version: Annotated[int, msgspec.Meta(ge=1, le=10**9)] = 1
+    version: Annotated[int, msgspec.Meta(ge=1, le=LAST_VERSION)] = 1
     threshold: float = 1.0
     # Whether the semantic filter must find an offer in a text above the threshold.
     meaning: bool = True

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from sentinel.errors import InputError
 from sentinel.model.record import utc_now
 from sentinel.model.topics import (
+    LAST_VERSION,
     CurvePoint,
     Example,
     Topic,
@@ -63,7 +64,8 @@ def require_topic(store: Store, name: str) -> None:
 
 def topic_source(store: Store, name: str, version: int | None = None) -> str:
     """The text of a topic's file, as it is now or as it was at a version."""
-    if stored := _stored(store, name, version):
+    # No store can be asked for a number past 64 bits.
+    if abs(version or 0) <= LAST_VERSION and (stored := _stored(store, name, version)):
         return stored.source
     require_topic(store, name)
     source = _shipped()[name].read_text("utf-8") if name in _shipped() else None

@@ -15,6 +15,7 @@ from sentinel.services.search.searcher import Searcher
 from sentinel.store import open_store
 from tests.support.commands import invoke, rows
 from tests.support.findings import flag, make_post
+from tests.support.processes import program, run
 
 
 @pytest.fixture(autouse=True)
@@ -135,8 +136,25 @@ def test_a_paused_site_is_resumed_by_its_name():
         ("site add http://forum.example/ -a sweep=7", 1, "for sweep: '7' is not a duration"),
         ("site add http://forum.example/ -a budget=5,000", 1, "budget: give a whole number\n"),
         ("site add http://forum.example/ -a budget=3", 1, "give a whole number >= 24"),
+        ("search caf\udce9", 1, "is not UTF-8"),
+        ("export posts --site caf\udce9", 1, "is not UTF-8"),
+        ("topic accept drugs caf\udce9", 1, "is not UTF-8"),
+        (f"topic show drugs --version {10**30}", 1, "has no version"),
         ("review contact 12345678", 0, "qq:12345678"),
     ],
 )
 def test_a_slip_gets_its_remedy(command, status, message):
     assert message in invoke(*command.split(), status=status).output
+
+
+@pytest.mark.parametrize("command", ["topic list", "topic show drugs", "export posts --format csv"])
+def test_a_full_disk_is_named(command):
+    result = run("sh", "-c", f'"$0" {command} > /dev/full', program("sentinel"), check=False)
+    assert result.stderr == "Error: The output is incomplete: No space left on device\n"
+    assert result.status == 1
+
+
+def test_a_file_named_in_another_encoding_is_read():
+    Path("caf\udce9.csv").write_text("text\nA red kayak\n")
+    assert "rename the file" in invoke("import", "caf\udce9.csv", status=1).stderr
+    assert rows("import", "caf\udce9.csv", "--site", "dump")[0]["new"] == 1

@@ -56,7 +56,7 @@ def test_a_monitor_that_is_not_running_alerts_once(any_store, serve):
         leave_unattended(any_store, each)
     for _ in range(2):
         result = sentinel("status", check=False)
-        assert result.status == 1 and "start `scrapy crawl monitor`" in result.stderr
+        assert result.status == 1 and "start `sentinel crawl monitor`" in result.stderr
     assert titles() == [f"{site.id} is not being monitored"]
 
     with start_crawl("monitor"):

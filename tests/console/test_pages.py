@@ -97,6 +97,7 @@ def test_a_mistyped_filter_is_named(console, address):
         ("/post?id=gone", 404, "no such post"),
         ("/campaigns/c-0000", 404, "no such campaign"),
         ("/topics/gone", 400, "no topic 'gone'"),
+        (f"/topics/drugs?version={10**30}", 400, "has no version"),
         ("/static/app.py", 404, "not found"),
     ],
 )
