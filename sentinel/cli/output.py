@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -32,7 +32,10 @@ def print_rows(
 
     Without rows, the person is told `empty`.
     """
-    if empty and not (rows := list(rows)):
+    remaining = iter(rows)
+    first = list(islice(remaining, 1))
+    rows = chain(first, remaining)
+    if empty and not first:
         tell(empty)
     elif sys.stdout.isatty():
         print_table(rows, columns)
