@@ -49,6 +49,13 @@ def test_batches_miss_no_post_of_the_site_when_times_repeat(store, monkeypatch):
     assert store.values(Post, ["site"]) == [("b.example",)]
 
 
+def test_batches_double_up_to_a_limit(store, monkeypatch):
+    monkeypatch.setattr(selection, "BATCH", 2)
+    monkeypatch.setattr("sentinel.services.prune.LARGE_BATCH", 6)
+    store.put([make_post(n, first_seen=NOW + timedelta(seconds=n)) for n in range(23)])
+    assert [batch.posts for batch in prune(store, CUTOFF)] == [2, 2, 4, 6, 6, 3]
+
+
 def test_a_pruned_post_that_is_crawled_again_does_not_alert_again(store):
     add_channel(store, "json://127.0.0.1:9/")
     flag(store, make_post(1))
