@@ -383,3 +383,17 @@ def test_any_terms_give_spans_within_any_text(terms, original):
     for _, *span in Matcher([*terms, "赌博", "casino"]).find(text.text):
         start, end = text.span(*span)
         assert 0 <= start < end <= len(original)
+
+
+@pytest.mark.parametrize(
+    ("term", "text"),
+    [("mark六", "play mark6 now"), ("ca丶sino", "casino"), ("赌丶博", "网上赌丶博")],
+)
+def test_numerals_and_strokes_in_a_term_need_no_han_in_the_text(term, text):
+    assert [phrase for phrase, _, _ in Matcher([term]).find(text)] == [term]
+
+
+def test_chinese_terms_are_found_after_texts_without_any():
+    matcher = Matcher(["casino", "赌博"])
+    assert matcher.find("a casino") == [("casino", 2, 8)]
+    assert matcher.find("casino 赌博") == [("casino", 0, 6), ("赌博", 7, 9)]

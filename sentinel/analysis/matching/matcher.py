@@ -1,8 +1,9 @@
 """One pass over a text for any number of phrases."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import filterfalse
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
@@ -17,12 +18,42 @@ from sentinel.text.pinyin import EVERYDAY_READINGS
 # A phrase as it is listed, and its span in the normalised text.
 Match = tuple[str, int, int]
 
-ALL_HAN = re.compile(f"{folding.HAN.pattern}+")
+# Han, the syllabary that stands for its sounds, and the rare characters that some simplify to.
+MAY_HOLD_HAN = re.compile("[\u3400-\ua48c\U00020000-\U0003ffff]")
 NUMERALS = "一二三四五六七八九"
 AS_DIGITS = str.maketrans(NUMERALS, "123456789")
+NOT_ONLY_HAN = frozenset(NUMERALS + folding.STROKES)
 
 
 class Matcher:
+    def __init__(self, phrases: Iterable[str]) -> None:
+        self._han_phrases: list[str] = []
+        others: list[str] = []
+        for phrase in phrases:
+            (self._han_phrases if _needs_han(phrase) else others).append(phrase)
+        self._without_han = [_Index(others)] if others else []
+
+    def find(self, text: str) -> list[Match]:
+        """Every occurrence of a phrase in a normalised text, overlapping ones too, in order."""
+        may_hold_han = not text.isascii() and MAY_HOLD_HAN.search(text)
+        indexes = self._with_han if may_hold_han else self._without_han
+        ends: dict[tuple[int, str], int] = {}
+        for reading in folding.readings(text):
+            skeleton = folding.Skeleton(reading)
+            for index in indexes:
+                for phrase, start, end in index.find(text, reading, skeleton):
+                    ends[start, phrase] = end
+        if not ends:
+            return []
+        return [(phrase, start, end) for (start, phrase), end in sorted(ends.items())]
+
+    @cached_property
+    def _with_han(self) -> list["_Index"]:
+        """Built only once a text needs it, since it loads dictionaries."""
+        return self._without_han + ([_Index(self._han_phrases)] if self._han_phrases else [])
+
+
+class _Index:
     def __init__(self, phrases: Iterable[str]) -> None:
         self._phrases: dict[str, list[str]] = {}
         literal: dict[str, list[str]] = {}
@@ -35,35 +66,29 @@ class Matcher:
             elif plain:
                 literal.setdefault(plain, []).append(phrase)
         self._by_skeleton: dict[str, list[str]] = {}
-        for form in self._phrases:
-            for skeleton in _skeletons(form):
-                self._by_skeleton.setdefault(skeleton, []).append(form)
-        self._forms = list(map(tuple, self._by_skeleton.values()))
+        for skeleton, form in _skeletons(self._phrases):
+            self._by_skeleton.setdefault(skeleton, []).append(form)
+        self._forms = list(self._by_skeleton.values())
         self._is_han = list(map(_are_han, self._forms))
         self._resembled = lru_cache(maxsize=50_000)(self._find_resembled)
         self._automaton = _automaton(self._by_skeleton)
         self._literal_phrases = list(literal.values())
         self._literal_automaton = _automaton(literal) if literal else None
 
-    def find(self, text: str) -> list[Match]:
-        """Every occurrence of a phrase in a normalised text, overlapping ones too, in order."""
-        ends: dict[tuple[int, str], int] = {}
-        for reading in folding.readings(text):
-            for form, start, end in self._find_forms(text, reading):
-                for phrase in self._phrases[form]:
-                    ends[start, phrase] = end
-        if self._literal_automaton:
+    def find(self, text: str, reading: str, skeleton: folding.Skeleton) -> list[Match]:
+        found = []
+        for form, start, end in self._find_forms(text, reading, skeleton):
+            for phrase in self._phrases[form]:
+                found.append((phrase, start, end))
+        if self._literal_automaton and reading is text:
             for index, start, end in self._literal_automaton.find_matches_as_indexes(text, True):
                 if stands_apart(text, start, end):
                     for phrase in self._literal_phrases[index]:
-                        ends[start, phrase] = end
-        if not ends:
-            return []
-        return [(phrase, start, end) for (start, phrase), end in sorted(ends.items())]
+                        found.append((phrase, start, end))
+        return found
 
-    def _find_forms(self, text: str, reading: str) -> list[Match]:
+    def _find_forms(self, text: str, reading: str, skeleton: folding.Skeleton) -> list[Match]:
         found: list[Match] = []
-        skeleton = folding.Skeleton(reading)
         written = ""
         for index, first, after in self._automaton.find_matches_as_indexes(skeleton.text, True):
             # Nearly all candidates are settled before the cost of examining them.
@@ -76,6 +101,9 @@ class Matcher:
             start, end = skeleton.offset(first), skeleton.offset(after - 1) + 1
             if not self._is_han[index]:
                 if not stands_apart(reading, start, end):
+                    continue
+                if reading is text and forms == [text[start:end]] and forms[0].isascii():
+                    found.append((forms[0], start, end))
                     continue
             elif reading is not text:
                 if reading[start:end] == text[start:end]:
@@ -90,17 +118,22 @@ class Matcher:
                     found.append((form, start, candidate.end))
         return found
 
-    def _find_resembled(self, pair: str) -> tuple[str, ...]:
+    def _find_resembled(self, pair: str) -> Sequence[str]:
         """The forms that two characters may stand for. Very many pairs only sound like one."""
         forms = self._by_skeleton[folding.skeleton(pair)]
-        if not _are_han(forms):
-            return tuple(forms)
+        if not _are_han(forms) or max(map(len, forms)) > 2:
+            return forms
         near = (form for form in forms if pair[0] == form[0] or pair[1] == form[1])
         return tuple(form for form in near if form == pair or is_pun(pair, form))
 
 
-def _are_han(forms: Iterable[str]) -> bool:
-    return bool(ALL_HAN.fullmatch("".join(forms)))
+def _needs_han(phrase: str) -> bool:
+    """Strokes are read as gaps, and a numeral may be written as a digit."""
+    return not phrase.isascii() and any(map(folding.is_han, set(phrase) - NOT_ONLY_HAN))
+
+
+def _are_han(forms: list[str]) -> bool:
+    return not forms[0].isascii() and all(map(folding.is_han, "".join(forms)))
 
 
 def _automaton(patterns: Iterable[str]) -> AhoCorasick:
@@ -118,16 +151,23 @@ def _forms(phrase: str) -> set[str]:
     if others and last.endswith("s") and not last.endswith("ss") and len(last) > 3:
         endings = [last[:-3] + "y", last[:-2], last[:-1]] if last.endswith("es") else [last[:-1]]
     firsts = [others[0], *inflections(others[0])] if others else []
-    heads = [" ".join([first, *others[1:], ""]) for first in firsts] or [""]
+    middle = " ".join(["", *others[1:], ""])
+    heads = [first + middle for first in firsts] or [""]
     return {heads[0] + ending for ending in endings} | {
         head + ending for head in heads for ending in [last, *endings[:1]]
     }
 
 
-def _skeletons(form: str) -> set[str]:
-    """The form's skeleton, and those that its characters' other readings give."""
-    skeletons = {folding.skeleton(form)}
-    for character in () if form.isascii() else EVERYDAY_READINGS.keys() & set(form):
-        for reading in EVERYDAY_READINGS[character].split():
-            skeletons.add(folding.skeleton(form.replace(character, folding.syllable(reading))))
-    return skeletons
+def _skeletons(forms: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each form with its skeleton, and with those that its characters' other readings give."""
+    if latin := list(filter(str.isascii, forms)):
+        # Inflections are many, so they are folded in one go; no normalised text has a capital.
+        yield from zip(folding.skeleton("X".join(latin)).split("X"), latin, strict=True)
+    for form in filterfalse(str.isascii, forms):
+        spellings = [form] + [
+            form.replace(character, folding.syllable(reading))
+            for character in EVERYDAY_READINGS.keys() & set(form)
+            for reading in EVERYDAY_READINGS[character].split()
+        ]
+        for skeleton in set(map(folding.skeleton, spellings)):
+            yield skeleton, form

@@ -11,6 +11,7 @@ from sentinel.analysis.meaning.clues import clues
 from sentinel.analysis.meaning.lexicon import fold, word_lists
 
 _LATIN_WORD = re.compile("[a-z]{2}")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _KANA = re.compile("[ぁ-ヺ]")
 # Added to each text, as the clue of the patterns that have none.
 _ALWAYS = "\0"
@@ -66,7 +67,7 @@ def _index(
 def _patterns(kind: str, language: str) -> dict[str, set[str]]:
     """Each pattern with its clues."""
     listed = word_lists("cues")[kind].get(language, "")
-    lines = "".join(c if c.isascii() else fold(c) for c in listed).strip().splitlines()
+    lines = _NOT_ASCII.sub(lambda run: fold(run[0]), listed).strip().splitlines()
     if language == "en":
         sources = [rf"(?=[a-z0-9@])(?<![a-z0-9])(?:{'|'.join(lines)})(?!(?<=[a-z])[a-z])"]
     else:
