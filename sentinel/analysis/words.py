@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from sentinel.text.english import SMALL_WORDS
 from sentinel.text.folding import JAPANESE, is_han
@@ -29,6 +30,7 @@ def word_spans(text: str) -> Iterator[tuple[int, int]]:
         yield start, end
 
 
+@lru_cache(maxsize=50_000)
 def is_content_word(word: str) -> bool:
     if is_han(word[0]):
         return len(word) > 1 and word_frequency(word) < EVERYDAY_FREQUENCY

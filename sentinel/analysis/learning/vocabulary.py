@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress, pairwise
+from itertools import chain, compress, pairwise
 
 from msgspec.structs import replace
 
 from sentinel.analysis.matching import Matcher
-from sentinel.analysis.words import is_content_word, word_spans
+from sentinel.analysis.words import is_content_word, split_words, word_spans
 from sentinel.model.topics import Topic
 from sentinel.text.english import base_forms
 from sentinel.text.normalise import Normalised, normalise
@@ -28,6 +28,7 @@ DESCRIBING = re.compile(
 ACRONYM = re.compile(r"\(([A-Z]{2,6})s?\)")
 # A suggested term is at least this many times likelier in a confirmed post than in another.
 LEAST_LIFT = 5
+GLIMPSE_STEP = 10
 
 
 class Vocabulary:
@@ -38,28 +39,30 @@ class Vocabulary:
 
     def words(self, original: str) -> list[str]:
         text = Normalised(original)
-        return [self._term(text, *span) for span in _content_spans(text.text)]
+        return self._terms(text, _content_spans(text.text))
 
-    def pairs(self, original: str) -> list[str]:
-        """The content words that follow one another directly."""
-        text = Normalised(original)
-        return [
-            self._term(text, start, end)
-            for (start, middle), (resumed, end) in pairwise(_content_spans(text.text))
+    def words_and_pairs(self, text: Normalised) -> tuple[list[str], list[str]]:
+        """The content words, and the pairs of them that follow one another directly."""
+        spans = _content_spans(text.text)
+        pairs = [
+            (start, end)
+            for (start, middle), (resumed, end) in pairwise(spans)
             if text.text[middle:resumed] in ("", " ")
         ]
+        return self._terms(text, spans), self._terms(text, pairs)
 
-    def _term(self, text: Normalised, start: int, end: int) -> str:
-        term = text.text[start:end]
-        if term not in self.spellings:
-            written = text.original[slice(*text.span(start, end))]
-            self.spellings[term] = term if term.isascii() or not written.isalpha() else written
-        return term
+    def _terms(self, text: Normalised, spans: Sequence[tuple[int, int]]) -> list[str]:
+        terms = [text.text[start:end] for start, end in spans]
+        for term, span in zip(terms, spans, strict=True):
+            if term not in self.spellings:
+                written = term if term.isascii() else text.original[slice(*text.span(*span))]
+                self.spellings[term] = written if written.isalpha() else term
+        return terms
 
 
-def _content_spans(text: str) -> Iterator[tuple[int, int]]:
+def _content_spans(text: str) -> list[tuple[int, int]]:
     spans = word_spans(text)
-    return ((s, e) for s, e in spans if e - s <= LONGEST_WORD and is_content_word(text[s:e]))
+    return [(s, e) for s, e in spans if e - s <= LONGEST_WORD and is_content_word(text[s:e])]
 
 
 class FrequencyLearner:
@@ -94,8 +97,8 @@ def from_description(name: str, description: str, background: Sequence[str]) -> 
     Words that the background texts often have are left out, as are those that only describe.
     """
     vocabulary, subject = Vocabulary(), DESCRIBING.sub(",", description)
-    weights = dict.fromkeys(vocabulary.pairs(subject), 2.0)
-    weights |= dict.fromkeys(vocabulary.words(subject), 1.0)
+    words, pairs = vocabulary.words_and_pairs(Normalised(subject))
+    weights = dict.fromkeys(pairs, 2.0) | dict.fromkeys(words, 1.0)
     topic = Topic(name=name, description=" ".join(description.split()))
     counted: set[str] = set()
     for phrase, acronym in _acronyms(description):
@@ -138,26 +141,27 @@ def suggest(
     topic: Topic, confirmed: Sequence[str], others: Sequence[str], limit: int
 ) -> list[Suggestion]:
     """The words and pairs that mark out the confirmed texts, and that the topic does not list."""
-    vocabulary = Vocabulary()
-    counts = Counter(
-        term
-        for text in confirmed
-        for term in dict.fromkeys([*vocabulary.words(text), *vocabulary.pairs(text)])
-    )
+    vocabulary, texts = Vocabulary(), list(map(Normalised, confirmed))
+    counts: Counter[str] = Counter()
+    for text in texts:
+        counts.update(dict.fromkeys(chain(*vocabulary.words_and_pairs(text))).keys())
     known = Matcher([*dict(topic.phrases()), *topic.exceptions])
-    parts = {word for text in confirmed for word in _known_words(known, normalise(text))}
+    # The words within the topic's own phrases, as "online" is within "online casino".
+    phrases = {text.text[start:end] for text in texts for _, start, end in known.find(text.text)}
+    parts = {word for phrase in phrases for word in split_words(phrase)}
     candidates = [
         term
         for term, count in counts.most_common(50 * limit)
         if count >= min(2, len(confirmed)) and term not in parts and not known.find(term)
     ]
     # Everyday words make nearly all the hits, and a few of the other texts show which they are.
-    few = others[::10]
+    few = others[::GLIMPSE_STEP]
     glimpse = _spread(Matcher(candidates), few)
     candidates = [
         t for t in candidates if glimpse[t] < 3 + counts[t] / len(confirmed) * len(few) / LEAST_LIFT
     ]
-    elsewhere = _spread(Matcher(candidates), others)
+    rest = [text for number, text in enumerate(others) if number % GLIMPSE_STEP]
+    elsewhere = glimpse + _spread(Matcher(candidates), rest)
 
     def lift(term: str) -> float:
         return counts[term] / len(confirmed) * (len(others) + 1) / (elsewhere[term] + 0.1)
@@ -166,18 +170,14 @@ def suggest(
     ranked = sorted(candidates, key=lambda t: (-counts[t] * math.log(lift(t)), -len(t), t))
     chosen: list[str] = []
     for term in ranked:
+        if len(chosen) == limit:
+            break
         if lift(term) >= LEAST_LIFT and not any(term in t or t in term for t in chosen):
             chosen.append(term)
     return [
         Suggestion(vocabulary.spellings[term], topic.threshold / 2, counts[term], elsewhere[term])
-        for term in chosen[:limit]
+        for term in chosen
     ]
-
-
-def _known_words(known: Matcher, text: str) -> Iterator[str]:
-    """The words within the topic's own phrases, as "online" is within "online casino"."""
-    for _, start, end in known.find(text):
-        yield from (text[start:end][s:e] for s, e in word_spans(text[start:end]))
 
 
 def _spread(matcher: Matcher, texts: Sequence[str]) -> Counter[str]:
