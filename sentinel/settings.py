@@ -2,6 +2,10 @@
 
 from sentinel import __version__
 from sentinel.network_settings import *
+from sentinel.process import tune_process
+
+# This is the first of the project's modules that Scrapy imports.
+tune_process()
 
 BOT_NAME = "sentinel"
 SPIDER_MODULES = ["sentinel.spiders"]

@@ -9,7 +9,10 @@ from tests.support.processes import ROOT, sentinel
 
 # From the bottom. A part imports from lower levels and, on the first level only, from its own.
 LEVELS = [
-    {"__init__", "config", "data", "errors", "model", "network_settings", "settings", "tables"},
+    {
+        *("__init__", "config", "data", "errors", "model", "network_settings", "process"),
+        *("settings", "tables"),
+    },
     {"text"},
     {"analysis", "extract", "store", "strategy"},
     {"services"},

@@ -25,6 +25,8 @@ PAGER = (
     '[rel~="next" i], a[href^="?"], a[href*="page" i], a[class*="next" i], '
     '[class*="pag" i] a, [class*="pg" i] a'
 )
+# A link that does not name the thread can only take the name from its own page's address.
+INHERITING = ':not([href^="/"], [href^="http"], [href^="#"], [href^="javascript"], [href*=".php"])'
 COUNT = re.compile(
     r"[^\W\d]*\W{0,3}(\d+(?:[,. ]\d{3})*(?:[.,]\d)?[km万]?)\s?[^\W\d]*\W?", re.IGNORECASE
 )
@@ -60,7 +62,9 @@ def pager_links(doc: Document, thread_id: str, wanted: Callable[[str, str], bool
     """
     needle = re.split(r"[^\w.-]", thread_id)[0]
     anchors = []
-    for node in doc.tree.css(f'{PAGER}, a[href*="{needle}"]')[:MAX_LINKS]:
+    naming = f'[href*="{needle}"]:is(a, [rel~="next" i]), {INHERITING}:is({PAGER})'
+    # An ID that starts with an escape may be written out in the links.
+    for node in doc.tree.css(naming if needle else PAGER)[:MAX_LINKS]:
         text, attributes = _text(node), node.attributes
         if len(text) <= PAGER_TEXT and (
             wanted(attributes.get("href") or "", text) or "next" in _rel(attributes)

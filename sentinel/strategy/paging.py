@@ -26,6 +26,7 @@ END = re.compile(
 )
 MARKED_NUMBER = re.compile(r"([a-z]{0,12})([^a-z\d]?)(\d{1,18})")
 LONGEST_PAGE = 500
+MARKER_REACH = 20
 
 Number = tuple[str, int]
 
@@ -63,9 +64,16 @@ def may_lead_on(number: int, learnt: Paging | None) -> Callable[[str, str], bool
     """A quick test of a link's address and text, which passes all that `next_page` could take."""
     label = str(number + 1)
     values = f"{label}|{learnt.value_after(number)}" if learnt else label
-    counted = re.compile(rf"(?<!\d)0*(?:{values})(?!\d)")
+    markers = MARKERS | {learnt.marker if learnt else "/", "/"}
+    ending = re.compile(rf"(?:^|{'|'.join(map(re.escape, markers))})[^a-z\d]?0*$", re.IGNORECASE)
+    counted = re.compile(rf"(?:{values})(?!\d)")
+
+    def is_counted(href: str) -> bool:
+        starts = (found.start() for found in counted.finditer(href))
+        return any(ending.search(href, max(0, at - MARKER_REACH), at) for at in starts)
+
     return lambda href, text: bool(
-        text.strip("[] ") == label or counted.search(href) or NEXT.fullmatch(text)
+        text.strip("[] ") == label or NEXT.fullmatch(text) or is_counted(href)
     )
 
 
