@@ -22,7 +22,7 @@ STATS_DUMP = False
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 
-ADDONS = {"sentinel.job.addon.LeanStart": 0}
+ADDONS = {"sentinel.job.addon.LeanStart": 0, "sentinel.job.addon.NumberCheck": 1}
 EXTENSIONS = {"sentinel.job.Job": 0}
 FEED_EXPORTERS = {"csv": "sentinel.job.exporters.SpreadsheetExporter"}
 

@@ -50,7 +50,13 @@ class CopiesSpider(RoamingSpider):
                 except SearchError as error:
                     failure = SearchError(f"{error} The search for {work} is incomplete.")
             for row in await self.job.in_store(lambda store: list(ranked_copies(store, work))):  # noqa: B023
-                self.logger.info("%(work)s: %(similarity).2f, %(state)s, %(url)r", row)
+                self.logger.info(
+                    "%s: %.2f, %s, %r",
+                    work,
+                    row["similarity"],
+                    row["state"],
+                    row["url"] or row["site"],
+                )
                 yield row
         await self.job.deliver_alerts()
         if failure:

@@ -154,5 +154,9 @@ def _orders(site: Site) -> tuple[object, ...]:
 
 def _describe(counts: Counter[str]) -> str:
     pages = ", ".join(f"{counts[name]} {name}" for name in OUTCOMES if counts[name]) or "no"
-    changes = (f"{counts[name]} {label}" for name, label in SUMMARY.items() if counts[name])
+    changes = (
+        f"{count} {label.removesuffix('s') if count == 1 else label}"
+        for name, label in SUMMARY.items()
+        if (count := counts[name])
+    )
     return f"{pages} pages; {', '.join(changes) or 'nothing new'}"

@@ -47,5 +47,7 @@ def run_spider(*arguments: str) -> int:
     try:
         execute(["scrapy", "crawl", *arguments])
     except SystemExit as end:
-        return int(end.code or 0)
+        if isinstance(end.code, str):
+            raise
+        return end.code or 0
     return 0

@@ -1,6 +1,6 @@
 """Adjusts Scrapy's settings once the operator's own are known."""
 
-from scrapy.settings import Settings
+from scrapy.settings import Settings, default_settings
 
 SWITCHES = {
     "scrapy.extensions.remote_control.RemoteControl": "REMOTE_CONTROL_ENABLED",
@@ -15,3 +15,17 @@ class LeanStart:
         for extension, switch in SWITCHES.items():
             if not settings.getbool(switch):
                 settings["EXTENSIONS_BASE"].pop(extension, None)
+
+
+class NumberCheck:
+    """Names a mistyped number, which Scrapy would meet later and report as a traceback."""
+
+    def update_settings(self, settings: Settings) -> None:
+        for name, default in vars(default_settings).items():
+            if type(default) in {int, float} and isinstance(value := settings[name], str):
+                try:
+                    float(value)
+                except ValueError:
+                    raise SystemExit(
+                        f"The setting {name} must be a number, not {value!r}"
+                    ) from None

@@ -6,6 +6,13 @@ from typing import Literal
 
 from sentinel.model.record import Record
 
+IMPORTED = "|import|"
+
+
+def is_imported(post_id: str) -> bool:
+    """An imported row's address is somebody's claim, and is never requested."""
+    return IMPORTED in post_id
+
 
 @dataclass(slots=True, kw_only=True)
 class Post(Record):

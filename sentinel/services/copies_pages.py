@@ -10,7 +10,7 @@ from sentinel.extract.article import extract_article
 from sentinel.extract.prose import plain_text
 from sentinel.model.fetched import Fetched
 from sentinel.model.findings import Finding
-from sentinel.model.posts import Post
+from sentinel.model.posts import Post, is_imported
 from sentinel.model.record import digest
 from sentinel.model.sites import Site
 from sentinel.model.works import Copy, Edition, Work
@@ -29,7 +29,9 @@ WORTH_THE_FURNITURE = 1.2
 
 def pages_to_recheck(store: Store, work: str) -> dict[str, Site | None]:
     """The addresses of a work's known copies, with their sites where those have been crawled."""
-    places = store.values(Copy, ["page_url", "site"], {"work": work, "page_url": {"$ne": None}})
+    where = {"work": work, "page_url": {"$ne": None}}
+    copies = store.values(Copy, ["page_url", "site", "post"], where)
+    places = [(url, site) for url, site, post in copies if not is_imported(post)]
     sites = store.get_many(Site, {site for _, site in places})
     return {url: sites.get(site) for url, site in places}
 

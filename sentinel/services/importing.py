@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from sentinel.errors import InputError
 from sentinel.model.filters import post_date
 from sentinel.model.findings import Finding
-from sentinel.model.posts import Post
+from sentinel.model.posts import IMPORTED, Post
 from sentinel.model.record import digest, utc_now
 from sentinel.services.ingest import Ingest
 from sentinel.services.search import index_posts
@@ -119,7 +119,7 @@ def _batches(posts: Iterable[Post]) -> Iterator[list[Post]]:
 def _post(row: Row, site: str, posted_at: datetime | None, now: datetime) -> Post:
     content = [row["text"], row["title"] or "", row["author"] or "", str(posted_at)]
     return Post(
-        id=f"{site}|import|{digest(row['url'] or '', *([row['id']] if row['id'] else content))}",
+        id=site + IMPORTED + digest(row["url"] or "", *([row["id"]] if row["id"] else content)),
         site=site,
         url=row["url"],
         source_id=row["id"],

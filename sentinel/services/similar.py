@@ -14,7 +14,7 @@ from sentinel.extract.document import Document
 from sentinel.model.arguments import parse_url
 from sentinel.model.fetched import Fetched
 from sentinel.model.findings import Finding
-from sentinel.model.posts import Post
+from sentinel.model.posts import Post, is_imported
 from sentinel.model.record import utc_now
 from sentinel.model.similar import Profile, SimilarPage, SimilarSite
 from sentinel.model.sites import Site
@@ -150,7 +150,8 @@ def confirmed_inputs(store: Store, topic: str) -> tuple[list[Reading], list[Site
         terms = count_terms(f"{post.title or ''}\n{post.text}")
         profile = Profile(url=url, terms=terms, links=frozenset(links))
         # The post's own page is visited too, for the links around the post.
-        readings.append(Reading(profile, dict.fromkeys(filter(None, [*links, url]), "")))
+        own = "" if is_imported(post.id) else url
+        readings.append(Reading(profile, dict.fromkeys(filter(None, [*links, own]), "")))
     return readings, list(store.get_many(Site, {post.site for post in posts}).values())
 
 

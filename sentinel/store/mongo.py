@@ -45,11 +45,12 @@ class MongoStore(Store):
             concern = DURABLE if self._client.write_concern.is_server_default else None
             self.database = self._client.get_default_database(write_concern=concern)
         except OSError as error:
-            raise StoreError(f"Cannot read a TLS file of SENTINEL_STORE: {error}") from None
+            raise StoreError(f"Cannot read a TLS file of the store: {error}") from None
         except (PyMongoError, ValueError, TypeError):
             # pymongo's own message can quote parts of a password.
             raise StoreError(
-                "SENTINEL_STORE is not a valid MongoDB URI with a database name, such as "
+                "The store's address (SENTINEL_STORE, if no other was given) is not a valid "
+                "MongoDB URI with a database name, such as "
                 "mongodb://user:password@host/sentinel (percent-encode the password)"
             ) from None
         patience = min(CONNECT_SECONDS, self._client.options.server_selection_timeout)

@@ -19,6 +19,8 @@ CHINESE = """\
 """.splitlines()
 JAPANESE = """\
 売る [うる] /(v5r,vt) (1) to sell/(v5r,vt) (2) to betray/(P)/
+カジ /(n) paper mulberry/
+カジノ /(n) casino/
 融資(P);ローン [ゆうし] /(n,vs) {finc} loan/(P)/EntL1234567X/
 """.splitlines()
 TABLES = {"zh": build_table(cedict_entries(CHINESE)), "ja": build_table(edict_entries(JAPANESE))}
@@ -61,6 +63,11 @@ def test_the_corpus_drops_unused_senses_and_prefers_those_seen_with_the_other_wo
 
 def test_a_compound_that_the_corpus_lacks_is_taken_apart():
     assert senses("credit card", {"信用": [1], "卡": [1]}) == {"credit": ["信用"], "card": ["卡"]}
+
+
+def test_a_short_loan_word_is_never_taken_apart():
+    _, shown = translate_query("カジノ", translator("ja", "en"), lambda key: [1] * ("paper" in key))
+    assert shown == []
 
 
 @given(st.lists(st.text("売る ab/()[];,(P)#") | st.text()))

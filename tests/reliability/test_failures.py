@@ -122,7 +122,7 @@ def test_a_failing_pipeline_is_reported_once(serve):
 def test_feeds_and_the_summary(serve, tmp_path):
     lines, table = tmp_path / "items.jsonl", tmp_path / "items.csv"
     result = crawl("site", url=serve(PAGE).url(), flags=["-o", lines, "-o", table])
-    assert "Finished: 1 present" in result.stderr and "1 new posts" in result.stderr
+    assert "Finished: 1 present" in result.stderr and "1 new post" in result.stderr
     items = map(json.loads, lines.read_text().splitlines())
     [post] = [post for item in items for post in item["posts"]]
     with table.open(newline="") as file:

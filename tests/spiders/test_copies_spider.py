@@ -8,7 +8,8 @@ from sentinel.model.posts import Post
 from sentinel.services.channels import add_channel
 from sentinel.services.copies_report import ranked_copies
 from sentinel.services.works import list_works
-from tests.support.processes import crawl
+from tests.support.findings import make_finding
+from tests.support.processes import crawl, sentinel
 from tests.support.server import Reply, redirect
 from tests.support.small_web import BRAVE_KEY, LOOPBACK, SearchEngine, as_json, disguises, page
 from tests.support.works import FILLER, SAME_SUBJECT, WORKS, register
@@ -147,3 +148,15 @@ def test_an_engine_cannot_redirect_the_key(store, serve, site):
     result = crawl("copies", settings=LOOPBACK, env=brave(engine), check=False)
     assert "Brave Search answered HTTP 302" in result.stderr
     assert site.hits == []
+
+
+def test_an_imported_rows_address_is_never_requested(store, serve, tmp_path):
+    register(store, en=WORKS["en"])
+    server, rows = serve({}), tmp_path / "rows.jsonl"
+    rows.write_text(json.dumps({"url": server.url("/t/1"), "text": WORKS["en"]}))
+    sentinel("import", rows)
+    store.put([make_finding(store.find(Post)[0], verdict="confirmed")])
+    crawl("copies", queries=0, settings=LOOPBACK)
+    crawl("similar", topic="piracy", settings=LOOPBACK)
+    assert [row["state"] for row in ranked_copies(store, "en")] == ["live"]
+    assert server.hits == []

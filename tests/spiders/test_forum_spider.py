@@ -20,10 +20,17 @@ def test_a_forum_is_collected_scored_and_updated(any_store, serve):
     first_crawl = len(server.hits)
     forum.advance(days=1)
     forum.reply(forum.threads[0], "A late answer to the oldest thread")
-    assert "1 new posts" in crawl("forum", url=server.url()).stderr
+    assert "1 new post\n" in crawl("forum", url=server.url()).stderr
     assert len(server.hits) - first_crawl < 25
     score = compare(forum, sentinel("export", "posts").rows)
     assert (score.missed, score.extra, score.authors, score.times) == ([], [], 1, 1)
+
+
+def test_a_mistyped_number_in_a_setting_is_named(serve):
+    arguments = ("-a", f"url={serve({}).url()}", "-s", "DOWNLOAD_DELAY=fast")
+    result = sentinel("crawl", "forum", *arguments, check=False)
+    assert result.status == 1
+    assert result.stderr == "The setting DOWNLOAD_DELAY must be a number, not 'fast'\n"
 
 
 def test_hidden_spam_on_a_site_is_found(serve):

@@ -47,7 +47,7 @@ def test_a_post_made_while_the_monitor_runs_alerts_once(serve, store, alerts):
     with start_crawl("monitor") as monitor:
         [summary] = wait_until(alerts)
         assert summary["title"] == f"First crawl of {server.host}"
-        assert "1 findings" in summary["message"]
+        assert "Findings to review: 1." in summary["message"]
 
         forum.reply(forum.readable(unlisted=False)[2], OFFER)
         wait_until(lambda: len(alerts()) > 1)

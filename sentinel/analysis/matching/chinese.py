@@ -23,6 +23,7 @@ STRAY_ENTRY = 10
 RARE_CHARACTER = 500
 # Characters more frequent than these, as words of their own, are there for their meaning.
 FUNCTION_WORD = 100_000
+FREQUENT_WORD = 30_000
 COMMON_WORD = 2_500
 # So are those that chance puts in a row more often than this in the corpus.
 BY_CHANCE = 1.5
@@ -82,7 +83,9 @@ def is_pun(written: str, phrase: str) -> bool:
     if len(changed) == len(phrase):
         return False
     if len(phrase) == 3 and len(changed) == 1:
-        return bool(word_frequency(written)) or word_frequency(changed[0][0]) < FUNCTION_WORD
+        # At either end, a frequent word more likely belongs to its neighbours, as in 注册即送.
+        limit = FUNCTION_WORD if written[1] != phrase[1] else FREQUENT_WORD
+        return bool(word_frequency(written)) or word_frequency(changed[0][0]) < limit
     if not all(starmap(_is_out_of_place, changed)):
         return False
     return _likelihood(written) < math.log(BY_CHANCE / CORPUS_SIZE)

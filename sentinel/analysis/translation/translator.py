@@ -27,6 +27,8 @@ GRAMMAR = frozenset(
 KANA_ENDING = re.compile(
     "[\u3041-\u3096]{1,2}|[\u3041-\u3096]*(?:ます|まし|です|でし|ませ)[\u3041-\u3096]*"
 )
+# Too short to be a compound: the カジ in カジノ is another word.
+LOAN_WORD = re.compile("[\u30a1-\u30fc]{3,5}")
 PIVOTS = 4
 
 
@@ -83,7 +85,8 @@ class Translator:
                 if last == position or (self._is_source(key) and self._first(key)):
                     span = folded.span(start, units[last][1])
                     word = Word(text[slice(*span)], needle(key.split()), *span)
-                    if last == position or word.is_small or usable is None or usable(word):
+                    is_whole = last == position or word.is_small or LOAN_WORD.fullmatch(key)
+                    if is_whole or usable is None or usable(word):
                         break
             yield word
             position = last + 1

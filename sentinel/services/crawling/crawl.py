@@ -201,7 +201,7 @@ class Crawl:
         if complete and site.crawled_at is None:
             posts = self.store.count(Post, {"site": site.id})
             findings = self.store.count(Finding, {"site": site.id, "flagged": True})
-            body = f"{posts} posts were stored, with {findings} findings to review."
+            body = f"Posts stored: {posts}. Findings to review: {findings}."
             queue_alert(
                 self.store, f"{site.id}|crawled", f"First crawl of {site.id}", body, url=site.url
             )
