@@ -103,7 +103,7 @@ class SqliteStore(Store):
         condition, values = table.condition(where)
         query = f'SELECT {table.quote(field)}, count(*) FROM "{table.name}" WHERE {condition}'
         rows = self.run(f"{query} GROUP BY 1", values)
-        return {table.decode([field], [value])[0]: count for value, count in rows}
+        return {row[0]: row[1] for row in table.decode([field], rows)}
 
     @contextmanager
     def batch(self) -> Iterator[None]:
@@ -173,7 +173,7 @@ class SqliteStore(Store):
         )
         with self.batch(), self.errors():
             before = self.connection.total_changes()
-            self.connection.executemany(sql, map(table.row, records))
+            self.connection.executemany(sql, table.rows(records))
             return self.connection.total_changes() - before
 
     def _select(
@@ -192,4 +192,4 @@ class SqliteStore(Store):
             "LIMIT ? OFFSET ?",
             [*values, -1 if limit is None else limit, skip],
         )
-        return (table.decode(fields, row) for row in rows)
+        return table.decode(fields, rows)

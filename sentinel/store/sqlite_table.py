@@ -1,6 +1,6 @@
 """How one kind of record maps to a SQLite table: a column for each field."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import MISSING, dataclass, fields
 from datetime import UTC, datetime
 from typing import Any, Generic, get_type_hints
@@ -105,14 +105,23 @@ class Table(Generic[R]):
         encode = self.columns[name].encode
         return value if encode is None or value is None else encode(value)
 
-    def row(self, record: R) -> list[Any]:
-        return [self.encode(name, getattr(record, name)) for name in self.columns]
+    def rows(self, records: Sequence[R]) -> Iterator[list[Any]]:
+        values = ([getattr(record, name) for name in self.columns] for record in records)
+        return _converted(values, [column.encode for column in self.columns.values()])
 
-    def decode(self, names: Sequence[str], row: Sequence[Any]) -> list[Any]:
-        return [
-            value if value is None or not (decode := self.columns[name].decode) else decode(value)
-            for name, value in zip(names, row, strict=True)
-        ]
+    def decode(self, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[list[Any]]:
+        return _converted(map(list, rows), [self.columns[name].decode for name in names])
+
+
+def _converted(
+    rows: Iterable[list[Any]], converters: Sequence[Callable[[Any], Any] | None]
+) -> Iterator[list[Any]]:
+    needed = [(place, convert) for place, convert in enumerate(converters) if convert]
+    for row in rows:
+        for place, convert in needed:
+            if row[place] is not None:
+                row[place] = convert(row[place])
+        yield row
 
 
 def _field_types(kind: type[R]) -> dict[str, Any]:
