@@ -56,7 +56,7 @@ class Scales:
     def weigh_all(self, originals: Sequence[str]) -> list[list[Weighing]]:
         """Like `weigh` for each text, but a step at a time, which suits the CPU's caches."""
         texts = list(map(Normalised, originals))
-        matches = [self._matcher.find(text.text) for text in texts]
+        matches = self._matcher.find_all([text.text for text in texts])
         return list(map(self._weigh, texts, matches))
 
     def _weigh(

@@ -18,7 +18,10 @@ from sentinel.text.language import detect_language
 PARTS = ("text", "title", "signature", "hidden_text")
 EXCERPT_LENGTH = 240
 EXCERPT_LEAD = 60
-BATCH = 200
+BATCH = 500
+
+# A weighing, and what the semantic filter made of it if it ran.
+Judged = tuple[Weighing, meaning.Judgement | None]
 
 
 class Assessment(Struct, kw_only=True):
@@ -81,19 +84,25 @@ class Scorer:
             languages = list(map(detect_language, batch))
             facts = list(map(meaning.read_facts, batch, languages))
             weighings = self._scales.weigh_all(batch)
-            yield from list(map(self._best_assessment, batch, languages, facts, weighings))
+            judgements = list(map(_judge_best, batch, languages, facts, weighings))
+            yield from list(map(self._assessment, languages, facts, judgements))
 
-    def _best_assessment(
-        self, text: str, language: str | None, facts: list[Fact], weighings: list[Weighing]
+    def _assessment(
+        self, language: str | None, facts: list[Fact], best: Judged | None
     ) -> Assessment:
-        if not weighings:
+        if not best:
             return Assessment(language=language, topic=self._only_topic, facts=facts)
-        weighings.sort(key=attrgetter("score"), reverse=True)
-        first = _assess(text, language, facts, weighings[0])
-        for weighing in () if first.flagged else weighings[1:]:
-            if weighing.passes and (other := _assess(text, language, facts, weighing)).flagged:
-                return other
-        return first
+        weighing, judgement = best
+        return Assessment(
+            language=language,
+            topic=weighing.topic.name,
+            score=round(weighing.score, 4),
+            flagged=judgement.flagged if judgement else weighing.passes,
+            reason=judgement.reason if judgement else _standing(weighing),
+            terms=weighing.hits,
+            facts=facts,
+            phrases=judgement.phrases if judgement else [],
+        )
 
     def _weigh_passing(self, text: str) -> list[Weighing]:
         return [weighing for weighing in self._scales.weigh(text) if weighing.passes]
@@ -127,30 +136,30 @@ def _judge(post: Post, finding: Finding, topic: Topic) -> None:
     text = getattr(post, finding.part)
     language = (finding.part == "text" and post.language) or detect_language(text)
     finding.facts = meaning.read_facts(text, language)
-    _apply_meaning(finding, text, language, topic)
+    if finding.flagged and topic.meaning:
+        judgement = meaning.judge(text, language, finding.terms, topic.rules, finding.facts)
+        finding.flagged, finding.reason = judgement.flagged, judgement.reason
+        finding.phrases = judgement.phrases
 
 
-def _assess(text: str, language: str | None, facts: list[Fact], weighing: Weighing) -> Assessment:
-    assessment = Assessment(
-        language=language,
-        topic=weighing.topic.name,
-        score=round(weighing.score, 4),
-        flagged=weighing.passes,
-        reason=_standing(weighing),
-        terms=weighing.hits,
-        facts=facts,
-    )
-    _apply_meaning(assessment, text, language, weighing.topic)
-    return assessment
-
-
-def _apply_meaning(
-    result: Finding | Assessment, text: str, language: str | None, topic: Topic
-) -> None:
-    if result.flagged and topic.meaning:
-        judgement = meaning.judge(text, language, result.terms, topic.rules, result.facts)
-        result.flagged, result.reason = judgement.flagged, judgement.reason
-        result.phrases = judgement.phrases
+def _judge_best(
+    text: str, language: str | None, facts: list[Fact], weighings: list[Weighing]
+) -> Judged | None:
+    """The strongest weighing that flags the text or, failing that, the strongest."""
+    strongest = None
+    if len(weighings) > 1:
+        weighings.sort(key=attrgetter("score"), reverse=True)
+    for weighing in weighings:
+        judgement = None
+        if weighing.passes:
+            if weighing.topic.meaning:
+                judgement = meaning.judge(
+                    text, language, weighing.hits, weighing.topic.rules, facts
+                )
+            if not judgement or judgement.flagged:
+                return weighing, judgement
+        strongest = strongest or (weighing, judgement)
+    return strongest
 
 
 def _standing(weighing: Weighing) -> str:

@@ -1,13 +1,16 @@
 """Replacing each character of a text, by a table that fills as characters are met."""
 
+import re
 import sys
 from codecs import utf_32_le_decode, utf_32_le_encode
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any
 
 # From this length on, NumPy is faster than `str.translate`, except for ASCII.
 WORTH_AN_ARRAY = 20
+UNKNOWN = re.compile("\0")
 
 
 class CharacterMap(dict[int, str | None]):
@@ -25,10 +28,20 @@ class CharacterMap(dict[int, str | None]):
         mapped = utf_32_le_decode(self._array.take(codes), "surrogatepass")[0]
         if "\0" not in mapped:
             return mapped
-        for code in {code for code, new in zip(codes, mapped, strict=True) if new == "\0"}:
-            if (converted := self[code]) and len(converted) == 1:
-                self._array[code] = ord(converted)
-        return text.translate(self)
+        return UNKNOWN.sub(lambda place: self._learn(codes[place.start()]), mapped)
+
+    def apply_all(self, texts: Sequence[str]) -> list[str]:
+        """Many texts for the fixed cost of one. Each character must map to exactly one."""
+        mapped = self.apply("".join(texts))
+        if len(texts) == 1:
+            return [mapped]
+        return [mapped[start:end] for start, end in pairwise([0, *accumulate(map(len, texts))])]
+
+    def _learn(self, code: int) -> str:
+        converted = self[code] or ""
+        if len(converted) == 1:
+            self._array[code] = ord(converted)
+        return converted
 
     @cached_property
     def _array(self) -> Any:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
 
@@ -56,24 +57,24 @@ def skeleton(text: str) -> str:
     return _BONES.apply(text).replace(" ", "")
 
 
-def without_gaps(text: str) -> str:
-    """The characters that the skeleton stands for, as they are written."""
-    return _KEPT.apply(text).replace(" ", "")
-
-
 class Skeleton:
-    """A text's skeleton that can say where its characters stand in the text."""
+    """A text's skeleton, the characters that it stands for, and where they are in the text."""
 
-    __slots__ = ("_gaps", "text")
+    __slots__ = ("_gaps", "text", "written")
 
-    def __init__(self, text: str) -> None:
-        runs = _BONES.apply(text).split(" ")
+    def __init__(self, bones: str, kept: str) -> None:
+        runs = bones.split(" ")
         self.text = "".join(runs)
+        self.written = kept.replace(" ", "")
         self._gaps = list(accumulate(map(len, runs)))
 
     def offset(self, index: int) -> int:
         """Where a character of the skeleton stands in the text."""
         return index + bisect_right(self._gaps, index)
+
+
+def skeletons(texts: Sequence[str]) -> list[Skeleton]:
+    return list(map(Skeleton, _BONES.apply_all(texts), _KEPT.apply_all(texts)))
 
 
 def readings(text: str) -> list[str]:

@@ -182,6 +182,5 @@ def suggest(
 
 def _spread(matcher: Matcher, texts: Sequence[str]) -> Counter[str]:
     """How many of the texts have each phrase."""
-    return Counter(
-        phrase for text in texts for phrase in {match[0] for match in matcher.find(normalise(text))}
-    )
+    found = matcher.find_all(list(map(normalise, texts)))
+    return Counter(phrase for matches in found for phrase in {match[0] for match in matches})

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import filterfalse
+from itertools import chain, filterfalse
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
@@ -12,17 +12,21 @@ from sentinel.analysis.matching.chinese import is_pun, is_word
 from sentinel.analysis.matching.spelling import is_spelling, stands_apart
 from sentinel.text import folding
 from sentinel.text.english import inflections
+from sentinel.text.folding import STROKES, Skeleton
 from sentinel.text.normalise import normalise
 from sentinel.text.pinyin import EVERYDAY_READINGS
 
 # A phrase as it is listed, and its span in the normalised text.
 Match = tuple[str, int, int]
+# Where each phrase ends, by its start and itself.
+Ends = dict[tuple[int, str], int]
 
 # Han, the syllabary that stands for its sounds, and the rare characters that some simplify to.
 MAY_HOLD_HAN = re.compile("[\u3400-\ua48c\U00020000-\U0003ffff]")
 NUMERALS = "一二三四五六七八九"
 AS_DIGITS = str.maketrans(NUMERALS, "123456789")
-NOT_ONLY_HAN = frozenset(NUMERALS + folding.STROKES)
+# Texts that are folded in one go.
+BATCH = 100
 
 
 class Matcher:
@@ -35,14 +39,26 @@ class Matcher:
 
     def find(self, text: str) -> list[Match]:
         """Every occurrence of a phrase in a normalised text, overlapping ones too, in order."""
+        return self.find_all([text])[0]
+
+    def find_all(self, texts: Sequence[str]) -> list[list[Match]]:
+        """Like `find` for each text, but faster."""
+        found: list[list[Match]] = []
+        for start in range(0, len(texts), BATCH):
+            readings = list(map(folding.readings, texts[start : start + BATCH]))
+            skeletons = iter(folding.skeletons(list(chain(*readings))))
+            found += [self._find(own, skeletons) for own in readings]
+        return found
+
+    def _find(self, readings: list[str], skeletons: Iterator[Skeleton]) -> list[Match]:
+        text = readings[0]
         may_hold_han = not text.isascii() and MAY_HOLD_HAN.search(text)
         indexes = self._with_han if may_hold_han else self._without_han
-        ends: dict[tuple[int, str], int] = {}
-        for reading in folding.readings(text):
-            skeleton = folding.Skeleton(reading)
+        ends: Ends = {}
+        for reading in readings:
+            skeleton = next(skeletons)
             for index in indexes:
-                for phrase, start, end in index.find(text, reading, skeleton):
-                    ends[start, phrase] = end
+                index.add_matches(ends, text, reading, skeleton)
         if not ends:
             return []
         return [(phrase, start, end) for (start, phrase), end in sorted(ends.items())]
@@ -75,25 +91,22 @@ class _Index:
         self._literal_phrases = list(literal.values())
         self._literal_automaton = _automaton(literal) if literal else None
 
-    def find(self, text: str, reading: str, skeleton: folding.Skeleton) -> list[Match]:
-        found = []
+    def add_matches(self, ends: Ends, text: str, reading: str, skeleton: Skeleton) -> None:
         for form, start, end in self._find_forms(text, reading, skeleton):
             for phrase in self._phrases[form]:
-                found.append((phrase, start, end))
+                ends[start, phrase] = end
         if self._literal_automaton and reading is text:
             for index, start, end in self._literal_automaton.find_matches_as_indexes(text, True):
                 if stands_apart(text, start, end):
                     for phrase in self._literal_phrases[index]:
-                        found.append((phrase, start, end))
-        return found
+                        ends[start, phrase] = end
 
-    def _find_forms(self, text: str, reading: str, skeleton: folding.Skeleton) -> list[Match]:
+    def _find_forms(self, text: str, reading: str, skeleton: Skeleton) -> list[Match]:
         found: list[Match] = []
-        written = ""
+        written = skeleton.written
         for index, first, after in self._automaton.find_matches_as_indexes(skeleton.text, True):
             # Nearly all candidates are settled before the cost of examining them.
             if after - first == 2 and reading is text:
-                written = written or folding.without_gaps(text)
                 if not (forms := self._resembled(written[first:after])):
                     continue
             else:
@@ -128,8 +141,11 @@ class _Index:
 
 
 def _needs_han(phrase: str) -> bool:
-    """Strokes are read as gaps, and a numeral may be written as a digit."""
-    return not phrase.isascii() and any(map(folding.is_han, set(phrase) - NOT_ONLY_HAN))
+    """Strokes are read as gaps, and a lone numeral may be written as a digit."""
+    han = (
+        [] if phrase.isascii() else [c for c in filter(folding.is_han, phrase) if c not in STROKES]
+    )
+    return len(han) > 1 or "".join(han) not in NUMERALS
 
 
 def _are_han(forms: list[str]) -> bool:

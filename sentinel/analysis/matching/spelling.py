@@ -13,7 +13,7 @@ from sentinel.analysis.matching.chinese import (
     words_around,
 )
 from sentinel.text.english import SMALL_WORDS
-from sentinel.text.folding import JAPANESE, Skeleton, is_han, is_syllable, letters
+from sentinel.text.folding import JAPANESE, is_han, is_syllable, letters, skeletons
 
 LONGEST_GAP = 8
 # From this many letters on, a Latin word is not also some other word by accident.
@@ -57,7 +57,7 @@ def is_spelling(candidate: Candidate, form: str) -> bool:
 
 @lru_cache(maxsize=10_000)
 def _parts(form: str) -> tuple[str, list[str]]:
-    skeleton = Skeleton(form)
+    [skeleton] = skeletons([form])
     itself = Candidate(form, form, list(map(skeleton.offset, range(len(skeleton.text)))))
     return itself.characters, itself.gaps
 

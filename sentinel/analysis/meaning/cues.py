@@ -10,7 +10,7 @@ from msgspec import Struct
 from sentinel.analysis.meaning.clues import clues
 from sentinel.analysis.meaning.lexicon import fold, word_lists
 
-_LATIN_WORD = re.compile("[a-z]{2}")
+_LATIN_WORD = re.compile("[a-z][a-z]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _KANA = re.compile("[ぁ-ヺ]")
 # Added to each text, as the clue of the patterns that have none.
@@ -37,7 +37,9 @@ def find_cues(text: str, languages: tuple[str, ...], kinds: tuple[str, ...]) -> 
     for kind, source in possible:
         for match in _compiled(source).finditer(text):
             cues.append(Cue(kind, *match.span()))
-    return sorted(cues, key=lambda cue: (kinds.index(cue.kind), cue)) if cues else cues
+    if len(cues) > 1:
+        cues.sort(key=lambda cue: (kinds.index(cue.kind), cue))
+    return cues
 
 
 def cue_languages(text: str, language: str | None) -> tuple[str, ...]:

@@ -38,8 +38,13 @@ class Judgement(Struct):
     reason: str
     # Those of the whole text.
     facts: list[Fact]
-    # Those of the deciding passage's clauses with its weightiest term and its first facts.
-    phrases: list[str]
+    language: str | None
+    # The deciding passage's clauses with its weightiest term and its first facts, one to a line.
+    clauses: str = ""
+
+    @property
+    def phrases(self) -> list[str]:
+        return concept_phrases(self.clauses, self.language)[:_MAX_PHRASES]
 
 
 def judge(
@@ -57,9 +62,9 @@ def judge(
             passage.facts = facts
         flagged, reason = _verdict(passage, rules)
         if flagged:
-            return Judgement(True, reason, facts, _phrases(passage))
-        first = first or Judgement(False, reason, facts, _phrases(passage))
-    return first or Judgement(not rules, "no term to judge", facts, [])
+            return Judgement(True, reason, facts, language, _clauses(passage))
+        first = first or Judgement(False, reason, facts, language, _clauses(passage))
+    return first or Judgement(not rules, "no term to judge", facts, language)
 
 
 def _verdict(passage: Passage, rules: Sequence[Rule]) -> tuple[bool, str]:
@@ -73,10 +78,10 @@ def _verdict(passage: Passage, rules: Sequence[Rule]) -> tuple[bool, str]:
     return (False, f"{mention}, but meets no rule") if rules else (True, mention)
 
 
-def _phrases(passage: Passage) -> list[str]:
+def _clauses(passage: Passage) -> str:
     spans: list[Cue | Fact] = [_weightiest(passage.terms)[0], *passage.facts[:_MAX_FACTS_PARSED]]
     clauses = [passage.text[start:end] for start, end in sorted(set(map(passage.clause, spans)))]
-    return concept_phrases("\n".join(clauses), passage.language)[:_MAX_PHRASES]
+    return "\n".join(clauses)
 
 
 def _weightiest(terms: Sequence[Cue]) -> list[Cue]:

@@ -6,6 +6,7 @@ All three languages put the head last in a noun group, so they differ only in ho
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -19,6 +20,7 @@ _REACH = {"zh": 24, "ja": 24}
 _DEFAULT_REACH = 60
 # A longer run of nouns is a list of keywords, not a phrase.
 _MAX_WORDS = 5
+_PAUSES = tuple(",.!，。！")
 
 _ENGLISH_WORD = re.compile(
     r"(?i:(?:US|U\.S\.|Hong Kong|Taiwan|Canadian|Australian) dollars?\b)"
@@ -70,13 +72,17 @@ def head_of(fact: Fact, text: str, language: str | None) -> str | None:
         before = before.partition(" ")[2]
     after = text[fact.end : fact.end + reach]
     # "40% weekly returns", "5 grams of cocaine" and "88元彩金" name the thing straight after.
-    following = next(_groups(after, language), None)
-    gap = after[: following[0].start].strip().lower() if following else None
-    if following and (gap == "" or gap in _words().links) and (head := _thing(following)):
-        return head
+    later = _groups(after, language)
+    following = None if after.startswith(_PAUSES) else next(later, [])
+    if following:
+        gap = after[: following[0].start].strip().lower()
+        if (gap == "" or gap in _words().links) and (head := _thing(following)):
+            return head
+    groups = list(_groups(before, language))[::-1]
     # In "the disc from the shop for $5", the shop is only a circumstance.
-    groups = sorted(_groups(before, language), key=lambda g: (_is_aside(g, before), -g[0].start))
-    return next(filter(None, map(_thing, [*groups, following or []])), None)
+    main = (group for group in groups if not _is_aside(group, before))
+    head = next(filter(None, map(_thing, chain(main, groups))), None)
+    return head or _thing(next(later, []) if following is None else following)
 
 
 def _is_aside(group: Group, text: str) -> bool:
@@ -85,8 +91,10 @@ def _is_aside(group: Group, text: str) -> bool:
 
 def _thing(group: Group) -> str | None:
     """The group's head, unless it only names a number, like "price" or "dollars"."""
-    things = (w for w in reversed(group) if not _is_number(w.text))
-    return next((w.text for w in things if w.text.lower() not in _words().measures), None)
+    for word in reversed(group):
+        if not _is_number(word.text) and word.text.lower() not in _words().measures:
+            return word.text
+    return None
 
 
 def _is_number(word: str) -> bool:
