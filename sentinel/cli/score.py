@@ -1,11 +1,10 @@
 """`sentinel score`: what the topics make of rows of text."""
 
-import gc
-
 import click
 from msgspec.structs import asdict
 
 from sentinel.cli.output import print_rows, with_progress
+from sentinel.process import tune_process
 from sentinel.services.scoring import Scorer
 from sentinel.services.topics import load_topics
 from sentinel.store import open_store
@@ -20,8 +19,7 @@ def command(file: str, names: tuple[str, ...]) -> None:
 
     Each row gets the verdict of the topic that fits it best. Nothing is stored.
     """
-    # Scoring makes many small objects and no cycles.
-    gc.set_threshold(50_000)
+    tune_process()
     with open_store() as store:
         scorer = Scorer(load_topics(store, names))
     rows = with_progress(read_rows(file, ["text"]), "Scoring")

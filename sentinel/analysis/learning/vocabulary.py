@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, compress, pairwise
+from operator import not_
 
 from msgspec.structs import replace
 
@@ -147,13 +148,13 @@ def suggest(
         counts.update(dict.fromkeys(chain(*vocabulary.words_and_pairs(text))).keys())
     known = Matcher([*dict(topic.phrases()), *topic.exceptions])
     # The words within the topic's own phrases, as "online" is within "online casino".
-    phrases = {text.text[start:end] for text in texts for _, start, end in known.find(text.text)}
-    parts = {word for phrase in phrases for word in split_words(phrase)}
-    candidates = [
+    parts = {word for phrase in _written(known, texts) for word in split_words(phrase)}
+    frequent = [
         term
         for term, count in counts.most_common(50 * limit)
-        if count >= min(2, len(confirmed)) and term not in parts and not known.find(term)
+        if count >= min(2, len(confirmed)) and term not in parts
     ]
+    candidates = list(compress(frequent, map(not_, known.find_all(frequent))))
     # Everyday words make nearly all the hits, and a few of the other texts show which they are.
     few = others[::GLIMPSE_STEP]
     glimpse = _spread(Matcher(candidates), few)
@@ -178,6 +179,13 @@ def suggest(
         Suggestion(vocabulary.spellings[term], topic.threshold / 2, counts[term], elsewhere[term])
         for term in chosen
     ]
+
+
+def _written(matcher: Matcher, texts: Sequence[Normalised]) -> set[str]:
+    """The matcher's phrases as the texts have them."""
+    plain = [text.text for text in texts]
+    found = zip(plain, matcher.find_all(plain), strict=True)
+    return {text[start:end] for text, matches in found for _, start, end in matches}
 
 
 def _spread(matcher: Matcher, texts: Sequence[str]) -> Counter[str]:
