@@ -35,12 +35,18 @@ class Traps:
             return False
         return all(self._barren.get(kind, 0) < PATIENCE for kind in _kinds(url))
 
-    def observe(self, url: str, lines: set[int]) -> None:
-        """Note the first visit of a page."""
-        fresh = not lines <= self._lines
+    def is_fresh(self, lines: set[int]) -> bool:
+        return not lines <= self._lines
+
+    def remember(self, lines: set[int]) -> None:
         if len(self._lines) > MAX_REMEMBERED_LINES:
             self._lines.clear()
         self._lines |= lines
+
+    def observe(self, url: str, lines: set[int]) -> None:
+        """Note the first visit of a page."""
+        fresh = self.is_fresh(lines)
+        self.remember(lines)
         for kind in _kinds(url):
             if fresh:
                 self._barren.pop(kind, None)

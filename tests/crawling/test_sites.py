@@ -161,3 +161,32 @@ def test_a_notice_for_every_address_is_an_outage_and_no_edit(store, notice):
         crawl.run(revisit=True)
     assert raised.value.health == "outage"
     assert {(post.revision, post.deleted_at) for post in crawl.posts()} == {(1, None)}
+
+
+def test_a_list_whose_pages_share_their_text_is_followed_to_its_end(store):
+    def handler(hit):
+        if hit.path.startswith("/item"):
+            return page(hit.path)
+        if hit.path == "/":
+            return page("home", "/list1")
+        if hit.path not in {"/list1", "/list2", "/list3"}:
+            return None
+        number = int(hit.path[-1])
+        return page("the list", f"/item{number}a", f"/item{number}b", f"/list{number + 1}")
+
+    crawl = crawl_site(store, handler)
+    items = [f"/item{number}{letter}" for number in (1, 2, 3) for letter in "ab"]
+    assert titles(crawl) == [*items, "home", "the list"]
+
+
+def test_aliases_that_lead_to_more_aliases_end_at_once(store):
+    tokens, served = count(), []
+
+    def handler(hit):
+        served.append(hit.path)
+        again = f'<nav><a href="/s{next(tokens)}x/about">About us</a></nav>'
+        is_page = hit.path == "/" or hit.path.endswith("/about")
+        return page("home" if hit.path == "/" else "about") + again if is_page else None
+
+    assert titles(crawl_site(store, handler)) == ["about", "home"]
+    assert len(served) < 8

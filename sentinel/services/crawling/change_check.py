@@ -30,7 +30,7 @@ def check_changes(store: Store, site: Site, visit: Visit) -> None:
         visit.trouble, visit.posts = SiteTrouble("outage", visit.detail), []
     if visit.status == "present" and (original := _original(store, site, visit)):
         visit.status, visit.detail = "missing", f"it repeats {original}"
-        visit.posts, visit.entries, visit.next_url, visit.content_hash = [], [], None, None
+        visit.posts, visit.next_url, visit.content_hash = [], None, None
     if visit.status == "present" and _is_too_old(site, visit):
         visit.status, visit.detail = "skipped", "it is older than max_age"
         visit.posts, visit.content_hash = [], None

@@ -122,7 +122,8 @@ class Crawl:
             )
             if visit.changes.vanished:
                 deletions.note_vanished(self.frontier, visit)
-            moved = self.follow_ups.queue(visit) if visit.status == "present" else 0
+            leads_on = visit.status == "present" or self.follow_ups.lists_news(visit)
+            moved = self.follow_ups.queue(visit) if leads_on else 0
             self.counting.observe(visit)
             if self.frontier.overflowed:
                 self.frontier.overflowed, visit.limited = False, True

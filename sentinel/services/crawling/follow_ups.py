@@ -6,7 +6,7 @@ from sentinel.model.pages import Page, holds_posts, page_id
 from sentinel.model.visit import Entry, Visit
 from sentinel.services.crawling.frontier import CONFIRM, SIGNALLED, SOURCE, Frontier
 from sentinel.strategy.pattern import url_pattern
-from sentinel.strategy.traps import Traps
+from sentinel.strategy.traps import Traps, line_hashes
 
 # A listing is read on while this share of its rows have moved; pinned ones never do.
 MOVED_SHARE = 0.25
@@ -23,10 +23,12 @@ class FollowUps:
         self._numeric = bool(pattern and url_pattern(pattern).numeric)
 
     def queue(self, visit: Visit) -> int:
-        """Queue what follows from a page that is present. Returns how many entries had moved."""
+        """Queue what follows from a page. Returns how many entries had moved."""
         source = visit.page
         if source.kind == "page" and not source.fetched_at:
             self.traps.observe(source.url, visit.lines)
+        else:
+            self.traps.remember(visit.lines)
         entries = {
             page_id(self.site.id, entry.kind, entry.series): entry
             for entry in visit.entries
@@ -52,6 +54,19 @@ class FollowUps:
         for key, page in known.items():
             self._note(entries[key], page, source)
         return len(moved)
+
+    def lists_news(self, visit: Visit) -> bool:
+        """Whether a page that repeats another's text, as a list's second page may, has links of
+        its own. An alias has at most new addresses under known titles.
+        """
+        if visit.page.kind != "page" or visit.status != "missing":
+            return False
+        titled = {
+            page_id(self.site.id, entry.kind, entry.series)
+            for entry in visit.entries
+            if entry.title and self.traps.is_fresh(line_hashes(visit.url, [entry.title]))
+        }
+        return bool(titled) and len(self.store.get_many(Page, titled)) < len(titled)
 
     def _is_wanted(self, entry: Entry, visit: Visit) -> bool:
         if entry.kind == "page":
