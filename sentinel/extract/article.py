@@ -8,11 +8,12 @@ from functools import cache
 from sentinel.extract.conventions import BLOCK_TAGS, HEADINGS, Role, hides
 from sentinel.extract.document import MAX_TITLE, Document
 from sentinel.extract.fields import MAX_NAME, read_author, read_date
-from sentinel.extract.outline import Block, text_size
+from sentinel.extract.outline import Block
 from sentinel.extract.prose import MAX_ASIDE, MAX_LINKS, one_line, plain_text
 from sentinel.extract.structured import text_of, things
 from sentinel.model.extracted import Article
 from sentinel.text.dates import parse_date
+from sentinel.text.width import text_size
 
 FURNITURE_TAGS = frozenset({"nav", "aside", "footer", "dialog", "label"})
 FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog"})

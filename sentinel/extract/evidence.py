@@ -21,8 +21,9 @@ from sentinel.extract.conventions import (
 )
 from sentinel.extract.document import Document
 from sentinel.extract.fields import MAX_NAME, has_date_attribute
-from sentinel.extract.outline import Block, text_size
+from sentinel.extract.outline import Block
 from sentinel.text.dates import WrittenDate, find_date
+from sentinel.text.width import text_size
 
 MAX_DATE_LINE = 100
 MAX_LABEL = 30

@@ -1,12 +1,12 @@
 """A page's elements in a flat list, with what each holds: the ground that learning works on."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from sentinel.extract.conventions import HEADINGS, UNREAD_TAGS, Role, roles
+from sentinel.text.width import text_size
 
 # Elements nested deeper count as plain parts of their ancestor, which bounds every climb.
 MAX_DEPTH = 120
@@ -20,7 +20,6 @@ LEFT_OUT = UNREAD_TAGS | {"br", "hr", "img", "input", "link", "picture"}
 MENU_TAGS = frozenset({"nav", "ul"})
 # An empty element with only these attributes tells nothing.
 LOOKS = frozenset({"class", "style", "role", "aria-hidden", "aria-label", "align", "width"})
-CJK = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
 
 class Block(Struct, eq=False, gc=False):
@@ -77,11 +76,6 @@ class Block(Struct, eq=False, gc=False):
 
     def holds(self, other: "Block") -> bool:
         return self.index <= other.index < self.end
-
-
-def text_size(text: str) -> int:
-    """A length that is fair across scripts: a Chinese character says as much as two letters."""
-    return len(text) if text.isascii() or not CJK.search(text) else 2 * len(text)
 
 
 def outline(body: LexborNode) -> list[Block]:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sentinel.text import date_words as words
+from sentinel.text.width import CJK
 
 MAX_LENGTH = 300
 YEARS = range(1970, 2100)
@@ -63,7 +64,6 @@ NAMED_DAY = re.compile(
     rf"(?<!{LETTER})(?:{_any_of([*words.DAYS_AGO, *words.WEEKDAYS, *words.JUST_NOW])})(?!{LETTER})"
 )
 ANY_WORD = re.compile(r"[^\W\d_]+")
-UNSPACED = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 # Most short texts have none of these, and so no relative date.
 WORDS_OF_DATES = frozenset(
     ANY_WORD.findall(phrase)[-1]
@@ -200,7 +200,7 @@ def _candidates(text: str) -> list[WrittenDate]:
         has_month = not words.MONTHS.keys().isdisjoint(own_words)
         if has_month or (own_words and not found and YEAR_FIGURES.search(text)):
             found += _with_month_name(text)
-    if not WORDS_OF_DATES.isdisjoint(own_words) or UNSPACED.search(text) or AGE.fullmatch(text):
+    if not WORDS_OF_DATES.isdisjoint(own_words) or CJK.search(text) or AGE.fullmatch(text):
         found += _relative(text)
     return found
 
