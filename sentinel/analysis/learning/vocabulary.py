@@ -29,7 +29,6 @@ DESCRIBING = re.compile(
 ACRONYM = re.compile(r"\(([A-Z]{2,6})s?\)")
 # A suggested term is at least this many times likelier in a confirmed post than in another.
 LEAST_LIFT = 5
-GLIMPSE_STEP = 10
 
 
 class Vocabulary:
@@ -156,16 +155,20 @@ def suggest(
     ]
     candidates = list(compress(frequent, map(not_, known.find_all(frequent))))
     # Everyday words make nearly all the hits, and a few of the other texts show which they are.
-    few = others[::GLIMPSE_STEP]
-    glimpse = _spread(Matcher(candidates), few)
+    tenths = [others[start::10] for start in range(10)]
+    elsewhere = _spread(Matcher(candidates), tenths[0])
+    allowance = len(tenths[0]) / LEAST_LIFT
     candidates = [
-        t for t in candidates if glimpse[t] < 3 + counts[t] / len(confirmed) * len(few) / LEAST_LIFT
+        t for t in candidates if elsewhere[t] < 3 + counts[t] / len(confirmed) * allowance
     ]
-    rest = [text for number, text in enumerate(others) if number % GLIMPSE_STEP]
-    elsewhere = glimpse + _spread(Matcher(candidates), rest)
 
     def lift(term: str) -> float:
         return counts[term] / len(confirmed) * (len(others) + 1) / (elsewhere[term] + 0.1)
+
+    # A term's lift only falls as more is read, so those that are out are not looked for again.
+    for part in (tenths[1:3], tenths[3:]):
+        candidates = [term for term in candidates if lift(term) >= LEAST_LIFT]
+        elsewhere += _spread(Matcher(candidates), list(chain(*part)))
 
     # Of a pair and its words, all found equally often, the pair says most.
     ranked = sorted(candidates, key=lambda t: (-counts[t] * math.log(lift(t)), -len(t), t))
