@@ -3,11 +3,13 @@
 import atexit
 import gc
 import os
+from functools import cache
 
 
+@cache
 def tune_process() -> None:
     """Call it early: before numpy is imported."""
-    # A page makes thousands of short-lived objects, which the collector would keep examining.
+    # A page or a post makes thousands of short-lived objects for the collector to examine.
     gc.set_threshold(50_000)
     # Else the interpreter ends by searching everything for cycles.
     atexit.register(gc.freeze)

@@ -10,6 +10,7 @@ import click
 
 from sentinel import __version__
 from sentinel.errors import SentinelError
+from sentinel.process import tune_process
 
 # Each name is a module of this package that holds a click command called `command`.
 COMMANDS = {
@@ -94,3 +95,4 @@ def main() -> None:
     SENTINEL_STORE names the store: a file path or a mongodb:// URI with a database name.
     By default it is a file in your data folder, which `sentinel doctor` names.
     """
+    tune_process()

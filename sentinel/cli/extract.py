@@ -1,7 +1,5 @@
 """`sentinel extract`: what Sentinel reads from saved pages."""
 
-import gc
-
 import click
 import msgspec
 
@@ -18,7 +16,5 @@ def command(file: str, url: str | None) -> None:
 
     FILE is an HTML page, or rows of `url` and `html` in a .jsonl or .csv file.
     """
-    # A page makes thousands of short-lived objects, which the collector would keep examining.
-    gc.set_threshold(50_000)
     readings = with_progress(read_file(file, url, utc_now()), "Reading pages")
     print_rows(map(msgspec.to_builtins, readings), ["kind", "language", "title", "text"])

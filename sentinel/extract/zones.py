@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from sentinel.extract.evidence import Page
-from sentinel.extract.outline import CJK, Block
+from sentinel.extract.outline import Block
 from sentinel.text.dates import OFFSET, WrittenDate, find_date, read_offset
+from sentinel.text.width import CJK
 
 STATED_ZONE = re.compile(rf"\b(?:GMT|UTC)\b ?(?:{OFFSET})?")
 CURRENT_TIME = re.compile(
