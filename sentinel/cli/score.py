@@ -4,7 +4,6 @@ import click
 from msgspec.structs import asdict
 
 from sentinel.cli.output import print_rows, with_progress
-from sentinel.process import tune_process
 from sentinel.services.scoring import Scorer
 from sentinel.services.topics import load_topics
 from sentinel.store import open_store
@@ -19,7 +18,6 @@ def command(file: str, names: tuple[str, ...]) -> None:
 
     Each row gets the verdict of the topic that fits it best. Nothing is stored.
     """
-    tune_process()
     with open_store() as store:
         scorer = Scorer(load_topics(store, names))
     rows = with_progress(read_rows(file, ["text"]), "Scoring")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
 from itertools import islice, takewhile
 from statistics import mode
+from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
 
@@ -25,8 +26,6 @@ PAGER = (
     '[rel~="next" i], a[href^="?"], a[href*="page" i], a[class*="next" i], '
     '[class*="pag" i] a, [class*="pg" i] a'
 )
-# A link that does not name the thread can only take the name from its own page's address.
-INHERITING = ':not([href^="/"], [href^="http"], [href^="#"], [href^="javascript"], [href*=".php"])'
 COUNT = re.compile(
     r"[^\W\d]*\W{0,3}(\d+(?:[,. ]\d{3})*(?:[.,]\d)?[km万]?)\s?[^\W\d]*\W?", re.IGNORECASE
 )
@@ -60,17 +59,22 @@ def pager_links(doc: Document, thread_id: str, wanted: Callable[[str, str], bool
     Most of a page's links name its thread, so `wanted(href, text)` sifts them before they are
     resolved.
     """
-    needle = re.split(r"[^\w.-]", thread_id)[0]
     anchors = []
-    naming = f'[href*="{needle}"]:is(a, [rel~="next" i]), {INHERITING}:is({PAGER})'
-    # An ID that starts with an escape may be written out in the links.
-    for node in doc.tree.css(naming if needle else PAGER)[:MAX_LINKS]:
+    for node in doc.tree.css(_pager_selector(doc, thread_id))[:MAX_LINKS]:
         text, attributes = _text(node), node.attributes
         if len(text) <= PAGER_TEXT and (
             wanted(attributes.get("href") or "", text) or "next" in _rel(attributes)
         ):
             anchors.append(_anchor(doc, node, text))
     return list(dict.fromkeys(filter(None, anchors)))
+
+
+def _pager_selector(doc: Document, thread_id: str) -> str:
+    """A link names its thread itself, or is relative and takes the name from the page's path."""
+    needle = re.split(r"[^\w.-]", thread_id)[0]
+    folder, _, name = urlsplit(doc.base).path.rpartition("/")
+    inheriting = PAGER if needle in folder else 'a[href^="?"]' if needle in name else None
+    return ", ".join(filter(None, [f'[href*="{needle}"]:is(a, [rel~="next" i])', inheriting]))
 
 
 def feed_links(doc: Document) -> list[str]:

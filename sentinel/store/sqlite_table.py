@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import MISSING, dataclass, fields
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, Generic, get_type_hints
 
 import msgspec
@@ -21,6 +22,7 @@ class Column:
     decode: Callable[[Any], Any] | None = None
 
 
+@lru_cache(maxsize=64)  # The records of one visit share their times.
 def encode_time(moment: datetime) -> str:
     """ISO 8601 of a fixed width, so that times sort as text."""
     return moment.astimezone(UTC).isoformat(timespec="milliseconds")

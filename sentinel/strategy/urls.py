@@ -65,6 +65,7 @@ MEDIA = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
 def clean_url(url: str) -> str:
     """The address without its fragment, session IDs and tracking parameters."""
     page, _, query = url.partition("#")[0].partition("?")
