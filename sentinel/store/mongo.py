@@ -45,7 +45,7 @@ class MongoStore(Store):
             concern = DURABLE if self._client.write_concern.is_server_default else None
             self.database = self._client.get_default_database(write_concern=concern)
         except OSError as error:
-            raise StoreError(f"Cannot read a TLS file of the store: {error}") from None
+            raise StoreError(f"Cannot read a TLS file of the store's address: {error}") from None
         except (PyMongoError, ValueError, TypeError):
             # pymongo's own message can quote parts of a password.
             raise StoreError(

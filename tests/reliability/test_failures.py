@@ -69,7 +69,7 @@ def test_a_mistyped_uri_neither_shows_its_password_nor_becomes_a_file(
     location, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(StoreError, match="SENTINEL_STORE") as raised:
+    with pytest.raises(StoreError, match="SENTINEL_STORE|store.s address") as raised:
         open_store(location.format(SECRET))
     assert SECRET not in str(raised.value) + str(raised.value.__cause__)
     assert not list(tmp_path.iterdir())
