@@ -38,7 +38,7 @@ def queue() -> Response:
         {"view": view, "counts": review.count_states(store, view), "campaigns": entries},
         matches={m.finding.id: m for m in with_texts(store, [e.best for e in entries.rows])},
         detail=_campaign(entries.rows[0].campaign, view, Window(MEMBERS)) if entries.rows else None,
-        notes=misnamed(store, Filters(site=view.site, topic=view.topic)),
+        notes=[] if entries.rows else misnamed(store, Filters(site=view.site, topic=view.topic)),
         sites=site_ids(store),
         topics=subject_names(store),
     )

@@ -76,7 +76,8 @@ def import_posts(store: Store, posts: Iterable[Post], topics: Sequence[str] = ()
                 or latest[key].posted_at not in (None, posted_at)
             }
             summary.findings += len(ingest.save(filled))
-            _correct_bylines(store, corrected)
+            if corrected:
+                _correct_bylines(store, corrected)
             summary.empty += len(batch) - len(filled)
             summary.rows += len(batch)
     except InputError as error:

@@ -7,11 +7,9 @@ from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.model.sites import Site
-from sentinel.model.works import Work
 from sentinel.services.choices import subject_names
 from sentinel.services.review import IN_STATE, View
 from sentinel.services.search.candidates import Candidates
-from sentinel.services.topics import topic_names
 from sentinel.store import Store
 from sentinel.store.search import text_index
 
@@ -41,10 +39,8 @@ def _is_site(store: Store, name: str) -> bool:
 def _is_subject(store: Store, name: str) -> bool:
     """Findings can outlive their topic or work."""
     views = (View(state=state, topic=name) for state in IN_STATE)
-    return (
-        name in topic_names(store)
-        or store.count(Work, {"id": name}) > 0
-        or any(store.values(Finding, ["id"], view.where, limit=1) for view in views)
+    return name in subject_names(store) or any(
+        store.values(Finding, ["id"], view.where, limit=1) for view in views
     )
 
 

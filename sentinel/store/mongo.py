@@ -25,6 +25,7 @@ Document = dict[str, Any]
 T = TypeVar("T")
 
 # Later operations wait for pymongo's 30 seconds, which outlasts a replica set's election.
+ADDRESS = "the store's address (SENTINEL_STORE, if no other was given)"
 CONNECT_SECONDS = 10
 # A server that crashes loses its latest writes unless they were journalled, as these are. A crawl
 # that went on after it would then mark pages as done whose posts are gone.
@@ -45,13 +46,12 @@ class MongoStore(Store):
             concern = DURABLE if self._client.write_concern.is_server_default else None
             self.database = self._client.get_default_database(write_concern=concern)
         except OSError as error:
-            raise StoreError(f"Cannot read a TLS file of the store's address: {error}") from None
+            raise StoreError(f"Cannot read a TLS file of {ADDRESS}: {error}") from None
         except (PyMongoError, ValueError, TypeError):
             # pymongo's own message can quote parts of a password.
             raise StoreError(
-                "The store's address (SENTINEL_STORE, if no other was given) is not a valid "
-                "MongoDB URI with a database name, such as "
-                "mongodb://user:password@host/sentinel (percent-encode the password)"
+                f"Cannot use {ADDRESS}: it is not a valid MongoDB URI with a database name, "
+                "such as mongodb://user:password@host/sentinel (percent-encode the password)"
             ) from None
         patience = min(CONNECT_SECONDS, self._client.options.server_selection_timeout)
         with self.errors(), pymongo.timeout(patience):

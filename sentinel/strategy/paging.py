@@ -64,7 +64,7 @@ def may_lead_on(number: int, learnt: Paging | None) -> Callable[[str, str], bool
     """A quick test of a link's address and text, which passes all that `next_page` could take."""
     label = str(number + 1)
     values = f"{label}|{learnt.value_after(number)}" if learnt else label
-    markers = MARKERS | {learnt.marker if learnt else "/", "/"}
+    markers = MARKERS | ({"/", learnt.marker} if learnt else {"/"})
     ending = re.compile(rf"(?:^|{'|'.join(map(re.escape, markers))})[^a-z\d]?0*$", re.IGNORECASE)
     counted = re.compile(rf"(?:{values})(?!\d)")
 

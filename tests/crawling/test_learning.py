@@ -1,10 +1,12 @@
 """What is learnt from forums of many forms, and what a first crawl then costs and collects."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from sentinel.errors import InputError, SiteTrouble
+from sentinel.services.layout.adoption import adopt_layout
 from tests.support.forums import PRESETS, Forum, compare
 from tests.support.forums.held_back import HELD_BACK
 from tests.support.forums.mixing import mixed_form
@@ -210,6 +212,13 @@ def test_boards_that_name_threads_alike_and_page_backwards_lose_no_thread(store,
     crawl = Offline(store, board_site(["bees", "boats", "bread"], named)).run()
     assert len({post.thread_id for post in crawl.posts()}) == 36
     assert len(crawl.posts()) == 108
+
+
+def test_learning_again_keeps_the_scope_of_stored_ids(store):
+    site = Offline(store, board_site(["bees", "boats", "bread"], titled)).run().site
+    scope = site.layout.id_scope
+    adopt_layout(store, site, replace(site.layout, id_scope=None))
+    assert scope and site.layout.id_scope == scope
 
 
 def message_board(hit):

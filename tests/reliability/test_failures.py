@@ -69,7 +69,7 @@ def test_a_mistyped_uri_neither_shows_its_password_nor_becomes_a_file(
     location, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(StoreError, match="SENTINEL_STORE|store.s address") as raised:
+    with pytest.raises(StoreError, match="SENTINEL_STORE") as raised:
         open_store(location.format(SECRET))
     assert SECRET not in str(raised.value) + str(raised.value.__cause__)
     assert not list(tmp_path.iterdir())
@@ -122,7 +122,7 @@ def test_a_failing_pipeline_is_reported_once(serve):
 def test_feeds_and_the_summary(serve, tmp_path):
     lines, table = tmp_path / "items.jsonl", tmp_path / "items.csv"
     result = crawl("site", url=serve(PAGE).url(), flags=["-o", lines, "-o", table])
-    assert "Finished: 1 present" in result.stderr and "1 new post" in result.stderr
+    assert "Finished: 1 present" in result.stderr and "; 1 new post\n" in result.stderr
     items = map(json.loads, lines.read_text().splitlines())
     [post] = [post for item in items for post in item["posts"]]
     with table.open(newline="") as file:

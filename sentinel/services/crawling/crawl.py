@@ -212,7 +212,7 @@ class Crawl:
     def _check_for_posts(self, now: datetime) -> None:
         """A forum whose posts cannot be read must not pass for a quiet one."""
         if not self.store.values(Post, ["id"], {"site": self.site.id}, limit=1):
-            self.site.last_problem = f"{now:%Y-%m-%d %H:%M} {self.site.url}: {NO_POSTS}"
+            self._note_problem(now, self.site.url, NO_POSTS)
             logger.warning("%s: %s", self.site.id, NO_POSTS)
 
     def _audit(self, visit: Visit) -> None:
@@ -262,7 +262,7 @@ class Crawl:
         self._add("limited", visit.limited)
         self._add("crashed", visit.crashed)
         if visit.status == "failed" or visit.limited:
-            site.last_problem = f"{visit.at:%Y-%m-%d %H:%M} {visit.url}: {visit.detail}"
+            self._note_problem(visit.at, visit.url, visit.detail)
         self._add("posts", len(visit.changes.new))
         self._add("findings", sum(finding.flagged for finding in visit.findings))
         for revision in visit.changes.revisions:
@@ -277,6 +277,9 @@ class Crawl:
                 delay = (visit.at - posted) / timedelta(seconds=1)
                 mean = site.progress.delay or delay
                 site.progress.delay = mean + DELAY_SMOOTHING * (delay - mean)
+
+    def _note_problem(self, at: datetime, url: str, detail: str | None) -> None:
+        self.site.last_problem = f"{at:%Y-%m-%d %H:%M} {url}: {detail}"
 
     def _add(self, name: str, count: int = 1) -> None:
         if count:
