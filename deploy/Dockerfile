@@ -1,5 +1,5 @@
 # Untested: this image has not been built.
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-bookworm
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends chromium edict \
     && rm -rf /var/lib/apt/lists/* \

@@ -57,7 +57,7 @@ class RobotsMiddleware(Middleware):
     async def _refresh(self, rules: Rules, origin: str, request: Request) -> RobotParser:
         try:
             response = await self._fetch(f"{origin}/robots.txt", request)
-        except (SiteTrouble, IgnoreRequest):
+        except SiteTrouble, IgnoreRequest:
             if rules.parser is None:
                 raise
             rules.expires = monotonic() + GRACE

@@ -1,4 +1,4 @@
-"""Set Sentinel up in .venv, then run its demo or its tests. Needs only Python 3.11 or later.
+"""Set Sentinel up in .venv, then run its demo or its tests. Needs only Python 3.14 or later.
 
 python3 scripts/run.py demo [--serve]
 python3 scripts/run.py test [pytest's arguments]
@@ -7,6 +7,7 @@ python3 scripts/run.py lint
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -46,8 +47,10 @@ def install(requirement):
 
 
 def main(task=None, *arguments):
-    if sys.version_info < (3, 11):  # noqa: UP036 (any Python may start this script)
-        sys.exit(f"Sentinel needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if sys.version_info < (3, 14):  # noqa: UP036 (any Python may start this script)
+        if newer := shutil.which("python3.15") or shutil.which("python3.14"):
+            os.execv(newer, [newer, __file__, *sys.argv[1:]])
+        sys.exit(f"Sentinel needs Python 3.14 or later, and this is {sys.version.split()[0]}.")
     if task not in TASKS:
         sys.exit(__doc__)
     requirement, (*earlier, last) = TASKS[task]

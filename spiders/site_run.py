@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
 from scrapy import Request
@@ -34,7 +34,6 @@ from sentinel.strategy.urls import host_of
 
 logger = logging.getLogger(__name__)
 
-T = TypeVar("T")
 MakeCrawl = Callable[[Store, Site, datetime, Counter[str]], Crawl]
 # Redirects are Scrapy's to follow; Sentinel judges every other status itself.
 JUDGED = frozenset(range(100, 1000)) - {301, 302, 303, 307, 308}
@@ -113,7 +112,7 @@ class SiteRun:
             visit.content_hash, visit.validators = None, {}
             await self.job.commit(visit)
 
-    async def _while_leased(self, work: Callable[[Store], T]) -> T | None:
+    async def _while_leased[T](self, work: Callable[[Store], T]) -> T | None:
         """Run it on the store's thread or, if another job has taken the site, stop."""
 
         def guarded(store: Store) -> T | None:

@@ -59,7 +59,7 @@ def registered_domain(address: str) -> str | None:
 
 
 @cache
-def _public_suffixes() -> "TLDExtract":
+def _public_suffixes() -> TLDExtract:
     from tldextract import TLDExtract
 
     # The list that comes with the library: nothing is downloaded or written.

@@ -57,7 +57,7 @@ class Scales:
         """Like `weigh` for each text, but a step at a time, which suits the CPU's caches."""
         texts = list(map(Normalised, originals))
         matches = self._matcher.find_all([text.text for text in texts])
-        return list(map(self._weigh, texts, matches))
+        return list(map(self._weigh, texts, matches, strict=False))
 
     def _weigh(
         self, text: Normalised, matches: list[Match], explain: bool = True

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from functools import cache
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
@@ -15,7 +15,6 @@ import msgspec
 if TYPE_CHECKING:
     from rich.console import Console
 
-T = TypeVar("T")
 
 TABLE_ROWS = 500
 # Room for an ID, a time or a short site name, which are of no use in pieces.
@@ -75,7 +74,7 @@ def print_table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> No
         console.print(table)
 
 
-def with_progress(items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
+def with_progress[T](items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
     """The items, counted on standard error when that is a terminal."""
     return _tracked(items, label, total) if sys.stderr.isatty() else items
 
@@ -95,7 +94,7 @@ def plain(text: str) -> str:
     return CONTROLS.sub(" ", text)
 
 
-def _tracked(items: Iterable[T], label: str, total: int | None) -> Iterator[T]:
+def _tracked[T](items: Iterable[T], label: str, total: int | None) -> Iterator[T]:
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
     # A stream has no total, so a share and a remaining time would show nothing.
@@ -105,7 +104,7 @@ def _tracked(items: Iterable[T], label: str, total: int | None) -> Iterator[T]:
 
 
 @cache
-def _messages() -> "Console":
+def _messages() -> Console:
     from rich.console import Console
 
     return Console(stderr=True)

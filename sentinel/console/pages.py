@@ -2,21 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 from urllib.parse import quote, urlencode
 
 import msgspec
 from flask import Response, abort, redirect, render_template, request, url_for
 from werkzeug import Response as Redirect
 
-T = TypeVar("T")
-
 PAGE_SIZE = 50
 DEEPEST_SKIP = 100_000
 
 
 @dataclass(slots=True)
-class Listing(Generic[T]):
+class Listing[T]:
     """One page of a list, with the `skip` of its neighbours where they exist."""
 
     rows: Sequence[T]
@@ -37,7 +35,7 @@ class Window:
         """One row more than is shown tells whether a next page exists."""
         return self.size + 1
 
-    def of(self, rows: Sequence[T]) -> Listing[T]:
+    def of[T](self, rows: Sequence[T]) -> Listing[T]:
         """The page, from up to `limit` rows that start at `skip`."""
         return Listing(
             rows=rows[: self.size],
@@ -74,7 +72,7 @@ def link_here(**changes: Any) -> str:
     return quote(request.path) + (f"?{query}" if query else "")
 
 
-def required(record: T | None, noun: str) -> T:
+def required[T](record: T | None, noun: str) -> T:
     if record is None:
         abort(404, f"There is no such {noun}. It may have been removed.")
     return record

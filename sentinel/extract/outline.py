@@ -31,7 +31,7 @@ class Block(Struct, eq=False, gc=False):
     node: LexborNode
     tag: str
     attributes: dict[str, str | None]
-    parent: "Block | None"
+    parent: Block | None
     index: int
     depth: int
     # Its place among its parent's elements, from 1.
@@ -50,7 +50,7 @@ class Block(Struct, eq=False, gc=False):
     names: tuple[str, ...] | None = None
     selectors: Sequence[str] = ()
 
-    def ancestors(self) -> Iterator["Block"]:
+    def ancestors(self) -> Iterator[Block]:
         box = self.parent
         while box:
             yield box
@@ -74,7 +74,7 @@ class Block(Struct, eq=False, gc=False):
             role, box = role | box.role, box.parent
         return role
 
-    def holds(self, other: "Block") -> bool:
+    def holds(self, other: Block) -> bool:
         return self.index <= other.index < self.end
 
 

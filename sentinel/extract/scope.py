@@ -1,15 +1,12 @@
 """Finds the parts of one post, without straying into its quotes or its nested replies."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from selectolax.lexbor import LexborNode
 
 from sentinel.extract.conventions import Role, roles
 from sentinel.extract.prose import plain_text
 from sentinel.model.template import Template
-
-T = TypeVar("T")
 
 MAX_TRIES = 8
 
@@ -35,7 +32,7 @@ class Scope:
     def find(self, selector: str) -> LexborNode | None:
         return next(filter(None, (row.css_first(selector) for row in self.rows)), None)
 
-    def first(self, read: Callable[[LexborNode], T | None], *selectors: str | None) -> T | None:
+    def first[T](self, read: Callable[[LexborNode], T | None], *selectors: str | None) -> T | None:
         """The first value that can be read from a match, trying the selectors in turn."""
         for selector in filter(None, selectors):
             for row in self.rows:

@@ -18,7 +18,7 @@ def things(doc: Document) -> Iterator[Thing]:
     for script in doc.tree.css('script[type="application/ld+json"]'):
         try:
             pending = [json.loads(script.text(), strict=False)]
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             continue
         for _ in range(MAX_THINGS):
             if not pending:

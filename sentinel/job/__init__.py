@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
-from typing import Concatenate, ParamSpec, Self, TypeVar
+from typing import Concatenate, Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -22,9 +22,6 @@ from sentinel.services.crawling.crawl import Crawl
 from sentinel.services.crawling.scorers import Scorers
 from sentinel.services.scoring import Scorer
 from sentinel.store import Store, open_store
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +63,7 @@ class Job:
             raise RuntimeError("EXTENSIONS must include sentinel.job.Job")
         return job
 
-    async def in_store(
+    async def in_store[**P, T](
         self, work: Callable[Concatenate[Store, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run `work(store, ...)` on the store's thread."""
@@ -74,11 +71,15 @@ class Job:
             self._store_thread, self._use_store, lambda store: work(store, *args, **kwargs)
         )
 
-    async def beside_store(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    async def beside_store[**P, T](
+        self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         """Run `work(...)`, which holds the store already, on the store's thread."""
         return await self.in_store(lambda _: work(*args, **kwargs))
 
-    async def analyse(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    async def analyse[**P, T](
+        self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         """Run `work(...)`, which must not use the store, on the analysis thread."""
         return await asyncio.get_running_loop().run_in_executor(
             self._analysis_thread, partial(work, *args, **kwargs)
@@ -119,7 +120,7 @@ class Job:
     def _store(self) -> Store:
         return open_store(self.crawler.settings.get("SENTINEL_STORE"))
 
-    def _use_store(self, work: Callable[[Store], T]) -> T:
+    def _use_store[T](self, work: Callable[[Store], T]) -> T:
         """After one failure nothing is tried: it would wait as long, or build on a lost write."""
         if self._store_error:
             raise self._store_error

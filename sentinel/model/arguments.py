@@ -4,21 +4,19 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from datetime import timedelta
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 from urllib.parse import urlsplit
 
 import msgspec
 
 from sentinel.errors import InputError
 
-T = TypeVar("T")
-
 SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "y": 31_536_000}
 DURATION = re.compile(r"(\d{1,9}(?:\.\d{1,9})?)\s*([smhdwy])", re.IGNORECASE | re.ASCII)
 LONGEST_DURATION = 100 * SECONDS["y"]
 
 
-def parse_arguments(kind: type[T], given: Mapping[str, Any], also: Sequence[str] = ()) -> T:
+def parse_arguments[T](kind: type[T], given: Mapping[str, Any], also: Sequence[str] = ()) -> T:
     """Fill the dataclass `kind`. Lists are comma-separated, and durations look like `90d`.
 
     `also` names the arguments that the caller reads itself, for the message on an unknown one.

@@ -47,6 +47,8 @@ class Post(Record):
     headings: list[str] = field(default_factory=list)
     anchors: list[str] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
+    # The fields that were cut at a limit of size.
+    truncated: list[str] = field(default_factory=list)
     format: str = "html"
     # The share of the page's text that is in links: 0 is content, 1 a hub.
     hub: float = 0.0

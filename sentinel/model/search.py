@@ -18,7 +18,7 @@ class Sense(Struct, frozen=True, array_like=True, gc=False):
     # From 0 to 1: how central it is to the word's meaning.
     weight: float
 
-    def scaled(self, factor: float) -> "Sense":
+    def scaled(self, factor: float) -> Sense:
         return Sense(self.word, self.needle, self.weight * factor)
 
 

@@ -25,7 +25,7 @@ class Template:
     rows_before: int = 0
     rows_after: int = 0
     # For posts that are marked up otherwise, as a first post often is.
-    variants: "list[Template]" = field(default_factory=list)
+    variants: list[Template] = field(default_factory=list)
     # Whether 01/02/2027 is in February.
     day_first: bool | None = None
     # Whether 26-03-14 is in 2026.

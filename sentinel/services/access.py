@@ -56,7 +56,7 @@ def read_cookies(path: str, host: str) -> list[Cookie]:
             continue
         try:
             cookies.append(_parse_cookie(entry, http_only=HTTP_ONLY in line))
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise InputError(
                 f"{path}, line {number}: not a cookie in Netscape's cookies.txt format "
                 "(domain, subdomains, path, secure, expiry, name, value)"

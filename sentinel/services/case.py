@@ -30,7 +30,7 @@ MANIFEST = "SHA256SUMS"
 PRINTABLE = "".join(map(chr, range(0x20, 0x7F)))
 
 
-def write_case(store: Store, findings: Iterable[Row], folder: Path) -> "Case":
+def write_case(store: Store, findings: Iterable[Row], folder: Path) -> Case:
     """Write exported findings to a new folder, which appears complete or not at all."""
     if folder.exists():
         raise InputError(f"{folder} exists already. Name a new folder")

@@ -90,7 +90,7 @@ def notify(channel: Channel, title: str, body: str) -> str | None:
 
 
 @lru_cache
-def _notifier(url: str) -> "Apprise | None":
+def _notifier(url: str) -> Apprise | None:
     """Kept, since it is this object that spaces messages as its service asks."""
     from apprise import Apprise, OverflowMode
 

@@ -82,10 +82,10 @@ class Scorer:
         remaining = iter(texts)
         while batch := list(islice(remaining, BATCH)):
             languages = list(map(detect_language, batch))
-            facts = list(map(meaning.read_facts, batch, languages))
+            facts = list(map(meaning.read_facts, batch, languages, strict=False))
             weighings = self._scales.weigh_all(batch)
-            judgements = list(map(_judge_best, batch, languages, facts, weighings))
-            yield from list(map(self._assessment, languages, facts, judgements))
+            judgements = list(map(_judge_best, batch, languages, facts, weighings, strict=False))
+            yield from list(map(self._assessment, languages, facts, judgements, strict=False))
 
     def _assessment(
         self, language: str | None, facts: list[Fact], best: Judged | None

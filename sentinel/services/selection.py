@@ -6,8 +6,8 @@ from typing import Any
 from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding, State
 from sentinel.model.posts import Post
+from sentinel.model.record import Record
 from sentinel.store import Store, Where
-from sentinel.store.base import R
 
 BATCH = 1000
 
@@ -46,7 +46,7 @@ def select_findings(
                 yield found, post
 
 
-def scan_by(store: Store, kind: type[R], field: str, where: Where) -> Iterator[list[R]]:
+def scan_by[R: Record](store: Store, kind: type[R], field: str, where: Where) -> Iterator[list[R]]:
     """Like `Store.scan`, along an indexed field whose values may repeat."""
     bounds: dict[str, Any] = dict(where.get(field, {}))
 
@@ -60,7 +60,7 @@ def scan_by(store: Store, kind: type[R], field: str, where: Where) -> Iterator[l
         bounds["$gt"] = last
 
 
-def _batches(store: Store, kind: type[R], keys: Collection[str]) -> Iterator[list[R]]:
+def _batches[R: Record](store: Store, kind: type[R], keys: Collection[str]) -> Iterator[list[R]]:
     ordered = sorted(keys)
     for start in range(0, len(ordered), BATCH):
         yield store.find(kind, {"id": {"$in": ordered[start : start + BATCH]}}, order=["id"])

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 import msgspec
@@ -13,8 +13,6 @@ import msgspec
 from sentinel.errors import InputError, SentinelError
 from sentinel.model.arguments import parse_url
 from sentinel.model.fetched import Fetched
-
-T = TypeVar("T")
 
 PAGE_SIZE = 10
 MOST_PAGES = 10
@@ -55,7 +53,7 @@ class Engine(ABC):
         """How many seconds the answer asks us to wait before the next query."""
         return 0
 
-    def _decode(self, answer: Fetched, shape: type[T], advice: dict[int, str]) -> T:
+    def _decode[T](self, answer: Fetched, shape: type[T], advice: dict[int, str]) -> T:
         if answer.status != 200:
             hint = advice.get(answer.status, "")
             raise SearchError(f"{self.name} answered HTTP {answer.status}. {hint}".strip())

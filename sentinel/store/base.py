@@ -3,11 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from sentinel.model.record import Record
-
-R = TypeVar("R", bound=Record)
 
 # A subset of MongoDB's filters: {"site": "a", "score": {"$gte": 0.5}, "verdict": None}.
 # The operators are $lt, $lte, $gt, $gte, $ne and $in; all conditions must hold.
@@ -21,7 +19,7 @@ class Store(ABC):
     """
 
     @abstractmethod
-    def put(
+    def put[R: Record](
         self, records: Sequence[R], *, keep: Collection[str] = (), fence: str | None = None
     ) -> None:
         """Upsert records of one kind. An existing record retains its fields named in `keep`,
@@ -29,7 +27,7 @@ class Store(ABC):
         """
 
     @abstractmethod
-    def add(self, records: Sequence[R]) -> int:
+    def add[R: Record](self, records: Sequence[R]) -> int:
         """Insert those of the records, all of one kind, that do not exist; say how many."""
 
     @abstractmethod
@@ -41,7 +39,7 @@ class Store(ABC):
         """Remove the matching records; say how many."""
 
     @abstractmethod
-    def find(
+    def find[R: Record](
         self,
         kind: type[R],
         where: Where | None = None,
@@ -80,15 +78,15 @@ class Store(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def get(self, kind: type[R], key: str) -> R | None:
+    def get[R: Record](self, kind: type[R], key: str) -> R | None:
         return next(iter(self.find(kind, {"id": key})), None)
 
-    def get_many(self, kind: type[R], keys: Iterable[str]) -> dict[str, R]:
+    def get_many[R: Record](self, kind: type[R], keys: Iterable[str]) -> dict[str, R]:
         wanted = list(keys)
         found = self.find(kind, {"id": {"$in": wanted}}) if wanted else []
         return {record.id: record for record in found}
 
-    def scan(
+    def scan[R: Record](
         self, kind: type[R], where: Where | None = None, *, after: str = "", size: int = 1000
     ) -> Iterator[list[R]]:
         """Any number of records in batches, by `id`. The caller may write between batches."""

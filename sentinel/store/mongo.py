@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import pymongo
@@ -19,13 +19,12 @@ from pymongo.errors import (
 
 from sentinel.errors import InputError, StoreError
 from sentinel.model.record import Record
-from sentinel.store.base import R, Store, Where
+from sentinel.store.base import Store, Where
 
 Document = dict[str, Any]
-T = TypeVar("T")
 
-# Later operations wait for pymongo's 30 seconds, which outlasts a replica set's election.
 ADDRESS = "the store's address (SENTINEL_STORE, if no other was given)"
+# Later operations wait for pymongo's 30 seconds, which outlasts a replica set's election.
 CONNECT_SECONDS = 10
 # A server that crashes loses its latest writes unless they were journalled, as these are. A crawl
 # that went on after it would then mark pages as done whose posts are gone.
@@ -47,7 +46,7 @@ class MongoStore(Store):
             self.database = self._client.get_default_database(write_concern=concern)
         except OSError as error:
             raise StoreError(f"Cannot read a TLS file of {ADDRESS}: {error}") from None
-        except (PyMongoError, ValueError, TypeError):
+        except PyMongoError, ValueError, TypeError:
             # pymongo's own message can quote parts of a password.
             raise StoreError(
                 f"Cannot use {ADDRESS}: it is not a valid MongoDB URI with a database name, "
@@ -57,7 +56,7 @@ class MongoStore(Store):
         with self.errors(), pymongo.timeout(patience):
             self.database.command("ping")
 
-    def put(
+    def put[R: Record](
         self, records: Sequence[R], *, keep: Collection[str] = (), fence: str | None = None
     ) -> None:
         def change(document: Document) -> Document:
@@ -66,7 +65,7 @@ class MongoStore(Store):
 
         self._upsert(records, change, fence)
 
-    def add(self, records: Sequence[R]) -> int:
+    def add[R: Record](self, records: Sequence[R]) -> int:
         return self._upsert(records, lambda document: {"$setOnInsert": document})
 
     def update(self, kind: type[Record], where: Where, changes: Mapping[str, Any]) -> int:
@@ -80,7 +79,7 @@ class MongoStore(Store):
         collection = self._writable(kind)
         return self.run(lambda: collection.delete_many(to_filter(where))).deleted_count
 
-    def find(
+    def find[R: Record](
         self,
         kind: type[R],
         where: Where | None = None,
@@ -122,7 +121,7 @@ class MongoStore(Store):
     def close(self) -> None:
         self._client.close()
 
-    def run(self, operation: Callable[[], T]) -> T:
+    def run[T](self, operation: Callable[[], T]) -> T:
         """Run an operation that is safe to repeat. If the server goes away meanwhile, wait for it
         and try once more: pymongo itself does so only for some writes, and only on a replica set.
         """
@@ -157,7 +156,7 @@ class MongoStore(Store):
     def _writable(self, kind: type[Record]) -> MongoCollection[Document]:
         return self.indexed(kind.collection, kind.indexes)
 
-    def _upsert(
+    def _upsert[R: Record](
         self, records: Sequence[R], change: Callable[[Document], Document], fence: str | None = None
     ) -> int:
         if not records:

@@ -10,7 +10,7 @@ import apsw
 
 from sentinel.errors import StoreError
 from sentinel.model.record import Record
-from sentinel.store.base import R, Store, Where
+from sentinel.store.base import Store, Where
 from sentinel.store.sqlite_table import Table
 
 BUSY_TIMEOUT_MS = 120_000
@@ -38,7 +38,7 @@ class SqliteStore(Store):
             self._use_write_ahead_log()
             self.connection.pragma("cache_size", -CACHE_KILOBYTES)
 
-    def put(
+    def put[R: Record](
         self, records: Sequence[R], *, keep: Collection[str] = (), fence: str | None = None
     ) -> None:
         if records:
@@ -48,7 +48,7 @@ class SqliteStore(Store):
             guard = f'WHERE "{fence}" <= excluded."{fence}"' if fence else ""
             self._insert(table, records, f"UPDATE SET {changes} {guard}" if changes else "NOTHING")
 
-    def add(self, records: Sequence[R]) -> int:
+    def add[R: Record](self, records: Sequence[R]) -> int:
         return self._insert(self.table(type(records[0])), records, "NOTHING") if records else 0
 
     def update(self, kind: type[Record], where: Where, changes: Mapping[str, Any]) -> int:
@@ -65,7 +65,7 @@ class SqliteStore(Store):
         self.run(f'DELETE FROM "{table.name}" WHERE {condition}', values)
         return self.connection.changes()
 
-    def find(
+    def find[R: Record](
         self,
         kind: type[R],
         where: Where | None = None,
@@ -124,7 +124,7 @@ class SqliteStore(Store):
     def close(self) -> None:
         self.connection.close()
 
-    def table(self, kind: type[R]) -> Table[R]:
+    def table[R: Record](self, kind: type[R]) -> Table[R]:
         if kind not in self._tables:
             table = Table(kind)
             self.run(table.definition())
@@ -161,11 +161,11 @@ class SqliteStore(Store):
         self.connection.pragma("journal_size_limit", LOG_BYTES)
         self.connection.pragma("wal_autocheckpoint", CHECKPOINT_PAGES)
 
-    def _additions(self, table: Table[R]) -> str:
+    def _additions[R: Record](self, table: Table[R]) -> str:
         columns = self.run("SELECT name FROM pragma_table_info(?)", [table.name])
         return ";".join(table.additions({name for (name,) in columns}))
 
-    def _insert(self, table: Table[R], records: Sequence[R], on_conflict: str) -> int:
+    def _insert[R: Record](self, table: Table[R], records: Sequence[R], on_conflict: str) -> int:
         marks = ", ".join("?" * len(table.columns))
         sql = (
             f'INSERT INTO "{table.name}" ({table.listing(list(table.columns))}) VALUES ({marks}) '
@@ -176,7 +176,7 @@ class SqliteStore(Store):
             self.connection.executemany(sql, table.rows(records))
             return self.connection.total_changes() - before
 
-    def _select(
+    def _select[R: Record](
         self,
         table: Table[R],
         fields: Sequence[str],

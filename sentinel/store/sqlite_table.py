@@ -4,13 +4,14 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import MISSING, dataclass, fields
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any, Generic, get_type_hints
+from typing import Any, get_type_hints
 
 import msgspec
 from apsw import format_sql_value
 from msgspec import inspect
 
-from sentinel.store.base import R, Where
+from sentinel.model.record import Record
+from sentinel.store.base import Where
 
 COMPARISONS = {"$lt": "<", "$lte": "<=", "$gt": ">", "$gte": ">=", "$ne": "IS NOT", "$eq": "IS"}
 
@@ -52,7 +53,7 @@ def _column(annotation: Any) -> Column:
     )
 
 
-class Table(Generic[R]):
+class Table[R: Record]:
     def __init__(self, kind: type[R]) -> None:
         self.kind = kind
         self.name = kind.collection
@@ -126,6 +127,6 @@ def _converted(
         yield row
 
 
-def _field_types(kind: type[R]) -> dict[str, Any]:
+def _field_types[R: Record](kind: type[R]) -> dict[str, Any]:
     hints = get_type_hints(kind)
     return {field.name: hints[field.name] for field in fields(kind)}

@@ -44,7 +44,7 @@ def induce(urls: Sequence[str]) -> UrlPattern | None:
         id_form if place == id_place else _plain_form(column, after_id=place > id_place)
         for place, column in enumerate(values)
     ]
-    path = "".join(map(str.__add__, forms[:in_path], ends))
+    path = "".join(map(str.__add__, forms[:in_path], ends, strict=False))
     if "{key}" not in id_form:
         path = re.sub(r"(?<=/)(?:\{slug\}/)+(?=.*\{id\})", "{path}/", path)
     query = "&".join(map("=".join, zip(names, forms[in_path:], strict=True)))

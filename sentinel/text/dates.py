@@ -118,7 +118,7 @@ class WrittenDate(Struct, frozen=True, kw_only=True):
         day = self._day(now.astimezone(zone).date(), day_first)
         return datetime.combine(day, clock, zone).astimezone(UTC) if day else None
 
-    def with_year_first(self) -> "WrittenDate":
+    def with_year_first(self) -> WrittenDate:
         """26-03-14 as a day in 2026. Any other form of date stays as it is."""
         if not (self.short_year and self.year):
             return self

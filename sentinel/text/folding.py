@@ -74,7 +74,7 @@ class Skeleton:
 
 
 def skeletons(texts: Sequence[str]) -> list[Skeleton]:
-    return list(map(Skeleton, _BONES.apply_all(texts), _KEPT.apply_all(texts)))
+    return list(map(Skeleton, _BONES.apply_all(texts), _KEPT.apply_all(texts), strict=False))
 
 
 def readings(text: str) -> list[str]:

@@ -45,7 +45,7 @@ def needle(parts: list[str]) -> str:
 
 
 def pairs(run: str) -> list[str]:
-    return list(map(add, run, run[1:]))
+    return list(map(add, run, run[1:], strict=False))
 
 
 def index_terms(folded: str) -> list[str]:

@@ -133,7 +133,7 @@ def _prominence(rows: svm.Incidence, labels: NDArray[np.bool_]) -> svm.Vector:
 
 def _fragments(text: str) -> dict[str, None]:
     """The distinct ones, in an order that does not vary from one process to the next."""
-    runs = [*text, *map(str.__add__, text, text[1:])]
+    runs = [*text, *map(str.__add__, text, text[1:], strict=False)]
     for narrow in NARROW_RUN.findall(text):
         for size in range(3, LONGEST_RUN + 1):
             runs += [narrow[start : start + size] for start in range(len(narrow) - size + 1)]

@@ -64,7 +64,7 @@ class Matcher:
         return [(phrase, start, end) for (start, phrase), end in sorted(ends.items())]
 
     @cached_property
-    def _with_han(self) -> list["_Index"]:
+    def _with_han(self) -> list[_Index]:
         """Built only once a text needs it, since it loads dictionaries."""
         return self._without_han + ([_Index(self._han_phrases)] if self._han_phrases else [])
 

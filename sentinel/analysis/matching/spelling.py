@@ -178,7 +178,7 @@ def _han_fit(candidate: Candidate, characters: str) -> bool:
         return _reads_in_place(candidate, characters)
     if not is_pun(written, characters) or (in_pinyin and len(characters) == 2):
         return False
-    unchanged = sum(map(str.__eq__, written, characters))
+    unchanged = sum(map(str.__eq__, written, characters, strict=False))
     if unchanged >= UNMISTAKABLE - 1:
         return True
     if len(characters) == 2 and any(map(str.isspace, candidate.gaps)):

@@ -35,7 +35,7 @@ class WatchedCrawl(Crawl):
     Whoever sends the requests charges them to the budget.
     """
 
-    follow_ups: "PolledFollowUps"
+    follow_ups: PolledFollowUps
 
     def __init__(self, store: Store, site: Site, now: datetime, totals: Counter[str]) -> None:
         super().__init__(store, site, now, totals)

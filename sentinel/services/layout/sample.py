@@ -2,7 +2,6 @@
 
 from collections.abc import Generator, Iterable
 from datetime import datetime
-from typing import TypeVar
 
 from sentinel.errors import InputError
 from sentinel.extract.document import Document
@@ -13,9 +12,8 @@ from sentinel.model.visit import Anchor
 from sentinel.services.listings import site_links
 from sentinel.strategy.urls import base_path, local_part
 
-T = TypeVar("T")
 # A step of learning yields the addresses that it wants, and goes on once they are in the sample.
-Step = Generator[list[str], None, T]
+type Step[T] = Generator[list[str], None, T]
 
 MAX_PAGES = 80
 
