@@ -6,12 +6,15 @@ from email.utils import parsedate_to_datetime
 
 from scrapy.http import Response, TextResponse
 
+from sentinel.job.charsets import rightly_decoded
 from sentinel.model.fetched import Fetched
 from sentinel.model.record import utc_now
 
 
 def to_fetched(response: Response) -> Fetched:
     now = utc_now()
+    if isinstance(response, TextResponse):
+        response = rightly_decoded(response)
     fetched = Fetched(
         url=response.url,
         status=response.status,
