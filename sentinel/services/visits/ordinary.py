@@ -1,7 +1,6 @@
 """Reading an ordinary page, or one of a forum that has no thread pattern."""
 
 import re
-from collections.abc import Sequence
 from datetime import datetime
 
 from sentinel.extract.article import extract_article
@@ -13,21 +12,16 @@ from sentinel.model.fetched import Fetched
 from sentinel.model.posts import Post
 from sentinel.model.record import digest
 from sentinel.model.sites import Site
-from sentinel.model.visit import Entry, Visit
+from sentinel.model.visit import Visit
 from sentinel.services.changes import content_hash
 from sentinel.services.listings import site_links
+from sentinel.services.visits.feeds import feed_entries, page_entry
 from sentinel.services.visits.outcomes import Outcome, missing
 from sentinel.services.visits.posts import page_hash, thread_posts
 from sentinel.strategy.traps import line_hashes
 from sentinel.strategy.urls import (
-    base_path,
     clean_url,
-    host_of,
-    is_action,
     is_action_label,
-    is_alias,
-    is_media,
-    local_part,
     page_key,
 )
 
@@ -59,21 +53,6 @@ def read_web_page(site: Site, visit: Visit, fetched: Fetched) -> Outcome | None:
     visit.lines = line_hashes(visit.url, [*texts, *(e.title or "" for e in visit.entries)])
     visit.content_hash = page_hash(visit.posts)
     return None
-
-
-def page_entry(site: Site, url: str, title: str | None = None) -> Entry | None:
-    """The entry for a link that stays within the site and only reads."""
-    inside = host_of(url) in site.hosts and re.match(
-        rf"{re.escape(base_path(site.url))}(?:[/?]|$)", local_part(url)
-    )
-    if not inside or is_media(url) or is_action(url) or (site.kind == "forum" and is_alias(url)):
-        return None
-    return Entry(kind="page", series=page_key(url), url=url, title=title)
-
-
-def feed_entries(site: Site, urls: Sequence[str]) -> list[Entry]:
-    own = (url for url in map(clean_url, urls) if host_of(url) in site.hosts)
-    return [Entry(kind="feed", series=url, url=url) for url in own]
 
 
 def _read_html(site: Site, visit: Visit, doc: Document, now: datetime) -> None:

@@ -8,7 +8,6 @@ from urllib.parse import urljoin
 from sentinel.errors import InputError, SiteTrouble
 from sentinel.extract.barriers import offers_logout
 from sentinel.extract.document import Document
-from sentinel.extract.feeds import read_announcements
 from sentinel.extract.listing import feed_links, pager_links
 from sentinel.extract.posts import extract_posts, thread_title
 from sentinel.model.fetched import Fetched
@@ -19,7 +18,8 @@ from sentinel.model.sites import Site
 from sentinel.model.visit import Changes, Entry, Visit
 from sentinel.services.listings import board_finder, entries, site_links, thread_finder
 from sentinel.services.visits import outcomes
-from sentinel.services.visits.ordinary import feed_entries, page_entry, read_web_page
+from sentinel.services.visits.feeds import feed_entries, read_feed
+from sentinel.services.visits.ordinary import read_web_page
 from sentinel.services.visits.outcomes import Outcome
 from sentinel.services.visits.posts import page_hash, thread_posts
 from sentinel.strategy.paging import may_lead_on, next_page, older_page
@@ -69,7 +69,7 @@ def set_aside(visit: Visit, error: Exception) -> None:
 def _read(site: Site, visit: Visit, fetched: Fetched) -> Outcome | None:
     kind, layout = visit.page.kind, site.layout
     if kind == "feed":
-        return outcomes.refusal(fetched) or _read_feed(site, visit, fetched)
+        return outcomes.refusal(fetched) or read_feed(site, visit, fetched)
     if kind == "page" or layout is None or layout.pattern is None:
         return outcomes.refusal(fetched) or read_web_page(site, visit, fetched)
     doc = Document(fetched.text or "", fetched.url)
@@ -147,27 +147,3 @@ def _read_listing(site: Site, layout: Layout, visit: Visit, doc: Document, now: 
         visit.entries += [Entry(kind="listing", series=url, url=url) for url in lone]
         visit.entries += feed_entries(site, feed_links(doc)[:1])
     return True
-
-
-def _read_feed(site: Site, visit: Visit, fetched: Fetched) -> Outcome | None:
-    layout = site.layout
-    identify = thread_finder(layout) if layout and layout.pattern else None
-    found: dict[str, Entry] = {}
-    for item in read_announcements(fetched.url, fetched.body):
-        url = clean_url(item.url)
-        if host_of(url) not in site.hosts:
-            continue
-        if item.is_sitemap:
-            entry = next(iter(feed_entries(site, [url])), None)
-        elif identify:
-            named = identify(url)
-            entry = named and Entry(kind="thread", series=named[0], url=named[1])
-        else:
-            entry = page_entry(site, url)
-        if entry:
-            # A feed of posts may name one thread several times.
-            entry = found.setdefault(entry.series, entry)
-            entry.mark = entry.mark or (item.stamp and digest(item.stamp))
-    visit.entries = list(found.values())
-    visit.content_hash = digest(*sorted(found))
-    return None if found else outcomes.missing("it announces nothing")

@@ -1,0 +1,62 @@
+"""The pages that feeds, sitemaps and plain links announce."""
+
+import re
+from collections.abc import Sequence
+
+from sentinel.extract.feeds import read_announcements
+from sentinel.model.fetched import Fetched
+from sentinel.model.record import digest
+from sentinel.model.sites import Site
+from sentinel.model.visit import Entry, Visit
+from sentinel.services.listings import thread_finder
+from sentinel.services.visits import outcomes
+from sentinel.services.visits.outcomes import Outcome
+from sentinel.strategy.urls import (
+    base_path,
+    clean_url,
+    host_of,
+    is_action,
+    is_alias,
+    is_media,
+    local_part,
+    page_key,
+)
+
+
+def page_entry(site: Site, url: str, title: str | None = None) -> Entry | None:
+    """The entry for a link that stays within the site and only reads."""
+    inside = host_of(url) in site.hosts and re.match(
+        rf"{re.escape(base_path(site.url))}(?:[/?]|$)", local_part(url)
+    )
+    if not inside or is_media(url) or is_action(url) or (site.kind == "forum" and is_alias(url)):
+        return None
+    return Entry(kind="page", series=page_key(url), url=url, title=title)
+
+
+def feed_entries(site: Site, urls: Sequence[str]) -> list[Entry]:
+    own = (url for url in map(clean_url, urls) if host_of(url) in site.hosts)
+    return [Entry(kind="feed", series=url, url=url) for url in own]
+
+
+def read_feed(site: Site, visit: Visit, fetched: Fetched) -> Outcome | None:
+    layout = site.layout
+    identify = thread_finder(layout) if layout and layout.pattern else None
+    found: dict[str, Entry] = {}
+    for item in read_announcements(fetched.url, fetched.body):
+        url = clean_url(item.url)
+        if host_of(url) not in site.hosts:
+            continue
+        if item.is_sitemap:
+            entry = next(iter(feed_entries(site, [url])), None)
+        elif identify:
+            named = identify(url)
+            entry = named and Entry(kind="thread", series=named[0], url=named[1])
+        else:
+            entry = page_entry(site, url)
+        if entry:
+            # A feed of posts may name one thread several times.
+            entry = found.setdefault(entry.series, entry)
+            entry.mark = entry.mark or (item.stamp and digest(item.stamp))
+    visit.entries = list(found.values())
+    visit.content_hash = digest(*sorted(found))
+    return None if found else outcomes.missing("it announces nothing")
