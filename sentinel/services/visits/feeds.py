@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
 
-from sentinel.extract.feeds import read_announcements
+from sentinel.extract.feeds import MAX_ENTRIES, Announcement, read_announcements
 from sentinel.model.fetched import Fetched
 from sentinel.model.record import digest
 from sentinel.model.sites import Site
@@ -12,6 +14,7 @@ from sentinel.services.listings import thread_finder
 from sentinel.services.visits import outcomes
 from sentinel.services.visits.outcomes import Outcome
 from sentinel.strategy.urls import (
+    MAX_URL_LENGTH,
     base_path,
     clean_url,
     host_of,
@@ -42,21 +45,29 @@ def read_feed(site: Site, visit: Visit, fetched: Fetched) -> Outcome | None:
     layout = site.layout
     identify = thread_finder(layout) if layout and layout.pattern else None
     found: dict[str, Entry] = {}
-    for item in read_announcements(fetched.url, fetched.body):
+
+    def entry_for(item: Announcement) -> Entry | None:
         url = clean_url(item.url)
-        if host_of(url) not in site.hosts:
-            continue
+        if len(url) > MAX_URL_LENGTH or host_of(url) not in site.hosts:
+            return None
         if item.is_sitemap:
-            entry = next(iter(feed_entries(site, [url])), None)
-        elif identify:
+            return Entry(kind="feed", series=url, url=url)
+        if identify:
             named = identify(url)
-            entry = named and Entry(kind="thread", series=named[0], url=named[1])
-        else:
-            entry = page_entry(site, url)
+            return Entry(kind="thread", series=named[0], url=named[1]) if named else None
+        return page_entry(site, url)
+
+    announced = read_announcements(fetched.url, fetched.body)
+    for item in islice(announced, MAX_ENTRIES):
+        entry = None
+        with suppress(ValueError):  # One bad address must not lose the others.
+            entry = entry_for(item)
         if entry:
             # A feed of posts may name one thread several times.
             entry = found.setdefault(entry.series, entry)
             entry.mark = entry.mark or (item.stamp and digest(item.stamp))
+    if next(announced, None):
+        visit.detail = f"only its first {MAX_ENTRIES:,} addresses were read"
     visit.entries = list(found.values())
     visit.content_hash = digest(*sorted(found))
     return None if found else outcomes.missing("it announces nothing")
