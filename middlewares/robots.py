@@ -1,6 +1,7 @@
 """robots.txt as RFC 9309 has it. Scrapy's middleware reads it once and ignores its status."""
 
 import asyncio
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from time import monotonic
@@ -12,6 +13,7 @@ from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import build_from_crawler, load_object
+from w3lib.encoding import html_to_unicode
 
 from sentinel.errors import SiteTrouble
 from sentinel.middlewares.base import FetchError, Middleware, host_of
@@ -21,6 +23,8 @@ LIFETIME = 24 * 3600
 # How long old rules serve when their successor cannot be had.
 GRACE = 3600
 SIZE_LIMIT = 500 * 1024
+AGENT_LINE = re.compile(r"\s*+user[- ]?agent\s*+:?([^#]*)", re.IGNORECASE)
+PRODUCT_TOKEN = re.compile(r"(?:^|,|compatible;)\s*+([\w-]+|\*(?![^\s,]))")
 
 
 @dataclass
@@ -62,7 +66,7 @@ class RobotsMiddleware(Middleware):
                 raise
             rules.expires = monotonic() + GRACE
             return rules.parser
-        body = response.body[:SIZE_LIMIT] if response.status < 300 else b""
+        body = plain_rules(response.body, self._agent) if response.status < 300 else b""
         parser_class = load_object(self.crawler.settings["ROBOTSTXT_PARSER"])
         parser: RobotParser = build_from_crawler(parser_class, self.crawler, body)
         await self.crawler.signals.send_catch_log_async(
@@ -78,6 +82,7 @@ class RobotsMiddleware(Middleware):
             "dont_obey_robotstxt": True,
             "dont_log_in": True,
             "dont_render": True,
+            "expects_text": True,
         }
         self.crawler.stats.inc_value("robotstxt/request_count")
         try:
@@ -97,4 +102,23 @@ class RobotsMiddleware(Middleware):
 
 
 def robots_agent(crawler: Crawler) -> str:
-    return str(crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"])
+    """The crawler's name: `Sentinel`, or the `Bot` of "Mozilla/5.0 (compatible; Bot/1.0)"."""
+    header = str(crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"])
+    tokens = PRODUCT_TOKEN.findall(header) or [header]
+    return str(tokens[1] if "compatible;" in header and tokens[1:] else tokens[0])
+
+
+def plain_rules(body: bytes, agent: str) -> bytes:
+    """The file in UTF-8, with each group named `agent`, `*` or neither.
+
+    Parsers match a group by a part of the name, and miss one that adds a version to it.
+    """
+    lines = html_to_unicode(None, body[:SIZE_LIMIT])[1].splitlines()
+    if len(body) > SIZE_LIMIT:
+        lines.pop()  # Half a path is another rule.
+    for number, line in enumerate(lines):
+        if group := AGENT_LINE.match(line):
+            names = PRODUCT_TOKEN.findall(group[1].lower())
+            name = agent if agent.lower() in names else "*" if "*" in names else f"not-{agent}"
+            lines[number] = f"User-agent: {name}"
+    return "\n".join(lines).encode()

@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scrapy.http import Headers
+from scrapy.robotstxt import ProtegoRobotParser
 
 from sentinel.middlewares.politeness import LONGEST_RETRY_AFTER, retry_after
+from sentinel.middlewares.robots import plain_rules, robots_agent
 from tests.middlewares.probing import probe, visitor
 from tests.support.server import Reply, redirect
 
@@ -39,6 +41,8 @@ def gaps(server):
 def run(start_server):
     handlers = {
         "rules": site(f"{RULES}\n\nUser-agent: Sentinel\nDisallow: /ours"),
+        "odd type": site(Reply(RULES, headers={"Content-Type": "plain/text"})),
+        "another's group": site(f"{RULES}\n\nUser-agent: monitor\nAllow: /"),
         "forbidden robots": site(Reply(RULES, 403)),
         "looping robots": site(redirect("/robots.txt")),
         "failing robots": site(*[Reply("", 500)] * 3, RULES),
@@ -68,6 +72,32 @@ def test_the_rules_for_sentinel_are_obeyed(run):
 @pytest.mark.parametrize("name", ["forbidden robots", "looping robots", "stalling rules"])
 def test_without_rules_that_apply_everything_is_allowed(run, name):
     assert run.outcomes[name][0].text == "page"
+
+
+@pytest.mark.parametrize("name", ["odd type", "another's group"])
+def test_the_general_rules_hold(run, name):
+    assert run.outcomes[name][0].message == "Forbidden by robots.txt"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("name", "is_ours"),
+    [
+        *((name, True) for name in ["sentinel", "SENTINEL/2.0 # us", "Sentinel*", "a, Sentinel"]),
+        *((name, False) for name in ["site", "S", "Sent*", "*bot", "Sentinel-News", "MySentinel"]),
+    ],
+)
+def test_a_group_is_ours_by_our_whole_name_alone(name, is_ours, encoding):
+    body = f"{RULES}\rUser-agent: {name}\rDisallow: /ours".encode(encoding)
+    parser = ProtegoRobotParser(plain_rules(body, "Sentinel"), None)
+    assert parser.allowed("http://a.test/private", "Sentinel") == is_ours
+    assert parser.allowed("http://a.test/ours", "Sentinel") != is_ours
+
+
+@pytest.mark.parametrize("header", ["Bot", "Bot/1 (a, b)", "Mozilla/5.0 (compatible; Bot/1; +x)"])
+def test_an_operators_user_agent_gives_the_name(header):
+    settings = {"ROBOTSTXT_USER_AGENT": None, "USER_AGENT": header}
+    assert robots_agent(SimpleNamespace(settings=settings)) == "Bot"
 
 
 def test_a_failing_robots_txt_forbids_everything_until_it_is_back(run):
