@@ -13,12 +13,17 @@ import msgspec
 from sentinel.errors import InputError, SentinelError
 from sentinel.model.arguments import parse_url
 from sentinel.model.fetched import Fetched
+from sentinel.text.language import HAN
+from sentinel.text.normalise import normalise
 
 PAGE_SIZE = 10
 MOST_PAGES = 10
 BRAVE_URL = "https://api.search.brave.com/res/v1/web/search"
-BRAVE_LANGUAGES = {"zh": "zh-hans", "ja": "jp", "no": "nb", "pt": "pt-pt"} | {
-    code: code for code in ("da", "de", "en", "es", "fi", "fr", "it", "ko", "nl", "ru", "sv")
+# By ISO 639-1 code. Brave refuses any other value, and takes English where none is given.
+BRAVE_LANGUAGES = {"ja": "jp", "nn": "nb", "no": "nb", "pt": "pt-br"} | {
+    code: code
+    for code in """ar bg bn ca cs da de en es et eu fi fr gl gu he hi hr hu is it kn ko lt lv ml mr
+    ms nb nl pa pl ro ru sk sl sr sv ta te th tr uk vi""".split()
 }
 LONGEST_WAIT = 60
 
@@ -123,11 +128,14 @@ class Brave(Engine):
             "q": f'"{phrase}"',
             "count": PAGE_SIZE,
             "offset": page,
-            "search_lang": BRAVE_LANGUAGES.get(language or "", "en"),
+            # By default, results come from the United States.
+            "country": "ALL",
             "spellcheck": "false",
             "safesearch": "off",
-            "result_filter": "web",
+            "result_filter": "web,query",
         }
+        if code := _brave_language(phrase, language):
+            query["search_lang"] = code
         return f"{self.endpoint}?{urlencode(query)}"
 
     def read(self, answer: Fetched) -> Results:
@@ -166,6 +174,14 @@ def choose_engine(setting: Callable[[str], str | None], wanted: str | None) -> E
         "SENTINEL_SEARXNG_URL or SENTINEL_BRAVE_KEY, or pass -a queries=0 to recheck known "
         "copies only."
     )
+
+
+def _brave_language(phrase: str, language: str | None) -> str | None:
+    if language == "zh":
+        # Each phrase is sent in both scripts, and normalising simplifies.
+        is_simplified = normalise(characters := "".join(HAN.findall(phrase))) == characters
+        return "zh-hans" if is_simplified else "zh-hant"
+    return BRAVE_LANGUAGES.get(language or "")
 
 
 def _endpoint(name: str, address: str) -> str:

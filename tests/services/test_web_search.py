@@ -4,6 +4,7 @@ from sentinel.errors import InputError
 from sentinel.services.copies_search import WorkSearch, finish_search
 from sentinel.services.web_search import Brave, Results, SearchError, Searxng, choose_engine
 from tests.support.findings import make_response
+from tests.support.server import Hit
 from tests.support.works import WORKS, register
 
 SEARXNG, BRAVE = Searxng("http://engine.test/search"), Brave("http://engine.test/", "key")
@@ -71,3 +72,19 @@ def test_failed_engines_behind_an_empty_answer_are_an_outage(store):
     search.note(search.next_query(), SEARXNG.read(make_response(body)), [])
     with pytest.raises(SearchError, match="mojeek: timeout"):
         finish_search(store, search)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "language", "code"),
+    [
+        ("旧码头边的 Café", "zh", "zh-hans"),
+        ("舊碼頭邊的 Café", "zh", "zh-hant"),
+        ("古い港の店", "ja", "jp"),
+        ("przy starej przystani", "pl", "pl"),
+        ("ved den gamle brygga", "no", "nb"),
+        ("di dermaga tua", "id", None),
+    ],
+)
+def test_brave_is_asked_in_the_language_of_the_phrase_and_for_all_countries(phrase, language, code):
+    query = Hit(BRAVE.url(phrase, language, 0)).query
+    assert (query.get("search_lang"), query["country"]) == (code, "ALL")
