@@ -69,5 +69,7 @@ class Delivery:
 
     channel: Channel
     messages: list[Message]
+    # True for a part of a digest that has more to come.
+    partial: bool = False
     sent: bool = False
     error: str | None = None

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from sentinel.model.alerts import Alert, Announced, Channel, Delivery, Message
 from sentinel.model.record import digest, utc_now
-from sentinel.services.channels import SEND_TIMEOUT, notify
+from sentinel.services.channels import SEND_TIMEOUT, fits_one_message, notify, time_allowed
 from sentinel.store import Store
 from sentinel.text.inert import inert_line, inert_url
 
@@ -47,34 +47,24 @@ def queue_alerts(store: Store, alerts: Sequence[Alert], *, silently: bool = Fals
 
 def claim_due(store: Store, now: datetime, *, hurried: Collection[str] = ()) -> list[Delivery]:
     """The next delivery of each channel. The `hurried` ones wait for no digest or retry."""
-    channels = [
-        channel
-        for channel in store.find(Channel)
-        if channel.claimed_until is None or channel.claimed_until <= now
-    ]
     # Long enough to send to one channel after the other; a dead process's claim then lapses.
-    until = now + SEND_TIMEOUT * (len(channels) + 1)
+    until = now + SEND_TIMEOUT
     deliveries = []
-    for channel in channels:
-        waiting = _next_messages(store, channel)
-        if not waiting or not (channel.id in hurried or _is_due(channel, waiting, now)):
+    for channel in store.find(Channel):
+        if channel.claimed_until and channel.claimed_until > now:
             continue
-        # If nobody has claimed the channel since it was read, `waiting` is still unsent.
-        unchanged = {"id": channel.id, "claim": channel.claim}
-        channel.claim = uuid4().hex
-        if store.update(Channel, unchanged, {"claim": channel.claim, "claimed_until": until}):
-            deliveries.append(Delivery(channel=channel, messages=waiting))
-    return deliveries
+        waiting = _next_messages(store, channel)
+        if waiting and (channel.id in hurried or _is_due(channel, waiting, now)):
+            messages = _fitting(channel, waiting)
+            partial = len(messages) < len(waiting)
+            deliveries.append(Delivery(channel=channel, messages=messages, partial=partial))
+            until += time_allowed(channel, *_wording(messages))
+    return [delivery for delivery in deliveries if _claim(store, delivery.channel, until)]
 
 
 def send(delivery: Delivery) -> None:
     """Send it, and note the outcome on it. This blocks, and does not use the store."""
-    messages = delivery.messages
-    title, body = messages[0].title, messages[0].body
-    if len(messages) > 1:
-        title = f"Sentinel: {len(messages)} alerts"
-        body = "\n\n".join(f"{message.title}\n{message.body}" for message in messages)
-    delivery.error = notify(delivery.channel, title, body)
+    delivery.error = notify(delivery.channel, *_wording(delivery.messages))
     delivery.sent = delivery.error is None
 
 
@@ -98,7 +88,7 @@ def settle(store: Store, delivery: Delivery, now: datetime) -> None:
                 "claimed_until": None,
                 "failures": failures,
                 "error": delivery.error,
-                "retry_at": now + wait if failures else None,
+                "retry_at": now + wait if failures else now if delivery.partial else None,
             },
         )
 
@@ -147,8 +137,33 @@ def _next_messages(store: Store, channel: Channel) -> list[Message]:
         Message,
         {"channel": channel.id, "sent_at": None},
         order=["attempts", "queued_at"],
-        limit=DIGEST_SIZE if channel.digest_seconds else 1,
+        limit=DIGEST_SIZE + 1 if channel.digest_seconds else 1,
     )
+
+
+def _fitting(channel: Channel, waiting: list[Message]) -> list[Message]:
+    """What the service takes as one message. Were it split, a part that failed or came late would
+    have all the others sent again.
+    """
+    size, most = 1, min(len(waiting), DIGEST_SIZE)
+    while size < most and fits_one_message(channel, *_wording(waiting[: size + 1])):
+        size += 1
+    return waiting[:size]
+
+
+def _wording(messages: Sequence[Message]) -> tuple[str, str]:
+    """The title and the body."""
+    if len(messages) == 1:
+        return messages[0].title, messages[0].body
+    body = "\n\n".join(f"{message.title}\n{message.body}" for message in messages)
+    return f"Sentinel: {len(messages)} alerts", body
+
+
+def _claim(store: Store, channel: Channel, until: datetime) -> bool:
+    """If nobody has claimed the channel since it was read, its messages are still unsent."""
+    unchanged = {"id": channel.id, "claim": channel.claim}
+    channel.claim = uuid4().hex
+    return bool(store.update(Channel, unchanged, {"claim": channel.claim, "claimed_until": until}))
 
 
 def _is_due(channel: Channel, waiting: Sequence[Message], now: datetime) -> bool:

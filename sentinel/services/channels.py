@@ -4,6 +4,7 @@ import logging
 import re
 from datetime import timedelta
 from functools import lru_cache
+from math import ceil
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -13,9 +14,11 @@ from sentinel.model.record import digest
 from sentinel.store import Store
 
 if TYPE_CHECKING:
-    from apprise import Apprise
+    from apprise import NotifyBase
 
 SEND_TIMEOUT = timedelta(seconds=30)
+# The share of a service's size limit that is filled; escaping takes up the rest.
+FILL = 0.8
 NAME = re.compile(r"\w[\w.-]{0,39}")
 URL_PART = re.compile(r"[^/:@?&=#,]{4,}")
 LONGEST_ERROR = 300
@@ -40,7 +43,7 @@ def add_channel(
         min_severity=min_severity,
         digest_seconds=digest_period.total_seconds() if digest_period else None,
     )
-    if _notifier(channel.url) is None:
+    if _service(channel.url) is None:
         raise InputError(
             "That is not an Apprise URL, such as jsons://host/path for a webhook or "
             "mailtos://user:password@example.org for mail"
@@ -74,14 +77,38 @@ def send_test(channel: Channel) -> str | None:
     return notify(channel, "Sentinel: test", f"Alerts reach the channel {channel.id}.")
 
 
+def fits_one_message(channel: Channel, title: str, body: str) -> bool:
+    service = _service(channel.url)
+    if service is None:
+        return True
+    # Apprise drops the lines past a service's limit.
+    too_many_lines = 0 < service.body_max_line_count <= body.count("\n") + 1
+    return _parts(service, title, body) == 1 and not too_many_lines
+
+
+def time_allowed(channel: Channel, title: str, body: str) -> timedelta:
+    """Apprise sends each part to each recipient in turn, with the pause that the service asks."""
+    service = _service(channel.url)
+    if service is None:
+        return SEND_TIMEOUT
+    requests = _parts(service, title, body) * max(len(service), 1)
+    seconds = requests * service.request_rate_per_sec + (requests - 1) * sum(
+        service.request_timeout
+    )
+    return SEND_TIMEOUT + timedelta(seconds=seconds)
+
+
 def notify(channel: Channel, title: str, body: str) -> str | None:
     """Send plain text, and return why it failed, if it did."""
-    notifier = _notifier(channel.url)
-    if notifier is None:
+    from apprise import Apprise
+
+    service = _service(channel.url)
+    if service is None:
         return "Apprise no longer accepts its URL"
+    seconds = time_allowed(channel, title, body).total_seconds()
     # Only when told that the body is text does Apprise escape it for HTML and Markdown services.
-    with notifier.notify(
-        body or title, title, body_format="text", timeout=SEND_TIMEOUT.total_seconds()
+    with Apprise(service).notify(
+        body or title, title, body_format="text", timeout=seconds
     ) as result:
         if result:
             return None
@@ -89,8 +116,14 @@ def notify(channel: Channel, title: str, body: str) -> str | None:
     return _without_secrets(error, channel.url)[:LONGEST_ERROR]
 
 
+def _parts(service: NotifyBase, title: str, body: str) -> int:
+    text = f"{title}\n{body}"
+    size = len(text.encode()) if service.maxlen_in_bytes else len(text)
+    return ceil(size / (FILL * service.body_maxlen)) if service.body_maxlen > 0 else 1
+
+
 @lru_cache
-def _notifier(url: str) -> Apprise | None:
+def _service(url: str) -> NotifyBase | None:
     """Kept, since it is this object that spaces messages as its service asks."""
     from apprise import Apprise, OverflowMode
 
@@ -101,9 +134,9 @@ def _notifier(url: str) -> Apprise | None:
     if service is None:
         return None
     if service.overflow_mode == OverflowMode.UPSTREAM:
-        # A service would refuse a digest above its size limit, however often it was retried.
+        # A service would refuse an alert above its size limit, however often it was retried.
         service.overflow_mode = OverflowMode.SPLIT
-    return Apprise(service)
+    return service
 
 
 def _without_secrets(text: str, url: str) -> str:

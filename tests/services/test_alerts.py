@@ -12,6 +12,7 @@ from datetime import timedelta
 import pytest
 
 from sentinel.config import store_location
+from sentinel.model.alerts import Message
 from sentinel.model.record import utc_now
 from sentinel.services.alerts import claim_due, deliver, failing_channels, queue_alert, send, settle
 from sentinel.services.channels import add_channel
@@ -89,6 +90,34 @@ def test_a_digest_waits_for_its_period_and_holds_every_alert(store, hook):
     assert titles(hook) == ["Sentinel: 50 alerts", "Sentinel: 10 alerts"]
     text = "".join(payload["message"] for payload in payloads(hook))
     assert all(text.count(post.url) == 1 for post in posts)
+
+
+def test_a_long_digest_goes_in_whole_messages_and_a_failure_repeats_none(store, hook, monkeypatch):
+    monkeypatch.setattr("apprise.plugins.custom_json.NotifyJSON.body_maxlen", 1000)
+    hook.handler = lambda hit: Reply("", 503 if len(hook.hits) == 3 else 200)
+    add_channel(store, f"json://{hook.host}/", digest_period=timedelta(hours=1))
+    for number in range(30):
+        queue_alert(store, str(number), f"alert {number}.", "word " * 40)
+    store.update(Message, {"title": "alert 0."}, {"queued_at": utc_now() - timedelta(hours=2)})
+    deliver_after(store, seconds=0)
+    deliver_after(store, minutes=1)
+    taken = [hit.body.decode() for hit in hook.hits if hit.status == 200]
+    assert ["".join(taken).count(f"alert {number}.") for number in range(30)] == [1] * 30
+    assert len(taken) == 10
+    queue_alert(store, "later", "for the next digest", "text")
+    assert claim_due(store, utc_now() + timedelta(minutes=5)) == []
+
+
+def test_an_alert_in_many_slow_parts_has_the_time_that_they_take(store, hook, monkeypatch):
+    monkeypatch.setattr("apprise.plugins.custom_json.NotifyJSON.body_maxlen", 160)
+    monkeypatch.setattr("apprise.plugins.custom_json.NotifyJSON.request_rate_per_sec", 0.1)
+    monkeypatch.setattr("sentinel.services.channels.SEND_TIMEOUT", timedelta(seconds=0.2))
+    add_channel(store, f"json://{hook.host}/")
+    queue_alert(store, "a", "title", "word " * 300)
+    [delivery] = claim_due(store, utc_now())
+    assert claim_due(store, utc_now() + timedelta(seconds=70)) == []
+    send(delivery)
+    assert delivery.sent and len(hook.hits) >= 10
 
 
 def test_a_failing_channel_backs_off_shows_and_recovers(any_store, hook):
