@@ -1,9 +1,13 @@
-"""Where Sentinel keeps its state."""
+"""What the environment says: where Sentinel keeps its state, and which proxy it uses."""
 
 import os
 from pathlib import Path
 
 from platformdirs import user_data_path
+
+# Stands for a site's proxy in a backup without secrets, so that a restored site is not visited
+# from the operator's own address.
+WITHHELD_PROXY = "http://withheld.invalid"
 
 
 def data_folder() -> Path:
@@ -13,3 +17,19 @@ def data_folder() -> Path:
 
 def store_location() -> str:
     return os.environ.get("SENTINEL_STORE") or str(data_folder() / "store.db")
+
+
+def complete_proxies() -> dict[str, str]:
+    """Set `http_proxy` and `https_proxy` if the environment names any proxy, since Scrapy and
+    urllib read no other variable. Returns each scheme's proxy.
+    """
+    chosen = {}
+    for scheme in ("http", "https"):
+        for kind in (scheme, "all", "https", "http", "socks"):
+            variable = f"{kind}_proxy"
+            if proxy := os.environ.get(variable, os.environ.get(variable.upper(), "")).strip():
+                implied = "socks5" if kind == "socks" else "http"
+                chosen[scheme] = proxy if "://" in proxy else f"{implied}://{proxy}"
+                break
+    os.environ.update({f"{scheme}_proxy": proxy for scheme, proxy in chosen.items()})
+    return chosen

@@ -70,7 +70,7 @@ DOWNLOADER_MIDDLEWARES = {
     "sentinel.middlewares.rendering.RenderingMiddleware": 620,
     "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 650,
     "sentinel.middlewares.session.SessionMiddleware": 700,
-    "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 750,
+    "sentinel.middlewares.proxy.ProxyMiddleware": 750,
     "sentinel.middlewares.guard.AddressGuardMiddleware": 800,
     "sentinel.middlewares.media.MediaMiddleware": 810,
     "sentinel.middlewares.politeness.PolitenessMiddleware": 820,

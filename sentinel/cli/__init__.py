@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from sentinel import __version__
+from sentinel.config import complete_proxies
 from sentinel.errors import SentinelError
 from sentinel.process import tune_process
 
@@ -96,3 +97,4 @@ def main() -> None:
     By default it is a file in your data folder, which `sentinel doctor` names.
     """
     tune_process()
+    complete_proxies()
