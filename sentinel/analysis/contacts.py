@@ -5,6 +5,7 @@ A number or a name counts only beside a cue such as "QQ", unless its shape speak
 
 import re
 from collections.abc import Callable, Iterable
+from string import ascii_uppercase
 
 from sentinel.analysis.contacts_addresses import address_contact, mail_contact
 from sentinel.model.campaigns import Contact, ContactKind
@@ -12,34 +13,45 @@ from sentinel.text.normalise import normalise
 
 LONGEST_TEXT = 100_000
 
+# Capitals count in an address's path, so they pass through normalising as noncharacters.
+STAND_INS = "".join(map(chr, range(0xFDD0, 0xFDD0 + len(ascii_uppercase))))
+WIDE_CAPITALS = "".join(chr(ord(letter) + 0xFEE0) for letter in ascii_uppercase)
+HIDE_CAPITALS = str.maketrans(ascii_uppercase + WIDE_CAPITALS, STAND_INS * 2)
+SHOW_CAPITALS = str.maketrans(STAND_INS, ascii_uppercase)
+ANY_CASE = re.IGNORECASE | re.ASCII
+
 KEYCAP = "\u20e3"
 NUMERALS = "零〇一二三四五六七八九壹贰叁肆伍陆柒捌玖幺"
 TO_DIGITS = str.maketrans(NUMERALS, "001234567891234567891")
 SPELT_NUMBER = re.compile(rf"(?:[{NUMERALS}0-9][ -]?){{5,}}")
 DASH = re.compile("(?<=[0-9])[‐–—−ー](?=[0-9])")
-SPELT_DOT = re.compile(r" ?[(\[{【] ?(?:dot|\.|点|ドット) ?[)\]}】] ?")
-SPELT_AT = re.compile(r" ?[(\[{【] ?(?:at|@|艾特|アット) ?[)\]}】] ?")
+SPELT_DOT = re.compile(r" ?[(\[{【] ?(?:dot|\.|点|ドット) ?[)\]}】] ?", ANY_CASE)
+SPELT_AT = re.compile(r" ?[(\[{【] ?(?:at|@|艾特|アット) ?[)\]}】] ?", ANY_CASE)
 
 # Without a scheme or "www.", other suffixes are more often file types or a missing space.
 SUFFIX = "(?:com|net|org|info|biz|cn|cc|jp|tw|hk|ru|uk|io|co|tv|xyz|top|vip|club|icu|bet|ly|gg)"
 LABEL = r"[a-z0-9][a-z0-9-]{0,62}"
 LOOSE_DOT = re.compile(
     rf"(?<=[a-z0-9])(?: ?[点。] ?|ドット| dot | \. | \.(?=com)|\. (?=com))(?={SUFFIX}(?![a-z0-9]))"
-    r"|(?<=www)(?: ?[点。] ?| dot | \. )"
+    r"|(?<=www)(?: ?[点。] ?| dot | \. )",
+    ANY_CASE,
 )
 # "At" is an ordinary word before a domain, except in "name at host dot com".
 LOOSE_AT = re.compile(
-    rf"(?<=[a-z0-9])(?: at (?={LABEL} dot )|(?: @ |[#★☆]|艾特)(?={LABEL}[.点。]{SUFFIX}))"
+    rf"(?<=[a-z0-9])(?: at (?={LABEL} dot )|(?: @ |[#★☆]|艾特)(?={LABEL}[.点。]{SUFFIX}))",
+    ANY_CASE,
 )
 
 MAIL = re.compile(
-    rf"(?<![a-z0-9._+-])([a-z0-9][a-z0-9._+-]{{0,63}})@((?:{LABEL}\.){{1,5}}[a-z]{{2,24}})"
+    rf"(?<![a-z0-9._+-])([a-z0-9][a-z0-9._+-]{{0,63}})@((?:{LABEL}\.){{1,5}}[a-z]{{2,24}})",
+    ANY_CASE,
 )
 PATH = r"(?::[0-9]{1,5})?(?:[/?][a-z0-9_./?=&%+~#@-]{0,500})?"
 ADDRESS = re.compile(
     rf"(?:(?:https?|hxxps?)://|(?<![a-z0-9.-])(?=www\.|t\.me/|wa\.me/))"
     rf"((?:{LABEL}\.){{1,6}}{LABEL}{PATH})"
-    rf"|(?<![a-z0-9._-])((?:{LABEL}\.){{1,6}}{SUFFIX}(?![a-z0-9-]|\.[a-z]){PATH})"
+    rf"|(?<![a-z0-9._-])((?:{LABEL}\.){{1,6}}{SUFFIX}(?![a-z0-9-]|\.[a-z]){PATH})",
+    ANY_CASE,
 )
 # Read before the text is put in lower case: Ethereum, Bitcoin (two forms), Tron and Monero.
 BASE58 = "[1-9A-HJ-NP-Za-km-z]"
@@ -127,16 +139,21 @@ def find_contacts(text: str, links: Iterable[str] = ()) -> list[Contact]:
         nonlocal text
         text = pattern.sub(blank, text)
 
-    text = _undisguised(normalise(text))
-    take(MAIL, lambda match: mail_contact(match[1], match[2]))
+    text = _undisguised(normalise(text.translate(HIDE_CAPITALS)).translate(SHOW_CAPITALS))
+    take(MAIL, lambda match: mail_contact(match[1].lower(), match[2].lower()))
     take(ADDRESS, lambda match: address_contact(match[1] or match[2]))
+    text = text.lower()
     for kind, pattern in CUED:
         found += (_read_cued(kind, match) for match in pattern.finditer(text))
     cued = {contact.value for contact in found if contact}
     phones = (_phone_number(number) for number in BARE_PHONE.findall(text))
     found += (Contact("phone", number) for number in phones if number not in cued)
-    found += (address_contact(link.lower().partition("://")[2]) for link in links)
-    return list(dict.fromkeys(filter(None, found)))
+    found += (address_contact(link.partition("://")[2]) for link in links)
+    numbered = (
+        Contact("phone", _phone_number(one.value)) if one.kind == "phone" else one
+        for one in filter(None, found)
+    )
+    return list(dict.fromkeys(numbered))
 
 
 def _undisguised(text: str) -> str:

@@ -20,26 +20,36 @@ PLATFORMS = frozenset(
     whatsapp wikipedia x xiaohongshu yahoo youku youtu youtube zhihu
     """.split()
 )
+SHORTENERS = frozenset(
+    "cutt.ly dwz.cn is.gd lin.ee ow.ly rb.gy rebrand.ly shorturl.at tiny.cc url.cn x.gd".split()
+)
+TELEGRAM = r"(?:t|telegram)\.me/"
+NO_ACCOUNT = r"(?:share|proxy|socks|addlist|addstickers|joinchat)\b"
 PROFILES: list[tuple[ContactKind, re.Pattern[str]]] = [
-    ("telegram", re.compile(r"(?:t|telegram)\.me/(?:s/|joinchat/|\+)?(?!share\b)([\w-]{5,})")),
+    ("phone", re.compile(rf"{TELEGRAM}\+([0-9]{{7,15}})(?![\w-])")),
+    ("telegram", re.compile(rf"{TELEGRAM}(?:s/)?(?!{NO_ACCOUNT})([\w-]{{5,}})")),
     ("whatsapp", re.compile(r"(?:wa\.me/|api\.whatsapp\.com/send/?\?phone=)\+?([0-9]{7,15})")),
-    ("line", re.compile(r"line\.me/(?:r/)?ti/p/(?:[~@]|%40)?([\w.-]{4,})")),
+    ("line", re.compile(r"line\.me/(?:r/)?ti/p/(?:[~@]|%40)([\w.-]{4,})")),
     ("qq", re.compile(r"wpa\.qq\.com/.{0,100}?uin=([0-9]{5,11})")),
 ]
-HOST_AND_PATH = re.compile(r"([^/?#:]*)[^/?#]*([^#]{0,200})")
+# One invitation has several spellings.
+INVITE = re.compile(rf"{TELEGRAM}(?:joinchat/|\+|%2b)([\w-]+)", re.IGNORECASE)
+HOST_AND_PATH = re.compile(r"(?i:www\.)?([^/?#:]*)[^/?#]*([^#]{0,200})")
 
 
 def address_contact(address: str) -> Contact | None:
-    """For an address in lower case, without its scheme: a profile, a domain or a link."""
-    address = address.removeprefix("www.")
-    for kind, pattern in PROFILES:
-        if profile := pattern.match(address):
-            return Contact(kind, profile[1])
+    """For an address without its scheme: a profile, a domain, or a link in its own case."""
     host, path = HOST_AND_PATH.findall(address)[0]
+    host = host.lower()
+    for kind, pattern in PROFILES:
+        if profile := pattern.match(host + path.lower()):
+            return Contact(kind, profile[1])
+    if invite := INVITE.match(host + path):
+        return Contact("link", f"t.me/+{invite[1]}")
     domain = registered_domain(host)
     if domain is None:
         return None
-    if domain.partition(".")[0] not in PLATFORMS:
+    if domain.partition(".")[0] not in PLATFORMS and domain not in SHORTENERS:
         return Contact("domain", domain)
     path = path.rstrip("/.?")
     return Contact("link", host + path) if path else None

@@ -22,7 +22,10 @@ from sentinel.store import open_store
 @click.option("--site", metavar="SITE", help="Only this site, as `sentinel status` names it.")
 @click.option("--dry-run", is_flag=True, help="Count what would go, and remove nothing.")
 def command(older_than: str, site: str | None, dry_run: bool) -> None:
-    """Remove posts collected before the retention period, unless a finding on them is confirmed."""
+    """Remove posts collected before the retention period.
+
+    A post stays if a finding on it is confirmed or has a note.
+    """
     period = parse_duration(older_than)
     if older_than.strip().lower().endswith("m"):
         # Whoever means six months would lose nearly everything.

@@ -91,6 +91,8 @@ def show(typed: str, page: int) -> None:
         print_rows(rows, [])
         return
     for row in rows:
+        if row["part"] == "text":
+            del row["matched_text"]
         row["terms"] = list(dict.fromkeys(hit.term for hit in row["terms"]))
         row["facts"] = [
             f"{fact.head or fact.kind}: {fact.value:g} {fact.currency or fact.unit or ''}"

@@ -3,10 +3,11 @@
 from io import BytesIO
 from itertools import islice
 
-from flask import Blueprint, Response, request, send_file
+from flask import Blueprint, Response, abort, request, send_file
 
 from sentinel.console.pages import asked_window, show
 from sentinel.console.stores import current_store
+from sentinel.model.works import Work
 from sentinel.services.choices import work_ids
 from sentinel.services.copies_report import COLUMNS, ranked_copies, takedown_list
 from sentinel.services.dossiers import dossier_by_key
@@ -17,7 +18,7 @@ pages = Blueprint("copies", __name__)
 
 @pages.get("/copies")
 def listing() -> Response:
-    store, window, work = current_store(), asked_window(), request.args.get("work") or None
+    store, window, work = current_store(), asked_window(), _work()
     rows = list(islice(ranked_copies(store, work), window.skip, window.skip + window.limit))
     return show(
         "copies.html",
@@ -30,6 +31,14 @@ def listing() -> Response:
 @pages.get("/copies/takedown.csv")
 def takedown() -> Response:
     file = BytesIO()
-    write_csv(takedown_list(current_store(), request.args.get("work") or None), COLUMNS, file)
+    write_csv(takedown_list(current_store(), _work()), COLUMNS, file)
     file.seek(0)
     return send_file(file, "text/csv", as_attachment=True, download_name="takedown.csv")
+
+
+def _work() -> str | None:
+    """An empty list for a mistyped name would pass for an all-clear."""
+    name = request.args.get("work") or None
+    if name and not current_store().count(Work, {"id": name}):
+        abort(404, f"No such work: {name!r}. Copies offers the names of the registered ones.")
+    return name

@@ -6,7 +6,13 @@ from sentinel.console.pages import asked_window, required, show
 from sentinel.console.stores import current_store
 from sentinel.model.posts import Post
 from sentinel.services import threads
-from sentinel.services.campaigns import count_mentions, post_contacts, posts_with
+from sentinel.services.campaigns import (
+    count_mentions,
+    merged_contacts,
+    post_contacts,
+    posts_with,
+    recorded_contacts,
+)
 from sentinel.services.dossiers import dossier, with_texts
 from sentinel.services.findings import findings_of
 
@@ -24,13 +30,14 @@ def post() -> Response:
     post = required(store.get(Post, request.args["id"]), "post")
     window = asked_window(THREAD_POSTS, threads.place_in_thread(store, post) - EARLIER_POSTS)
     matches = with_texts(store, findings_of(store, [post.id]))
+    recorded = recorded_contacts(store, [post.id])[post.id]
     contacts = [
         {
             "contact": contact,
             "posts": count_mentions(store, contact),
             "others": [o for o in posts_with(store, contact, limit=OTHER_POSTS) if o.id != post.id],
         }
-        for contact in map(str, post_contacts(post)[:MOST_CONTACTS])
+        for contact in merged_contacts(recorded, post_contacts(post))[:MOST_CONTACTS]
     ]
     data = {
         "post": post,

@@ -28,6 +28,7 @@ def to_fetched(response: Response) -> Fetched:
         encoding=response.encoding if isinstance(response, TextResponse) else "utf-8",
         date=now,
         fetched_at=now,
+        rendered="rendered" in response.flags,
     )
     with suppress(ValueError, OverflowError):
         date = parsedate_to_datetime(fetched.header("Date") or "")

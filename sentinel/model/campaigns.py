@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, cast
 
 from sentinel.model.record import Record
 
@@ -20,6 +20,16 @@ class Contact:
 
     def __str__(self) -> str:
         return f"{self.kind}:{self.value}"
+
+    @classmethod
+    def parse(cls, written: str) -> Contact:
+        kind, _, value = written.partition(":")
+        return cls(cast("ContactKind", kind), value)
+
+    @property
+    def is_address(self) -> bool:
+        """Anyone may cite an address; the other kinds lead to one person."""
+        return self.kind in {"domain", "link"}
 
 
 @dataclass(slots=True, kw_only=True)

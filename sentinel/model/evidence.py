@@ -20,11 +20,13 @@ class Evidence(Record):
     # Of the body before compression.
     sha256: str
     compressed_body: bytes
+    # Whether a browser made the body. Format 1 does not say.
+    rendered: bool | None = None
 
 
 @dataclass(slots=True, kw_only=True)
 class Exhibit(Record):
-    """The response in which one revision of a post was found."""
+    """The response in which one state of a post was found. It outlives the findings."""
 
     collection = "exhibits"
     indexes = (("post",), ("evidence",))

@@ -17,6 +17,8 @@ class Fetched:
     # The server's own clock, which relative dates count from.
     date: datetime
     fetched_at: datetime
+    # True when the body is what a browser made of the page, and not what the site sent.
+    rendered: bool = False
 
     def header(self, name: str) -> str | None:
         return next((value for key, value in self.headers if key.lower() == name.lower()), None)

@@ -9,6 +9,10 @@ from sentinel.model.record import Record, digest
 Verdict = Literal["confirmed", "rejected"]
 # Without a verdict, a finding is open or, if the semantic filter rejected it, filtered.
 State = Literal["open", "filtered", "confirmed", "rejected"]
+Part = Literal["text", "title", "signature", "hidden_text", "quotes"]
+
+# The `revision` of a finding whose text turned out to be no edit of its post, but a wall's.
+UNDONE = 0
 
 
 @dataclass(slots=True)
@@ -61,6 +65,7 @@ class Finding(Record):
         ("campaign", "verdict", "-score", "flagged", "site"),
         ("campaign", "verdict", "site", "-score", "flagged"),
         ("campaign", "verdict", "topic", "-score", "flagged", "site"),
+        ("part", "campaign"),
     )
 
     site: str
@@ -75,8 +80,8 @@ class Finding(Record):
     flagged: bool = True
     reason: str = ""
     excerpt: str = ""
-    # The field of the post that the offsets below refer to.
-    part: Literal["text", "title", "signature", "hidden_text"] = "text"
+    # The field of the post that matched.
+    part: Part = "text"
     terms: list[TermHit] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
     phrases: list[str] = field(default_factory=list)
@@ -85,16 +90,22 @@ class Finding(Record):
     # The rest is filled in when the finding is recorded or reviewed.
     # The ID that people type.
     key: str = ""
-    # The revision of the post that matched; the offsets fit no other.
+    # The revision of the post that matched, and the lease under which it was read.
     revision: int = 1
+    fence: int = 0
     # When the post was written or, if it does not say, first seen.
     posted_at: datetime | None = None
     campaign: str | None = None
-    # The response in which it was first found.
+    # The response that shows its text.
     evidence: str | None = None
     verdict: Verdict | None = None
     note: str | None = None
     reviewed_at: datetime | None = None
+    # Findings of format 1 lack these two until their post is scored again.
+    # All that the post has given with this offer, as in `qq:12345678`.
+    contacts: list[str] | None = None
+    # What `part` said, and what the offsets refer to. Of quotes, the lines that repeat no post.
+    text: str | None = None
 
     @property
     def state(self) -> State:
@@ -102,6 +113,7 @@ class Finding(Record):
 
 
 def finding_id(post: str, kind: str, topic: str) -> str:
+    """Of a post's first finding for a topic; those for later offers add a suffix."""
     return f"{post}|{kind}:{topic}"
 
 

@@ -46,7 +46,7 @@ class Comparison:
 
 @dataclass(slots=True, kw_only=True)
 class Copy(Record):
-    """Whether a copy is still up. It has its finding's `id`, and outlives an edit of its post."""
+    """Whether a copy is still up. It has its first finding's `id`, and outlives edits."""
 
     collection = "copies"
     indexes = (("post",), ("page_url",), ("work", "-similarity"))
@@ -62,3 +62,5 @@ class Copy(Record):
     state: CopyState = "live"
     found_at: datetime
     checked_at: datetime
+    # The post's `changes` at that time.
+    post_changes: int = 0

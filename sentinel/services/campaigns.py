@@ -4,7 +4,7 @@ A post looks up its contacts and the bands of its signature by key, so joining a
 the same however many there are.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from sentinel.analysis.contacts import find_contacts
@@ -18,6 +18,8 @@ from sentinel.store import Store
 # A post with more is a directory or a blacklist, and would tie strangers together.
 MOST_TYING_CONTACTS = 8
 MOST_MENTIONS = 50
+# Of the contacts that one finding has had over all its edits.
+MOST_REMEMBERED = 200
 LINK_SAMPLE = 40
 FEWEST_ORDINARY_LINKS = 3
 # Above this size, it no longer matters which of two campaigns is renamed.
@@ -35,15 +37,35 @@ class Marks:
     addresses: list[str]
 
 
-def post_contacts(post: Post) -> list[Contact]:
+def post_contacts(post: Post, quoted: str | None = None) -> list[str]:
     """The contacts that a post's author gave, without the domain of the site that it is on."""
-    parts = (post.title, post.text, post.signature, post.hidden_text)
+    parts = (
+        None if post.reply else post.title,
+        post.text,
+        quoted,
+        post.signature,
+        post.hidden_text,
+    )
     contacts = find_contacts("\n".join(filter(None, parts)), post.links)
     own = registered_domain(post.url or post.site) if contacts else None
+    others = (one for one in contacts if not one.is_address or registered_domain(one.value) != own)
+    return list(map(str, others))[:MOST_MENTIONS]
+
+
+def merged_contacts(earlier: Sequence[str], current: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys([*current, *earlier]))[:MOST_REMEMBERED]
+
+
+def new_contacts(store: Store, finding: Finding, before: Finding) -> list[str]:
+    """Those that are news. The links of a directory, and links to a well-known site, are none."""
+    known = {Contact.parse(written).value for written in before.contacts or ()}
+    given = list(map(Contact.parse, finding.contacts or ()))
     return [
-        contact
-        for contact in contacts
-        if contact.kind not in {"domain", "link"} or registered_domain(contact.value) != own
+        str(one)
+        for one in given
+        if one.value not in known
+        and not (one.is_address and len(given) > MOST_TYING_CONTACTS)
+        and not (one.kind == "domain" and _is_common(store, one.value, {finding.post}))
     ]
 
 
@@ -63,7 +85,7 @@ def count_mentions(store: Store, contact: str) -> int:
 
 
 def recorded_contacts(store: Store, post_ids: Collection[str]) -> dict[str, list[str]]:
-    """For each post with a finding, the contacts of all its matching revisions."""
+    """For each post with a finding, the contacts of all its findings."""
     contacts: dict[str, list[str]] = {key: [] for key in post_ids}
     mentions = store.values(Mention, ["post", "contact"], {"post": {"$in": list(contacts)}})
     for post, contact in sorted(mentions):
@@ -71,20 +93,17 @@ def recorded_contacts(store: Store, post_ids: Collection[str]) -> dict[str, list
     return contacts
 
 
-def assign_campaigns(
-    store: Store, posts: Mapping[str, Post], findings: Sequence[Finding], earlier: Sequence[Finding]
-) -> None:
+def assign_campaigns(store: Store, findings: Sequence[Finding], earlier: Sequence[Finding]) -> None:
     """Set the campaign of each finding, merging the campaigns that its post ties together."""
     best = {
         found.post: found for found in sorted(findings, key=lambda one: (one.flagged, one.score))
     }
-    contacts = {key: post_contacts(posts[key])[:MOST_MENTIONS] for key in best}
+    contacts = {key: list(map(Contact.parse, found.contacts or ())) for key, found in best.items()}
     domains = {one for given in contacts.values() for one in given if one.kind == "domain"}
     common = {domain for domain in domains if _is_common(store, domain.value, best)}
     marks = {
-        key: _marks(post, best[key], [one for one in contacts[key] if one not in common])
-        for key, post in posts.items()
-        if key in best
+        key: _marks(best[key], [one for one in contacts[key] if one not in common])
+        for key in dict.fromkeys(found.post for found in findings)
     }
     grouping = Grouping(store, marks.values())
     before = {found.post: found.campaign for found in earlier}
@@ -92,11 +111,30 @@ def assign_campaigns(
     grouping.save()
     for found in findings:
         found.campaign = grouping.current(joined[found.post])
-    store.add([_mention(posts[key], one) for key, given in contacts.items() for one in given])
 
 
-def forget_contacts(store: Store, post_ids: Collection[str]) -> None:
-    store.delete(Mention, {"post": {"$in": list(post_ids)}})
+def add_mentions(store: Store, findings: Sequence[Finding]) -> None:
+    mentions = [
+        Mention(
+            id=f"{found.post}|{contact}",
+            site=found.site,
+            post=found.post,
+            contact=contact,
+            seen_at=found.posted_at or found.found_at,
+        )
+        for found in findings
+        for contact in found.contacts or ()
+    ]
+    store.add(mentions)
+
+
+def forget_mentions(store: Store, post_ids: Collection[str], remaining: Sequence[Finding]) -> None:
+    """Remove those of the posts' contacts that none of their `remaining` findings has."""
+    unknown = {found.post for found in remaining if found.contacts is None}
+    kept = {f"{found.post}|{contact}" for found in remaining for contact in found.contacts or ()}
+    mentions = store.values(Mention, ["id"], {"post": {"$in": list({*post_ids} - unknown)}})
+    if stale := [key for (key,) in mentions if key not in kept]:
+        store.delete(Mention, {"id": {"$in": stale}})
 
 
 def dissolve_if_empty(store: Store, campaigns: Collection[str]) -> None:
@@ -155,16 +193,16 @@ class Grouping:
         return distinct[0]
 
 
-def _marks(post: Post, finding: Finding, contacts: Sequence[Contact]) -> Marks:
+def _marks(finding: Finding, contacts: Sequence[Contact]) -> Marks:
     # Imported late, as it loads NumPy, which reading contacts and campaigns does not need.
     from sentinel.text.similarity import bands, signature
 
     # A warning or a report names other people's contacts.
     if not finding.flagged or len(contacts) > MOST_TYING_CONTACTS:
         contacts = []
-    signed = signature(getattr(post, finding.part) or post.text)
+    signed = signature(finding.text or "")
     # By value alone, as one number serves for the phone, WeChat and WhatsApp.
-    keys = {digest(one.value): one.kind in {"domain", "link"} for one in contacts}
+    keys = {digest(one.value): one.is_address for one in contacts}
     return Marks(
         signature=signed,
         bands=bands(signed),
@@ -187,13 +225,3 @@ def _is_common(store: Store, domain: str, matching: Collection[str]) -> bool:
 
 def _size(store: Store, campaign: str, *, up_to: int) -> int:
     return len(store.values(Finding, ["campaign"], {"campaign": campaign}, limit=up_to))
-
-
-def _mention(post: Post, contact: Contact) -> Mention:
-    return Mention(
-        id=f"{post.id}|{contact}",
-        site=post.site,
-        post=post.id,
-        contact=str(contact),
-        seen_at=post.posted_at or post.first_seen,
-    )

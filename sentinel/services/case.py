@@ -18,9 +18,9 @@ from warcio.warcwriter import WARCWriter
 from sentinel import __version__
 from sentinel.errors import InputError, StoreError
 from sentinel.model.evidence import Evidence
-from sentinel.model.posts import Revision
+from sentinel.model.posts import Post, Revision
 from sentinel.model.record import utc_now
-from sentinel.services.evidence import exhibits_of, response_body
+from sentinel.services.evidence import RENDERED_TYPE, exhibits_of, is_rendered, response_body
 from sentinel.services.export import Row, drafted, write_jsonl
 from sentinel.store import Store
 
@@ -56,9 +56,10 @@ class Case:
         self._warc.write_record(self._warc.create_warcinfo_record(ARCHIVE, about))
 
     def add(self, finding: Row) -> Row:
+        exhibits = exhibits_of(self._store, [finding["post"]])
         captures = [
-            {"revision": exhibit.revision, **self._archived(exhibit.evidence)}
-            for exhibit in exhibits_of(self._store, [finding["post"]])
+            {"revision": revision, **self._archived(key)}
+            for revision, key in dict.fromkeys((one.revision, one.evidence) for one in exhibits)
         ]
         changes = self._store.find(Revision, {"post": finding["post"]}, order=["at"])
         edits = [
@@ -66,7 +67,12 @@ class Case:
             for change in changes
             if change.change == "edited"
         ]
-        row = finding | {"responses": captures, "earlier_texts": edits}
+        latest = self._store.values(Post, ["text"], {"id": finding["post"]})
+        row = finding | {
+            "responses": captures,
+            "earlier_texts": edits,
+            "latest_text": latest[0][0] if latest else None,
+        }
         write_jsonl([row], self._listing)
         self.findings += 1
         self.without_response += not captures
@@ -79,27 +85,31 @@ class Case:
             if evidence is None or sha256(body).hexdigest() != evidence.sha256:
                 raise StoreError(f"The stored response {key} is missing or has been altered")
             record_id = f"<{uuid5(NAMESPACE_URL, key).urn}>"
-            self._warc.write_record(self._record(evidence, body, record_id))
+            rendered = is_rendered(self._store, evidence)
+            self._warc.write_record(self._record(evidence, body, record_id, sent=rendered is False))
             self.responses[key] = {
                 "url": evidence.url,
                 "status": evidence.status,
                 "fetched_at": evidence.fetched_at,
                 "sha256": evidence.sha256,
                 "warc_record": record_id,
+                "rendered": rendered,
             }
         return self.responses[key]
 
-    def _record(self, evidence: Evidence, body: bytes, record_id: str) -> Any:
+    def _record(self, evidence: Evidence, body: bytes, record_id: str, *, sent: bool) -> Any:
+        """A `response` holds what the site sent. What a browser made of that is a `resource`."""
         headers = [
             (name, quote(value, PRINTABLE, errors="replace")) for name, value in evidence.headers
         ]
         status = f"{evidence.status} {responses.get(evidence.status, 'Unknown')}"
         return self._warc.create_warc_record(
             safe_url_string(evidence.url),
-            "response",
+            "response" if sent else "resource",
             payload=BytesIO(body),
             length=len(body),
-            http_headers=StatusAndHeaders(status, headers, protocol="HTTP/1.1"),
+            warc_content_type="" if sent else RENDERED_TYPE,
+            http_headers=StatusAndHeaders(status, headers, protocol="HTTP/1.1") if sent else None,
             warc_headers_dict={
                 "WARC-Record-ID": record_id,
                 "WARC-Date": f"{evidence.fetched_at:%Y-%m-%dT%H:%M:%S.%f}Z",

@@ -4,25 +4,20 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from urllib.parse import urlsplit
 
-from sentinel.analysis.reuse.alignment import align, coverage
-from sentinel.analysis.reuse.tokens import Tokens
 from sentinel.extract.article import extract_article
 from sentinel.extract.prose import plain_text
 from sentinel.model.fetched import Fetched
-from sentinel.model.findings import Finding
 from sentinel.model.posts import Post, is_imported
 from sentinel.model.record import digest
 from sentinel.model.sites import Site
-from sentinel.model.works import Copy, Edition, Work
-from sentinel.services.copies import note_sighting
+from sentinel.model.works import Copy, Edition
+from sentinel.services.copies import is_shown, note_sighting
 from sentinel.services.ingest import Ingest
 from sentinel.services.web_answers import page_document, page_text
 from sentinel.services.works_matching import match_posts
 from sentinel.store import Store
 
 GONE = {404, 410, 451}
-# A known copy is still up while its page has this much of what was found.
-STILL_THERE = 0.5
 # The page around the main text must add this much to a copy to be stored with it.
 WORTH_THE_FURNITURE = 1.2
 
@@ -66,18 +61,14 @@ def record_page(
     # A copy that a crawl or a former address has brought in is not stored a second time.
     if post and works - {copy.work for copy in known if copy.post != post.id}:
         ingest.save([post], fetched)
+    posts = store.get_many(Post, {copy.post for copy in known})
     for copy in store.get_many(Copy, (copy.id for copy in known)).values():
-        if copy.work in works or _remains(store, copy, readings):
+        if copy.work in works or is_shown(store, copy, (one.text for one in readings[-1:])):
             works.add(copy.work)
-        if not _removed_from_post(store, copy):
-            note_sighting(store, copy, present=copy.work in works)
+        # Another post on the page may have the work too, which says nothing of this one.
+        if (post := posts.get(copy.post)) and is_shown(store, copy, [post.text]):
+            note_sighting(store, copy, post, present=copy.work in works)
     return works
-
-
-def _removed_from_post(store: Store, copy: Copy) -> bool:
-    """Another post on the page may have the work too, which says nothing of this one."""
-    post, finding = store.get(Post, copy.post), store.get(Finding, copy.id)
-    return not post or not finding or bool(post.deleted_at) or finding.revision < post.revision
 
 
 def _best_reading(store: Store, readings: Sequence[Post]) -> tuple[Post | None, set[str]]:
@@ -89,12 +80,3 @@ def _best_reading(store: Store, readings: Sequence[Post]) -> tuple[Post | None, 
             if matches and copied >= most * WORTH_THE_FURNITURE:
                 best, works, most = post, {match.work for match in matches}, copied
     return best, works
-
-
-def _remains(store: Store, copy: Copy, readings: Sequence[Post]) -> bool:
-    """One part of a split copy, or a rewording in a long page, is no copy by the page alone."""
-    work = store.get(Work, copy.work)
-    if work is None or not readings:
-        return False
-    seed = Tokens(work.text)
-    return coverage(seed, align(seed, Tokens(readings[-1].text))) > copy.coverage * STILL_THERE

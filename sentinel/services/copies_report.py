@@ -1,12 +1,14 @@
 """Known copies as people read them: ranked, as a takedown list, or side by side with the work."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from sentinel.model.findings import Finding, Passage
+from sentinel.model.findings import Finding, Passage, finding_id
 from sentinel.model.posts import Post, Revision
 from sentinel.model.works import Copy, CopyState, Work
+from sentinel.services.copies import copy_state
+from sentinel.services.finding_history import findings_of, matched_text
 from sentinel.store import Store
 
 BATCH = 500
@@ -16,24 +18,17 @@ COLUMNS = (
 )
 
 
-def copy_states(store: Store, finding_ids: Sequence[str]) -> dict[str, CopyState]:
-    """Whether each copy finding is live, removed or back. Other findings are left out."""
-    return {
-        copy.id: copy.state for copy, _ in _with_posts(store, store.get_many(Copy, finding_ids))
-    }
+def state_of(store: Store, finding: Finding) -> CopyState | None:
+    """Whether what a copy's finding reports is live, removed or back."""
+    copies = store.get_many(Copy, [finding_id(finding.post, "copy", finding.topic)])
+    return next((copy.state for copy, _ in _with_posts(store, copies)), None)
 
 
 def aligned_passages(store: Store, finding: Finding, post: Post) -> list[tuple[str, str]]:
     """Each passage as the work has it and as the post had it when the finding was made."""
-    work = store.get(Work, finding.topic)
-    if work is None:
+    work, text = store.get(Work, finding.topic), matched_text(store, finding, post)
+    if work is None or text is None:
         return []
-    text = post.text
-    if finding.revision != post.revision:
-        earlier = store.find(Revision, {"post": post.id, "revision": finding.revision}, limit=1)
-        if not earlier:
-            return []
-        text = earlier[0].text
     return [passage_texts(passage, work.text, text) for passage in finding.passages]
 
 
@@ -47,7 +42,13 @@ def ranked_copies(store: Store, work: str | None = None) -> Iterator[dict[str, A
     ids = [key for (key,) in store.values(Copy, ["id"], where, order=["work", "-similarity"])]
     for start in range(0, len(ids), BATCH):
         batch = ids[start : start + BATCH]
-        copies, findings = store.get_many(Copy, batch), store.get_many(Finding, batch)
+        copies = store.get_many(Copy, batch)
+        found = findings_of(store, {copy.post for copy in copies.values()})
+        # A post that was rewritten may have several for one work; the latest speaks for it.
+        findings = {
+            finding_id(one.post, one.kind, one.topic): one
+            for one in sorted(found, key=lambda one: (one.revision, one.found_at))
+        }
         for copy, post in _with_posts(store, {key: copies[key] for key in batch if key in copies}):
             if finding := findings.get(copy.id):
                 row = asdict(copy) | {
@@ -68,14 +69,12 @@ def takedown_list(store: Store, work: str | None = None) -> Iterator[dict[str, A
 
 
 def _with_posts(store: Store, copies: dict[str, Copy]) -> Iterator[tuple[Copy, Post]]:
-    """A crawl does not check a deleted or restored post for copies, so its history says."""
     posts = store.get_many(Post, {copy.post for copy in copies.values()})
     where = {"post": {"$in": list(posts)}, "change": "restored"}
     restored = {post for (post,) in store.values(Revision, ["post"], where)}
     for copy in copies.values():
         if post := posts.get(copy.post):
-            if post.deleted_at:
-                copy.state = "removed"
-            elif copy.state == "live" and post.id in restored:
+            copy.state = copy_state(copy, post)
+            if copy.state == "live" and post.id in restored:
                 copy.state = "back"
             yield copy, post

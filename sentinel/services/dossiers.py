@@ -9,8 +9,8 @@ from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.model.works import CopyState
 from sentinel.services.campaigns import count_mentions, recorded_contacts
-from sentinel.services.copies_report import aligned_passages, copy_states
-from sentinel.services.findings import matched_text
+from sentinel.services.copies_report import aligned_passages, state_of
+from sentinel.services.finding_history import is_edited_since, matched_text
 from sentinel.store import Store
 
 
@@ -30,7 +30,8 @@ class Proof:
 
 @dataclass(slots=True, kw_only=True)
 class Dossier(Match):
-    # How many posts with findings give each of the post's contacts.
+    edited_since: bool
+    # How many posts with findings give each of its contacts.
     contacts: dict[str, int]
     proof: Proof | None
     # For a copy: whether it is still up, and each passage in the work and in the post.
@@ -50,16 +51,19 @@ def with_texts(store: Store, findings: Sequence[Finding]) -> list[Match]:
 
 def dossier(store: Store, match: Match) -> Dossier:
     finding, post = match.finding, match.post
-    contacts = recorded_contacts(store, [post.id])[post.id]
+    contacts = finding.contacts
+    if contacts is None:
+        contacts = recorded_contacts(store, [post.id])[post.id]
     proofs = store.values(Evidence, ["sha256", "fetched_at"], {"id": finding.evidence or ""})
     is_copy = finding.kind == "copy"
     return Dossier(
         finding=finding,
         post=post,
         text=match.text,
-        contacts={contact: count_mentions(store, contact) for contact in contacts},
+        edited_since=is_edited_since(finding, post),
+        contacts={contact: count_mentions(store, contact) for contact in sorted(contacts)},
         proof=Proof(*proofs[0]) if proofs else None,
-        copy_state=copy_states(store, [finding.id]).get(finding.id) if is_copy else None,
+        copy_state=state_of(store, finding) if is_copy else None,
         passages=aligned_passages(store, finding, post) if is_copy else [],
     )
 

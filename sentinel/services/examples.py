@@ -8,10 +8,10 @@ from pathlib import Path
 from sentinel.errors import InputError
 from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding
-from sentinel.model.posts import Post, Revision
+from sentinel.model.posts import Post
 from sentinel.model.record import digest, utc_now
 from sentinel.model.topics import Example
-from sentinel.services.findings import findings_of
+from sentinel.services.finding_history import findings_of, matched_text
 from sentinel.services.selection import select_posts
 from sentinel.store import Store
 from sentinel.strategy.urls import host_of
@@ -99,7 +99,8 @@ def verdict_examples(store: Store, topic: str) -> Labelled:
             post = posts.get(finding.post)
             if post and finding.kind == "topic" and taken[campaign] < MAX_PER_CAMPAIGN:
                 taken[campaign] += 1
-                examples[_judged_text(store, finding, post)] = verdict == "confirmed"
+                text = matched_text(store, finding, post) or finding.excerpt
+                examples[text] = verdict == "confirmed"
     return examples
 
 
@@ -118,13 +119,6 @@ def shipped_background() -> list[str]:
     """Ordinary posts in Chinese, English and Japanese, for a store that has few of its own."""
     lines = (files("sentinel.data") / "ordinary.txt").read_text("utf-8").splitlines()
     return [line for line in lines if not line.startswith("#")]
-
-
-def _judged_text(store: Store, finding: Finding, post: Post) -> str:
-    if finding.revision == post.revision:
-        return getattr(post, finding.part) or finding.excerpt
-    earlier = store.find(Revision, {"post": post.id, "revision": finding.revision}, limit=1)
-    return earlier[0].text if earlier and finding.part == "text" else finding.excerpt
 
 
 def _read_table(path: str) -> Labelled:

@@ -19,6 +19,7 @@ from sentinel.model.findings import State
 from sentinel.model.pages import Page
 from sentinel.model.sites import Site
 from sentinel.services.campaigns import recorded_contacts
+from sentinel.services.finding_history import is_edited_since, matched_text
 from sentinel.services.selection import BATCH, Match, select_findings, select_posts
 from sentinel.store import Store
 
@@ -26,16 +27,16 @@ Row = dict[str, Any]
 
 FIELDS = {
     "posts": "id site url thread_id title author posted_at text quotes signature language "
-    "revision deleted_at",
+    "revision deleted_at hidden_text truncated",
     "findings": "id key campaign state kind topic score flagged reason excerpt terms facts "
     "contacts site post url title author posted_at language text deleted_at found_at evidence "
-    "verdict note reviewed_at",
+    "verdict note reviewed_at part matched_text edited_since hidden_text truncated",
     "pages": "id site url kind series number depth status detail title visits fetched_at "
     "changed_at queue next_visit",
     "sites": "id url kind watch rendered health health_detail added_at crawled_at last_success "
     "next_visit",
 }
-FROM_POST = ("title", "author", "posted_at", "language", "text", "deleted_at")
+FROM_POST = "title author posted_at language text deleted_at hidden_text truncated".split()
 
 # Where the list separator is a semicolon, Excel starts a cell after each one too.
 FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[=+\-@＝＋－＠])|^(?=[\t\r\n])")
@@ -58,14 +59,17 @@ def export_rows(
 def finding_rows(store: Store, matches: Iterator[Match]) -> Iterator[Row]:
     names = FIELDS["findings"].split()
     while batch := list(islice(matches, BATCH)):
-        contacts = recorded_contacts(store, {post.id for _, post in batch})
+        mentioned = recorded_contacts(store, {p.id for one, p in batch if one.contacts is None})
         for finding, post in batch:
-            yield {
-                name: contacts[post.id]
-                if name == "contacts"
-                else getattr(post if name in FROM_POST else finding, name)
-                for name in names
+            text = matched_text(store, finding, post) or finding.excerpt
+            known = {name: getattr(post, name) for name in FROM_POST} | {
+                # The part that matched is as it was then.
+                finding.part: text,
+                "matched_text": text,
+                "edited_since": is_edited_since(finding, post),
+                "contacts": sorted(finding.contacts or mentioned.get(post.id, [])),
             }
+            yield {name: known[name] if name in known else getattr(finding, name) for name in names}
 
 
 def write_jsonl(rows: Iterable[Row], file: BinaryIO) -> None:

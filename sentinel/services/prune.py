@@ -8,6 +8,7 @@ from sentinel.model.alerts import Message
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Link, Post, Revision
 from sentinel.model.works import Copy
+from sentinel.services.evidence import exhibits_of, forget_evidence
 from sentinel.services.findings import findings_of, remove_findings
 from sentinel.services.search import unindex_posts
 from sentinel.services.selection import scan_by
@@ -21,7 +22,7 @@ LARGE_BATCH = 30_000
 class Pruned:
     posts: int
     findings: int
-    # Old posts that a confirmed finding keeps.
+    # Old posts that a confirmed or noted finding keeps.
     spared: int
 
 
@@ -30,7 +31,7 @@ def prune(
 ) -> Iterator[Pruned]:
     """Remove the posts last new or changed before `cutoff`, yielding the counts of each batch.
 
-    A post with a confirmed finding stays, with all that belongs to it.
+    A post with a confirmed or noted finding stays, with all that belongs to it.
     """
     where = {"first_seen": {"$lt": cutoff}, **({"site": site} if site else {})}
     for batch in _growing(scan_by(store, Post, "first_seen", where)):
@@ -38,13 +39,48 @@ def prune(
             changed = {"id": {"$in": batch}, "changed_at": {"$gte": cutoff}}
             old = set(batch) - {key for (key,) in store.values(Post, ["id"], changed)}
             findings = findings_of(store, old)
-            spared = {found.post for found in findings if found.verdict == "confirmed"}
+            spared = {found.post for found in findings if _is_spared(found)}
             findings = [found for found in findings if found.post not in spared]
             if not dry_run:
-                _remove(store, sorted(old - spared), findings)
+                remove_posts(store, sorted(old - spared))
         yield Pruned(posts=len(old - spared), findings=len(findings), spared=len(spared))
+    yield from _prune_orphans(store, cutoff, site, dry_run=dry_run)
     if not dry_run:
         store.delete(Message, {"sent_at": {"$lt": cutoff}})
+
+
+def remove_posts(store: Store, post_ids: Sequence[str]) -> None:
+    """Remove posts with all that is theirs."""
+    _remove_belongings(store, post_ids)
+    # Last, so that a run that was interrupted finds the rest again.
+    store.delete(Post, {"id": {"$in": post_ids}})
+    # A rescoring that has written meanwhile still saw the posts.
+    if late := {found.post for found in findings_of(store, post_ids)}:
+        _remove_belongings(store, sorted(late))
+
+
+def _prune_orphans(
+    store: Store, cutoff: datetime, site: str | None, *, dry_run: bool
+) -> Iterator[Pruned]:
+    """Findings without a post, as a rescoring that was killed beside a pruning may leave."""
+    after = ""
+    while rows := store.values(
+        Finding, ["post"], {"post": {"$gt": after}}, order=["post"], limit=LARGE_BATCH
+    ):
+        after, keys = rows[-1][0], {key for (key,) in rows}
+        keys -= {key for (key,) in store.values(Post, ["id"], {"id": {"$in": list(keys)}})}
+        findings = findings_of(store, keys)
+        # A crawl stores a post just after its finding.
+        keys -= {found.post for found in findings if found.found_at >= cutoff or _is_spared(found)}
+        if orphans := [one for one in findings if one.post in keys and site in {None, one.site}]:
+            if not dry_run:
+                with store.batch():
+                    _remove_belongings(store, sorted({found.post for found in orphans}))
+            yield Pruned(posts=0, findings=len(orphans), spared=0)
+
+
+def _is_spared(finding: Finding) -> bool:
+    return finding.verdict == "confirmed" or bool(finding.note)
 
 
 def _growing(batches: Iterable[list[Post]]) -> Iterator[list[str]]:
@@ -60,10 +96,9 @@ def _growing(batches: Iterable[list[Post]]) -> Iterator[list[str]]:
         yield keys
 
 
-def _remove(store: Store, post_ids: Sequence[str], findings: Sequence[Finding]) -> None:
-    remove_findings(store, findings)
+def _remove_belongings(store: Store, post_ids: Sequence[str]) -> None:
+    forget_evidence(store, exhibits_of(store, post_ids))
+    remove_findings(store, findings_of(store, post_ids))
     for kind in (Revision, Link, Copy):
         store.delete(kind, {"post": {"$in": post_ids}})
     unindex_posts(store, post_ids)
-    # Last, so that a run that was interrupted finds the rest again.
-    store.delete(Post, {"id": {"$in": post_ids}})

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import batched, islice
 from typing import Literal
 
 from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.model.topics import Topic
-from sentinel.services.findings import findings_of, record_findings
+from sentinel.services.finding_history import Plan
+from sentinel.services.findings import preview_findings
 from sentinel.services.scoring import Scorer
-from sentinel.services.search import index_posts
+from sentinel.services.search.quotes import original_quotes
 from sentinel.services.selection import BATCH, select_posts
+from sentinel.services.stored_findings import record_for_stored
 from sentinel.store import Store
 
 
@@ -38,22 +40,14 @@ def rescore(
     """
     scorer = Scorer(topics)
     names = None if every_topic else {topic.name for topic in topics}
-    remaining = iter(posts)
-    while batch := list(islice(remaining, BATCH)):
-        after = {finding.id: finding for post in batch for finding in scorer.findings(post)}
-        before = {
-            finding.id: finding
-            for finding in findings_of(store, [post.id for post in batch])
-            if finding.kind == "topic" and (names is None or finding.topic in names)
-        }
-        changes = [
-            *(Change("gained", finding) for finding in _flagged_only_in(after, before)),
-            *(Change("lost", finding) for finding in _flagged_only_in(before, after)),
-        ]
-        touched = {finding.post for finding in (*before.values(), *after.values())}
-        if touched and not dry_run:
-            _record(store, [post for post in batch if post.id in touched], after, names)
-        yield from changes
+    for batch in map(list, batched(posts, BATCH, strict=False)):
+        quoted = original_quotes(store, batch)
+        found = [one for post in batch for one in scorer.findings(post, quoted.get(post.id))]
+        if dry_run:
+            plan = preview_findings(store, batch, found, kind="topic", topics=names)
+        else:
+            plan = record_for_stored(store, batch, found, kind="topic", topics=names, alert=False)
+        yield from _changes(plan)
 
 
 def try_topic(store: Store, topic: Topic, filters: Filters, posts: int = 5000) -> list[Change]:
@@ -61,19 +55,12 @@ def try_topic(store: Store, topic: Topic, filters: Filters, posts: int = 5000) -
     return list(rescore(store, islice(select_posts(store, filters), posts), [topic], dry_run=True))
 
 
-def _flagged_only_in(these: dict[str, Finding], those: dict[str, Finding]) -> list[Finding]:
+def _changes(plan: Plan) -> Iterator[Change]:
     """A finding with a verdict is neither gained nor lost: it stays as the analyst left it."""
-    return [
-        finding
-        for key, finding in these.items()
-        if finding.state == "open" and (key not in those or those[key].state == "filtered")
-    ]
-
-
-def _record(
-    store: Store, posts: list[Post], findings: dict[str, Finding], names: set[str] | None
-) -> None:
-    with store.batch():
-        record_findings(store, posts, [*findings.values()], kind="topic", topics=names, alert=False)
-        # Search filters by topic.
-        index_posts(store, posts)
+    for step in plan.steps:
+        was_open = step.before is not None and step.before.state == "open"
+        if step.finding.state == "open" and not was_open:
+            yield Change("gained", step.finding)
+        elif step.before and was_open and step.finding.state == "filtered":
+            yield Change("lost", step.before)
+    yield from (Change("lost", finding) for finding in plan.lapsed if finding.state == "open")

@@ -9,13 +9,12 @@ from msgspec import Struct
 
 from sentinel.analysis import meaning
 from sentinel.analysis.weighing import Scales, Weighing
-from sentinel.model.findings import Fact, Finding, TermHit, finding_id
+from sentinel.model.findings import Fact, Finding, Part, TermHit, finding_id
 from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
 from sentinel.model.topics import Topic
 from sentinel.text.language import detect_language
 
-PARTS = ("text", "title", "signature", "hidden_text")
 EXCERPT_LENGTH = 240
 EXCERPT_LEAD = 60
 BATCH = 500
@@ -45,20 +44,23 @@ class Scorer:
         # A thread's title and an author's signature come again with each post.
         self._passing = lru_cache(maxsize=256)(self._weigh_passing)
 
-    def score(self, post: Post) -> list[Finding]:
-        """A finding for each topic whose threshold the post reaches, from its strongest part."""
+    def score(self, post: Post, quoted: str | None = None) -> list[Finding]:
+        """A finding for each topic whose threshold the post reaches, from its strongest part.
+
+        `quoted` is what its quotes say that no other post does.
+        """
         strongest: dict[str, Finding] = {}
-        for finding in self._findings(post):
+        for finding in self._findings(post, quoted):
             strongest.setdefault(finding.topic, finding)
         return list(strongest.values())
 
-    def judge(self, post: Post, finding: Finding) -> None:
+    def judge(self, post: Post, finding: Finding, quoted: str | None = None) -> None:
         """Run the semantic filter. Where it clears the strongest part, it tries the others."""
         topic = self._topics[finding.topic]
         _judge(post, finding, topic)
         if finding.flagged:
             return
-        for other in self._findings(post):
+        for other in self._findings(post, quoted):
             if other.topic == finding.topic and other.part != finding.part:
                 _judge(post, other, topic)
                 if other.flagged:
@@ -66,11 +68,11 @@ class Scorer:
                         setattr(finding, name, getattr(other, name))
                     return
 
-    def findings(self, post: Post) -> list[Finding]:
+    def findings(self, post: Post, quoted: str | None = None) -> list[Finding]:
         """The post's findings, scored and judged."""
-        findings = self.score(post)
+        findings = self.score(post, quoted)
         for finding in findings:
-            self.judge(post, finding)
+            self.judge(post, finding, quoted)
         return findings
 
     def assess(self, text: str) -> Assessment:
@@ -107,13 +109,20 @@ class Scorer:
     def _weigh_passing(self, text: str) -> list[Weighing]:
         return [weighing for weighing in self._scales.weigh(text) if weighing.passes]
 
-    def _findings(self, post: Post) -> Iterator[Finding]:
+    def _findings(self, post: Post, quoted: str | None) -> Iterator[Finding]:
         """One for each topic and part of the post that passes, the strongest first."""
+        parts: dict[Part, str | None] = {
+            "text": post.text,
+            # The title is the work of whoever opened the thread.
+            "title": None if post.reply else post.title,
+            "signature": post.signature,
+            "hidden_text": post.hidden_text,
+            "quotes": quoted,
+        }
         passing = [
             (weighing, part, text)
-            for part in PARTS
-            # The title is the work of whoever opened the thread.
-            if (text := getattr(post, part)) and not (part == "title" and post.reply)
+            for part, text in parts.items()
+            if text
             for weighing in self._passing(text)
         ]
         for weighing, part, text in sorted(passing, key=lambda entry: -entry[0].score):
@@ -126,14 +135,15 @@ class Scorer:
                 score=round(weighing.score, 4),
                 reason=_standing(weighing),
                 excerpt=_excerpt(text, weighing.hits),
-                part=part,  # type: ignore[arg-type]
+                part=part,
+                text=text,
                 terms=list(weighing.hits),
                 found_at=utc_now(),
             )
 
 
 def _judge(post: Post, finding: Finding, topic: Topic) -> None:
-    text = getattr(post, finding.part)
+    text = finding.text or ""
     language = (finding.part == "text" and post.language) or detect_language(text)
     finding.facts = meaning.read_facts(text, language)
     if finding.flagged and topic.meaning:

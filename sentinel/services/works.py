@@ -8,12 +8,12 @@ from sentinel.analysis.reuse.alignment import SHORTEST_WORK_LETTERS
 from sentinel.analysis.reuse.index import sketch
 from sentinel.analysis.reuse.tokens import Tokens
 from sentinel.errors import InputError
-from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
 from sentinel.model.works import Copy, Edition, Work
-from sentinel.services.copies import keep_copies, match_id, record_matches
-from sentinel.services.findings import remove_findings
+from sentinel.services.copies import keep_copies, match_id, to_finding
+from sentinel.services.findings import findings_of, remove_findings
+from sentinel.services.stored_findings import record_for_stored
 from sentinel.services.works_matching import match_posts
 from sentinel.store import Store
 
@@ -56,9 +56,11 @@ def scan_stored_posts(store: Store, names: Collection[str], edition: Edition) ->
             for copy in known
             if copy.work in names and copy.id not in current and copy.state != "removed"
         ]
+        findings = list(map(to_finding, matches))
+        read = [*posts, *(match.post for match in matches)]
         with store.batch():
             keep_copies(store, matches)
-            record_matches(store, [*posts, *(match.post for match in matches)], matches, names)
+            record_for_stored(store, read, findings, kind="copy", topics=names)
             store.delete(Copy, {"id": {"$in": lapsed}})
         yield len(posts)
 
@@ -91,7 +93,8 @@ def remove_works(store: Store, names: Sequence[str]) -> None:
         work_names(store, name)
     with store.batch():
         for copies in store.scan(Copy, {"work": {"$in": list(names)}}):
-            findings = store.get_many(Finding, (copy.id for copy in copies)).values()
+            found = findings_of(store, {copy.post for copy in copies})
+            findings = [one for one in found if one.kind == "copy" and one.topic in names]
             remove_findings(store, [one for one in findings if not (one.verdict or one.note)])
         store.delete(Copy, {"work": {"$in": list(names)}})
         store.delete(Work, {"id": {"$in": list(names)}})

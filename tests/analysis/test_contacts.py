@@ -51,6 +51,17 @@ def contacts(text, links=()):
         ("hxxps://shop.example[.]co[.]uk/13812345678", "domain:example.co.uk"),
         ("http://discs.blogspot.com/a", "domain:discs.blogspot.com"),
         ("https://www.youtube.com/watch?v=abc", "link:youtube.com/watch?v=abc"),
+        ("Go to HTTPS://Bit.ly/QrS456z.", "link:bit.ly/QrS456z"),
+        ("ｂｉｔ[DOT]ly/ＱｒＳ\u200b456z", "link:bit.ly/QrS456z"),
+        ("https://is.gd/AbC12", "link:is.gd/AbC12"),
+        ("Telegram: t.me/+AbC", "link:t.me/+AbC"),
+        ("https://telegram.me/joinchat/AbCdEf-12_x", "link:t.me/+AbCdEf-12_x"),
+        ("https://t.me/addlist/AbCdEf", "link:t.me/addlist/AbCdEf"),
+        ("t.me/+8613812345678", "phone:13812345678"),
+        ("https://line.me/ti/p/AbCdEf12", "link:line.me/ti/p/AbCdEf12"),
+        ("https://line.me/R/ti/p/@Disc88", "line:disc88"),
+        ("https://chat.whatsapp.com/AbCdEf12", "link:chat.whatsapp.com/AbCdEf12"),
+        ("SALES AT EXAMPLE DOT COM", "mail:sales@example.com"),
     ],
 )
 def test_reads_one_spelling_through_disguises(text, expected):
@@ -72,6 +83,11 @@ def test_reads_one_spelling_through_disguises(text, expected):
 )
 def test_ordinary_text_has_none(text):
     assert contacts(text) == []
+
+
+def test_link_targets_keep_their_case():
+    links = ["https://WWW.bit.ly/QrS", "https://bit.ly/qrs", "https://t.me/+AbCdEf"]
+    assert contacts("", links) == ["link:bit.ly/QrS", "link:bit.ly/qrs", "link:t.me/+AbCdEf"]
 
 
 def test_link_targets_count_once():

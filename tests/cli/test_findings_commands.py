@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 from dataclasses import replace
 from hashlib import sha256
 
@@ -54,7 +55,8 @@ def test_a_channel_is_managed_without_showing_its_url(store, serve):
 
 
 def test_posts_are_exported_with_their_public_fields(any_store):
-    any_store.put([make_post(1, "软件\u2028", posted_at=NOW, quotes=["q"])])
+    aside = {"hidden_text": "unseen", "truncated": ["links"]}
+    any_store.put([make_post(1, "软件\u2028", posted_at=NOW, quotes=["q"], **aside)])
     assert sentinel("export", "posts", "--format", "jsonl").rows == [
         {
             "id": "forum.example|1",
@@ -70,6 +72,7 @@ def test_posts_are_exported_with_their_public_fields(any_store):
             "language": None,
             "revision": 1,
             "deleted_at": None,
+            **aside,
         }
     ]
 
@@ -141,7 +144,7 @@ def test_a_case_folder_verifies_and_shows_crawled_text_as_text(any_store, tmp_pa
     old = {"text": post.text, "content_hash": "", "revision": 1}
     any_store.put([Revision(id="r", site=post.site, post=post.id, change="edited", at=NOW, **old)])
     case = tmp_path / "case"
-    assert "Findings: 2; responses: 2" in invoke("evidence", "-o", case).stdout
+    assert "Findings: 3; responses: 2" in invoke("evidence", "-o", case).stdout
 
     checked = run(program("warcio"), "check", "-v", case / "evidence.warc.gz")
     assert checked.stdout.count("digest pass") == 3
@@ -161,6 +164,41 @@ def test_a_case_folder_verifies_and_shows_crawled_text_as_text(any_store, tmp_pa
 
     assert "exists" in invoke("evidence", "-o", case, status=1).stderr
     assert "Findings: 1;" in invoke("evidence", finding.key, "-o", tmp_path / "one").stdout
+
+
+SERIALISED = b"<!DOCTYPE html><html><head><script></script></head><body>Discs</body></html>"
+
+
+@pytest.mark.parametrize(
+    ("recorded", "site_is_rendered", "body", "record_type", "rendered"),
+    [
+        (True, False, b"<p>Discs", "resource", True),
+        (False, True, SERIALISED, "response", False),
+        (None, True, SERIALISED, "resource", True),
+        (None, True, b"<html>\n<head></head><body>Discs</body></html>\n", "response", False),
+        (None, False, SERIALISED, "resource", None),
+        (None, False, SERIALISED.replace(b"script", b"style"), "response", False),
+    ],
+)
+def test_a_rendered_page_is_no_warc_response(
+    store, tmp_path, recorded, site_is_rendered, body, record_type, rendered
+):
+    site = {"id": "forum.example", "url": "http://forum.example/", "kind": "forum"}
+    store.put([Site(**site, added_at=NOW, rendered=site_is_rendered)])
+    headers = [("Content-Type", "text/html; charset=utf-8")]
+    fetched = replace(make_response(body), headers=headers, rendered=bool(recorded))
+    flag(store, make_post(1), fetched=fetched)
+    if recorded is None:
+        store.update(Evidence, {}, {"rendered": None})
+    invoke("evidence", "-o", case := tmp_path / "case")
+    with (case / "evidence.warc.gz").open("rb") as archive:
+        _, record = [
+            (one.rec_type, bool(one.http_headers), one.content_stream().read())
+            for one in ArchiveIterator(archive, check_digests="raise")
+        ]
+    assert record == (record_type, record_type == "response", body)
+    assert json.loads((case / "findings.jsonl").read_text())["responses"][0]["rendered"] is rendered
+    assert ("a browser left it" in (case / "report.html").read_text()) == (rendered is not False)
 
 
 def test_altered_evidence_makes_no_case(store, tmp_path):

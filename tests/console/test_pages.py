@@ -156,9 +156,28 @@ def test_a_long_thread_opens_around_the_post(store, console):
 
 def test_an_edited_post_is_highlighted_as_it_was_when_it_matched(store, client):
     Ingest(store, ["wares"]).save([replace(store.get(Post, f"{SITE}|5"), text="Nothing here")])
-    page = client.get("/?state=filtered")
+    [finding] = store.find(Finding, {"post": f"{SITE}|5"})
+    assert finding.campaign in client.get("/").text
+    page = client.get(f"/campaigns/{finding.campaign}")
     assert texts(page, ".lead .term") == ["盗版"]
     assert "edited since" in texts(page, ".notice")[0]
+
+
+def test_a_post_shows_the_signature_that_it_had_and_says_what_was_cut(store, client):
+    post = world.post(9, "Hello", signature="zorblat, QQ 87654321", truncated=["hidden_text"])
+    for signature in (post.signature, None):
+        Ingest(store, ["wares"]).save([replace(post, signature=signature)])
+    page = client.get("/post", query_string={"id": post.id})
+    cut, edited = texts(page, ".notice")
+    assert "only in part: hidden text" in cut and "signature that matched" in edited
+    assert post.signature in texts(page, ".lead")
+    assert texts(page, ".meta .chip") == ["qq:87654321"]
+
+
+def test_a_mistyped_work_is_no_empty_list(client):
+    for path in ("/copies", "/copies/takedown.csv"):
+        response = client.get(path, query_string={"work": "keper"})
+        assert response.status_code == 404 and "No such work" in response.text
 
 
 def test_a_site_is_added_charted_and_paused(any_store, console, tmp_path):

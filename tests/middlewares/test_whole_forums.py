@@ -1,7 +1,12 @@
 """Forums that need a browser or a login, crawled as an operator would."""
 
+from dataclasses import replace
+
 import pytest
 
+from sentinel.model.evidence import Evidence
+from sentinel.services.evidence import is_rendered
+from tests.support.findings import OFFER
 from tests.support.forums import Forum, compare
 from tests.support.forums.forum import PASSWORD, USERNAME
 from tests.support.processes import crawl, free_port, sentinel, wait_until
@@ -19,11 +24,14 @@ def score(forum, **access):
     return found.recall, found.precision
 
 
-def test_a_javascript_only_forum_for_members(serve, chromium, login_file):
+def test_a_javascript_only_forum_for_members(serve, chromium, login_file, store):
     forum = Forum(threads=6, boards=1, javascript=True, login=True)
+    forum.add_thread(OFFER)
     crawl("forum", url=serve(forum).url(), login=login_file, timeout=400)
     assert score(forum, member=True) == (1, 1)
     assert forum.served["script"] <= 2
+    [evidence] = store.find(Evidence)
+    assert evidence.rendered and is_rendered(store, replace(evidence, rendered=None))
 
 
 def test_without_a_browser_a_javascript_forum_is_not_reported_as_empty(serve):

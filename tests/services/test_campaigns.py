@@ -49,7 +49,7 @@ def test_a_video_site_and_the_forum_itself_tie_nothing(store):
     ]
     flag(store, *posts)
     assert sizes(store) == [1, 1, 1]
-    assert [contact.kind for contact in post_contacts(posts[0])] == ["link"]
+    assert post_contacts(posts[0]) == ["link:youtube.com/watch?v=0"]
 
 
 def test_a_domain_that_ordinary_posts_link_to_ties_nothing(store):

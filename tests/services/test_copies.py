@@ -11,8 +11,8 @@ from sentinel.services.copies import check_copies
 from sentinel.services.copies_pages import read_page, record_page
 from sentinel.services.copies_report import (
     aligned_passages,
-    copy_states,
     ranked_copies,
+    state_of,
     takedown_list,
 )
 from sentinel.services.ingest import Ingest
@@ -44,7 +44,7 @@ def test_posts_are_checked_against_all_works(any_store):
         ("1", "copy", "ja"),
     ]
     assert aligned_passages(any_store, found[0], posts[0]) == [(WORK[:-1], WORK[:-1])]
-    assert copy_states(any_store, [found[0].id, "another"]) == {found[0].id: "live"}
+    assert state_of(any_store, found[0]) == "live"
 
 
 def test_a_running_crawl_sees_works_that_another_process_adds_and_removes(store, store_path):

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 from sentinel.model.alerts import Message
 from sentinel.model.campaigns import Mention, Tie
-from sentinel.model.evidence import Evidence, Exhibit
+from sentinel.model.evidence import Evidence
 from sentinel.model.findings import Finding
 from sentinel.services.channels import add_channel
 from sentinel.services.evidence import exhibits_of, response_body
@@ -41,19 +41,19 @@ def test_rescoring_drops_only_the_named_kind_and_topics(store):
     assert set(store.values(Finding, ["kind", "topic"])) == {("topic", "fraud"), ("copy", "piracy")}
 
 
-def test_the_last_finding_takes_its_traces_along(any_store):
+def test_rescoring_keeps_the_response_for_a_finding_that_returns(any_store):
     post = make_post(1, "discs, QQ 12345678")
-    flag(any_store, post, fetched=make_response(b"page"))
-    kinds = (Finding, Mention, Tie, Evidence, Exhibit)
-    assert all(any_store.count(kind) for kind in kinds)
+    [first] = flag(any_store, post, fetched=make_response(b"page"))
+    assert all(any_store.count(kind) for kind in (Finding, Mention, Tie))
     rescore_to_nothing(any_store, post)
-    assert not any(any_store.count(kind) for kind in kinds)
+    assert not any(any_store.count(kind) for kind in (Finding, Mention, Tie))
+    assert bodies(any_store, post) == [b"page"]
+    assert flag(any_store, post, topic="other")[0].evidence == first.evidence
 
 
 def test_new_posts_without_findings_need_no_store():
-    assert (
-        record_findings(None, [make_post(1)], [], kind="topic", topics=None, new_posts=True) is None
-    )
+    plan = record_findings(None, [make_post(1)], [], kind="topic", topics=None, new_posts=True)
+    assert plan.steps == []
 
 
 def test_a_response_is_kept_once_and_without_secrets(store):
@@ -74,8 +74,8 @@ def test_edits_erase_neither_the_finding_nor_its_evidence(store):
     for _ in range(2):
         rescore_to_nothing(store, replace(post, revision=3, text="nothing here"))
     [stored] = store.find(Finding)
-    assert (stored.state, stored.evidence, stored.revision) == ("filtered", first.evidence, 2)
-    assert stored.reason == "Edited since, and no longer matches. Before: An offer"
+    assert (stored.state, stored.evidence, stored.revision) == ("open", first.evidence, 2)
+    assert (stored.reason, stored.text) == ("An offer", post.text)
     assert bodies(store, post) == [b"first", b"second"]
 
 

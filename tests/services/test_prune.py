@@ -1,14 +1,24 @@
+from contextlib import nullcontext
 from datetime import timedelta
+from itertools import count
+
+import pytest
 
 from sentinel.model.alerts import Message
-from sentinel.model.evidence import Evidence
+from sentinel.model.campaigns import Mention
+from sentinel.model.evidence import Evidence, Exhibit
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Link, Post, Revision
 from sentinel.services import selection
 from sentinel.services.channels import add_channel
+from sentinel.services.findings import remove_findings
 from sentinel.services.prune import Pruned, prune
-from sentinel.services.review import View, give_verdict
-from tests.support.findings import NOW, flag, make_post, make_response
+from sentinel.services.rescore import rescore
+from sentinel.services.review import View, give_verdict, set_note
+from sentinel.services.topics import load_topics
+from sentinel.store import open_store
+from sentinel.store.search import text_index
+from tests.support.findings import NOW, OFFER, flag, make_post, make_response
 
 CUTOFF = NOW + timedelta(days=1)
 
@@ -63,3 +73,58 @@ def test_a_pruned_post_that_is_crawled_again_does_not_alert_again(store):
     list(prune(store, CUTOFF))
     flag(store, make_post(1))
     assert (store.count(Finding), store.count(Message)) == (1, 0)
+
+
+def test_a_note_spares_a_post_and_a_response_without_a_finding_goes(any_store):
+    [noted] = flag(any_store, make_post(1), fetched=make_response(b"noted"))
+    set_note(any_store, {"id": noted.id}, "Ask the host")
+    remove_findings(any_store, flag(any_store, make_post(2), fetched=make_response(b"lapsed")))
+    assert list(prune(any_store, CUTOFF)) == [Pruned(posts=1, findings=0, spared=1)]
+    assert any_store.values(Evidence, ["id"]) == [(noted.evidence,)]
+
+
+def test_findings_without_a_post_go_unless_they_are_new(any_store):
+    flag(any_store, make_post(1, OFFER), fetched=make_response(b"page"))
+    [young] = flag(any_store, make_post(2), found_at=CUTOFF)
+    any_store.delete(Post, {})
+    assert list(prune(any_store, CUTOFF)) == [Pruned(posts=0, findings=1, spared=0)]
+    assert any_store.values(Finding, ["id"]) == [(young.id,)]
+    assert not any(any_store.count(kind) for kind in (Mention, Exhibit, Evidence))
+
+
+def interrupt(store, calls, other):
+    """Run `other` after so many operations of a store that, like MongoDB, has no transactions."""
+    done = count()
+
+    def counted(operation):
+        def run(*args, **kwargs):
+            if next(done) == calls:
+                other()
+            return operation(*args, **kwargs)
+
+        return run
+
+    store.batch = nullcontext
+    for name in ("put", "add", "update", "delete", "find", "values"):
+        setattr(store, name, counted(getattr(store, name)))
+    return done
+
+
+@pytest.mark.parametrize("interrupted", ["rescore", "prune"])
+def test_rescoring_beside_pruning_leaves_no_orphan(store, store_path, interrupted):
+    post, topics = make_post(1, OFFER), load_topics(store, ["piracy"])
+    jobs = {
+        "rescore": lambda on: list(rescore(on, [post], topics, dry_run=False)),
+        "prune": lambda on: list(prune(on, CUTOFF)),
+    }
+    first, second = jobs.pop(interrupted), *jobs.values()
+    for calls in count():
+        store.put([post])
+        with open_store(str(store_path)) as other:
+            done = interrupt(other, calls, lambda: second(store))
+            first(other)
+        if next(done) <= calls:
+            break
+        assert [store.count(kind) for kind in (Post, Finding, Mention)] == [0, 0, 0], calls
+        assert not text_index(store).numbers(), calls
+    assert calls > 10

@@ -9,6 +9,7 @@ from sentinel.model.posts import Post
 from sentinel.services.findings import record_findings
 
 NOW = datetime(2026, 3, 1, 12, tzinfo=UTC)
+OFFER = "Cracked Photoshop and AutoCAD for sale, full versions with keygen, only $5. QQ 10203040"
 
 
 def filler(seed):

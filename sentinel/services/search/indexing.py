@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.services.search.labels import post_labels
+from sentinel.services.search.quotes import original_quotes
 from sentinel.store import Store
 from sentinel.store.search import Entry, text_index
 from sentinel.text.searchable import fold
@@ -18,7 +19,9 @@ def index_posts(store: Store, posts: Sequence[Post]) -> None:
     """File posts that are new, edited, or have gained a finding. A repeat is harmless."""
     if posts:
         topics = finding_topics(store, (post.id for post in posts))
-        text_index(store).put([_entry(post, topics[post.id]) for post in posts])
+        quoted = original_quotes(store, posts)
+        entries = [_entry(post, topics[post.id], quoted.get(post.id)) for post in posts]
+        text_index(store).put(entries)
 
 
 def unindex_posts(store: Store, post_ids: Collection[str]) -> None:
@@ -33,8 +36,8 @@ def finding_topics(store: Store, post_ids: Iterable[str]) -> defaultdict[str, li
 
 
 def body(post: Post) -> str:
-    """What the author wrote. Quotations are found in the posts that they come from."""
-    return _joined([post.text, post.signature, post.hidden_text])
+    """What a hit is ranked by, and its snippet taken from."""
+    return _body(post, "\n".join(post.quotes))
 
 
 def headlines(post: Post) -> str:
@@ -42,11 +45,16 @@ def headlines(post: Post) -> str:
     return _joined([None if post.reply else post.title, *post.headings, *post.anchors])
 
 
+def _body(post: Post, quoted: str | None) -> str:
+    return _joined([post.text, post.signature, post.hidden_text, quoted])
+
+
 def _joined(parts: list[str | None]) -> str:
     return " · ".join(filter(None, parts))[:SEARCHED_LENGTH]
 
 
-def _entry(post: Post, topics: list[str]) -> Entry:
+def _entry(post: Post, topics: list[str], quoted: str | None) -> Entry:
+    """What a post quotes from another is found in that one."""
     top = fold(headlines(post))
     # The mark keeps a phrase from running on from the headlines into the body.
-    return Entry(post.id, f"{top}¶{fold(body(post))}", post_labels(post, topics, top))
+    return Entry(post.id, f"{top}¶{fold(_body(post, quoted))}", post_labels(post, topics, top))
