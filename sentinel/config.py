@@ -1,9 +1,16 @@
 """What the environment says: where Sentinel keeps its state, and which proxy it uses."""
 
 import os
+from contextvars import ContextVar
 from pathlib import Path
+from typing import Literal
 
 from platformdirs import user_data_path
+
+# What opening does where there is no store: create it, raise NoStore, or give an empty one that is
+# kept in memory.
+type Absent = Literal["create", "refuse", "empty"]
+WHEN_ABSENT: ContextVar[Absent] = ContextVar("when_absent", default="create")
 
 # Stands for a site's proxy in a backup without secrets, so that a restored site is not visited
 # from the operator's own address.

@@ -74,6 +74,7 @@ def test_wrong_imports_are_noticed(part, name):
 
 
 @pytest.mark.parametrize("command", ["--help", "status", "export posts"])
+@pytest.mark.usefixtures("store")
 def test_light_commands_load_no_model_dictionary_crawler_or_browser(command):
     report = sentinel(*command.split(), env={"PYTHONPROFILEIMPORTTIME": 1}).stderr
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in report.splitlines()}

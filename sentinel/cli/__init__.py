@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from sentinel import __version__
-from sentinel.config import complete_proxies
+from sentinel.config import WHEN_ABSENT, Absent, complete_proxies
 from sentinel.errors import SentinelError
 from sentinel.process import tune_process
 
@@ -35,9 +35,19 @@ COMMANDS = {
     "export": "Write posts, findings, pages or sites as JSON Lines or CSV.",
     "evidence": "Write a case folder for findings.",
     "prune": "Remove what is older than a retention period.",
+    "backup": "Back up the store to a file, also while crawls run.",
     "store": "Copy everything from one store to another.",
     "metrics": "Print or serve Prometheus metrics.",
     "doctor": "Check the store, browser, dictionaries and alert channels.",
+}
+# What a command or subcommand does where there is no store. Any other fails, since an empty answer
+# about a mistyped store would pass for good news.
+WITHOUT_STORE: dict[str, Absent] = {
+    **dict.fromkeys(["crawl", "inspect", "demo", "import", "serve", "topic"], "create"),
+    **dict.fromkeys(["site add", "alert add", "work add"], "create"),
+    # The shipped topics need none.
+    **dict.fromkeys(["score", "topic list", "topic show", "topic evaluate"], "empty"),
+    **dict.fromkeys(["topic history", "topic suggest", "topic remove"], "refuse"),
 }
 
 
@@ -54,6 +64,8 @@ class Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        absent = WITHOUT_STORE.get(" ".join(args[:2])) or WITHOUT_STORE.get(args[0], "refuse")
+        ctx.with_resource(WHEN_ABSENT.set(absent))
         try:
             return super().resolve_command(ctx, args)
         except click.NoSuchCommand as error:

@@ -6,8 +6,10 @@ import sys
 import click
 
 from sentinel import console
+from sentinel.cli.output import tell
 from sentinel.config import store_location
 from sentinel.console.guard import PASSWORD_SETTING, needs_password
+from sentinel.store import NoStore, open_store
 
 
 @click.command("serve")
@@ -22,4 +24,8 @@ def command(host: str, port: int, names: tuple[str, ...]) -> None:
     password = os.environ.get(PASSWORD_SETTING)
     if not password and needs_password(host, names) and sys.stdin.isatty():
         password = click.prompt("Choose a password", hide_input=True, confirmation_prompt=True)
+    try:
+        open_store(absent="refuse").close()
+    except NoStore as error:
+        tell(f"There is no store {error.place} yet, so the console starts with an empty one.")
     console.serve(store_location(), host, port, names=names, password=password)

@@ -12,7 +12,7 @@ from sentinel.model.sites import Site
 from sentinel.model.transfer import Transfer
 from sentinel.services import browser, dictionaries
 from sentinel.services.channels import list_channels, send_test
-from sentinel.store import Format, Store, open_store
+from sentinel.store import Format, NoStore, Store, open_store
 
 LOW_DISK_BYTES = 1_000_000_000
 
@@ -30,12 +30,19 @@ def run_checks(location: str, *, send: bool) -> Iterator[Check]:
     """With `send`, each alert channel gets a test message."""
     needs_browser = False
     try:
-        with open_store(location) as store:
+        with open_store(location, absent="refuse") as store:
             yield _check_store(store, location)
             yield from _check_channels(store, send)
             needs_browser = any(
                 site.rendered or site.options.render == "always" for site in store.find(Site)
             )
+    except NoStore as error:
+        # Nothing is wrong with a new installation, but a name may be mistyped.
+        is_named = bool(os.environ.get("SENTINEL_STORE"))
+        remedy = "Check SENTINEL_STORE, or begin with `sentinel site add URL`."
+        yield Check(
+            "store", "failed" if is_named else "warning", f"There is no store {error.place}", remedy
+        )
     except StoreError as error:
         remedy = (
             "Check the URI in SENTINEL_STORE, that the server runs, and that its user may write."

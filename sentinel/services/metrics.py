@@ -18,6 +18,9 @@ from sentinel.store import Store, open_store
 
 logger = logging.getLogger(__name__)
 
+# Seconds to wait for the store. Prometheus gives up a scrape after 10, and would not learn why.
+PATIENCE = 3
+
 # By name: the help text, and how to read the value. A site with None is left out.
 SITE_GAUGES: dict[str, tuple[str, Callable[[SiteStatus], float | datetime | None]]] = {
     "wrong": ("1 while `sentinel status` reports a problem.", lambda site: site.is_wrong),
@@ -42,7 +45,7 @@ class StoreMetrics(Collector):
 
     def collect(self) -> Iterable[Metric]:
         try:
-            with open_store(self.location) as store:
+            with open_store(self.location, absent="refuse", patience=PATIENCE) as store:
                 metrics = [*_site_metrics(store), *_alert_metrics(store)]
         except StoreError as error:
             logger.error("%s", error)

@@ -2,6 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import asdict
 from datetime import datetime
 from importlib import import_module
@@ -36,21 +37,20 @@ def copy_store(source: str, target: str, report: Callable[[str], object]) -> dic
     """Fill an empty store, or finish an interrupted copy. Returns each collection's size."""
     if "://" not in source:
         source = str(Path(source).expanduser().resolve())
-        if not Path(source).exists():
-            raise InputError(f"There is no store at {source}")
     kinds = record_kinds()
-    with open_store(source) as old, open_store(target) as new:
+    with open_store(source, absent="refuse") as old, ExitStack() as stack:
         if _is_empty(old):
             raise InputError("The source holds no records. Name the source first, then the target.")
+        new = stack.enter_context(open_store(target, absent="create"))
         mark = _claim(new, digest(source.rpartition("@")[2]))
         for kind in kinds:
             report(f"Copying {kind.collection}")
             _mirror(old, new, kind, mark)
         report("Building the search index")
-        _index(new, mark)
+        build_index(new, mark)
         for kind in kinds:
             report(f"Verifying {kind.collection}")
-            if any(changed or surplus for changed, surplus in _differences(old, new, kind)):
+            if any(changed or surplus for changed, surplus in differences(old, new, kind)):
                 raise StoreError(
                     f"The two stores differ in {kind.collection}. Stop the crawls and consoles "
                     "that use either, and run this command again."
@@ -77,7 +77,7 @@ def _claim(target: Store, key: str) -> Transfer:
 
 
 def _mirror(source: Store, target: Store, kind: type[Record], mark: Transfer) -> None:
-    for changed, surplus in _differences(source, target, kind):
+    for changed, surplus in differences(source, target, kind):
         with target.batch():
             if (changed or surplus) and kind in (Post, Finding) and mark.indexed_until:
                 mark.indexed_until = None
@@ -89,9 +89,9 @@ def _mirror(source: Store, target: Store, kind: type[Record], mark: Transfer) ->
                 target.delete(kind, {"id": {"$in": surplus}})
 
 
-def _differences(
-    source: Store, target: Store, kind: type[Record]
-) -> Iterator[tuple[list[Record], list[str]]]:
+def differences[R: Record](
+    source: Store, target: Store, kind: type[R]
+) -> Iterator[tuple[list[R], list[str]]]:
     """For each stretch of IDs: the records that the target lacks, and the IDs that only it has."""
     after = ""
     for records in source.scan(kind, size=BATCH):
@@ -120,7 +120,7 @@ def _coarse(value: Any) -> Any:
     return value
 
 
-def _index(target: Store, mark: Transfer) -> None:
+def build_index(target: Store, mark: Transfer) -> None:
     """Oldest first, as they were indexed in the source: searches break ties by that order."""
     while True:
         later = {"$gt": mark.indexed_until} if mark.indexed_until else {"$ne": None}

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Self
 
+from sentinel.errors import StoreError
 from sentinel.model.record import Record
 
 # A subset of MongoDB's filters: {"site": "a", "score": {"$gte": 0.5}, "verdict": None}.
@@ -12,11 +13,23 @@ from sentinel.model.record import Record
 Where = Mapping[str, Any]
 
 
+class NoStore(StoreError):
+    def __init__(self, place: str) -> None:
+        super().__init__(
+            f"There is no store {place}. Check its name (SENTINEL_STORE, if no other was given). "
+            "A first `sentinel site add`, `crawl` or `import` creates one."
+        )
+        self.place = place
+
+
 class Store(ABC):
     """Collections of records. A collection and its indexes are created on first use.
 
     Every failure of the database is raised as StoreError. Use a store from one thread at a time.
     """
+
+    # For messages, and so without a password: "at /srv/store.db".
+    place: str
 
     @abstractmethod
     def put[R: Record](

@@ -28,7 +28,7 @@ ADDRESS = "the store's address (SENTINEL_STORE, if no other was given)"
 CONNECT_SECONDS = 10
 # A server that crashes loses its latest writes unless they were journalled, as these are. A crawl
 # that went on after it would then mark pages as done whose posts are gone.
-DURABLE = pymongo.WriteConcern("majority", wtimeout=120_000)
+DURABLE: Document = {"w": "majority", "wtimeout": 120_000}
 DUPLICATE_KEY = 11000
 TOO_LARGE = {10334, 17419, 17420}
 # What follows is long, and may quote a record.
@@ -36,13 +36,15 @@ DETAILS = re.compile(", Timeout:|, full error:| to execute command")
 
 
 class MongoStore(Store):
-    def __init__(self, uri: str) -> None:
+    def __init__(self, uri: str, *, patience: float | None = None) -> None:
         self._indexed: set[str] = set()
+        waits: Document = {"serverSelectionTimeoutMS": 1000 * patience} if patience else {}
         try:
             self._client: pymongo.MongoClient[Document] = pymongo.MongoClient(
-                uri, tz_aware=True, tzinfo=UTC, appname="sentinel"
+                uri, tz_aware=True, tzinfo=UTC, appname="sentinel", **waits
             )
-            concern = DURABLE if self._client.write_concern.is_server_default else None
+            # A URI that sets one option, such as `journal`, keeps the defaults of the others.
+            concern = pymongo.WriteConcern(**DURABLE | self._client.write_concern.document)
             self.database = self._client.get_default_database(write_concern=concern)
         except OSError as error:
             raise StoreError(f"Cannot read a TLS file of {ADDRESS}: {error}") from None
@@ -52,9 +54,14 @@ class MongoStore(Store):
                 f"Cannot use {ADDRESS}: it is not a valid MongoDB URI with a database name, "
                 "such as mongodb://user:password@host/sentinel (percent-encode the password)"
             ) from None
-        patience = min(CONNECT_SECONDS, self._client.options.server_selection_timeout)
-        with self.errors(), pymongo.timeout(patience):
-            self.database.command("ping")
+        self.place = f"in the MongoDB database {self.database.name}"
+        seconds = min(CONNECT_SECONDS, self._client.options.server_selection_timeout)
+        try:
+            with self.errors(), pymongo.timeout(seconds):
+                self.database.command("ping")
+        except StoreError:
+            self.close()  # Or its threads would go on trying.
+            raise
 
     def put[R: Record](
         self, records: Sequence[R], *, keep: Collection[str] = (), fence: str | None = None

@@ -10,7 +10,7 @@ import apsw
 
 from sentinel.errors import StoreError
 from sentinel.model.record import Record
-from sentinel.store.base import Store, Where
+from sentinel.store.base import NoStore, Store, Where
 from sentinel.store.sqlite_table import Table
 
 BUSY_TIMEOUT_MS = 120_000
@@ -23,19 +23,31 @@ CACHE_KILOBYTES = 64 * 1024
 
 
 class SqliteStore(Store):
-    def __init__(self, path: str) -> None:
-        self.path = Path(path).expanduser()
+    def __init__(
+        self, path: str | None, *, create: bool = True, patience: float | None = None
+    ) -> None:
+        """Without a path, it is kept in memory."""
+        self.path = Path(path or ":memory:").expanduser()
+        self.place = f"at {self.path}"
         self._tables: dict[type[Record], Table[Any]] = {}
         with self.errors():
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            # It may hold logins, so only its owner reads it.
-            if not self.path.exists():
+            if path and not self.path.exists():
+                if not create:
+                    raise NoStore(self.place)
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                # It may hold logins, so only its owner reads it.
                 self.path.touch(mode=0o600)
             self.connection = apsw.Connection(str(self.path))
             # Otherwise SQLite reads the quoted name of a column that it lacks as text.
             self.connection.config(apsw.SQLITE_DBCONFIG_DQS_DML, 0)
-            self.connection.set_busy_timeout(BUSY_TIMEOUT_MS)
-            self._use_write_ahead_log()
+            self.connection.set_busy_timeout(int(1000 * patience) if patience else BUSY_TIMEOUT_MS)
+            # An empty file, or another program's database, is left as it is.
+            if not create and not self.connection.table_exists(None, "format"):
+                self.run("SELECT 1 FROM sqlite_schema")  # Says so if it is no database at all.
+                self.close()
+                raise NoStore(self.place)
+            if not self.connection.readonly("main"):
+                self._use_write_ahead_log()
             self.connection.pragma("cache_size", -CACHE_KILOBYTES)
 
     def put[R: Record](
@@ -123,6 +135,20 @@ class SqliteStore(Store):
 
     def close(self) -> None:
         self.connection.close()
+
+    def snapshot(self, path: Path) -> None:
+        """Write the store as it is at one moment into an empty file. Writers are not held up."""
+        self.run("VACUUM INTO ?", [str(path)])
+
+    def erase(self, kind: type[Record]) -> None:
+        """Delete a collection's records, and overwrite the space that they took."""
+        self.run("PRAGMA secure_delete = ON")
+        self.run(f'DROP TABLE IF EXISTS "{kind.collection}"')
+        self._tables.pop(kind, None)
+
+    def leave_write_ahead_log(self) -> None:
+        """Only without that log can the file be read from a read-only folder."""
+        self.run("PRAGMA journal_mode = DELETE")
 
     def table[R: Record](self, kind: type[R]) -> Table[R]:
         if kind not in self._tables:

@@ -1,12 +1,16 @@
+import socket
+import threading
 import time
 from datetime import timedelta
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
 from sentinel.services.alerts import queue_alert
 from sentinel.services.channels import add_channel
+from sentinel.services.metrics import StoreMetrics
 from tests.support.forums import Forum
 from tests.support.processes import crawl, fetch, free_port, sentinel, start_sentinel, wait_until
 
@@ -53,3 +57,19 @@ def test_an_unreadable_store_is_a_metric_and_an_error(store_path):
     result = sentinel("metrics", check=False)
     assert (result.status, values(result.stdout)) == (1, {("store_up",): 0})
     assert "not a database" in result.stderr
+
+
+@pytest.mark.parametrize("is_silent", [False, True])
+def test_a_server_that_is_down_is_given_up_on_within_a_scrape(monkeypatch, caplog, is_silent):
+    monkeypatch.setattr("sentinel.services.metrics.PATIENCE", 0.2)
+    # With either of the usual waits, this test would never end.
+    monkeypatch.setattr("sentinel.store.mongo.CONNECT_SECONDS", 10**6)
+    with socket.socket() as server:
+        server.bind(("127.0.0.1", 0))
+        if is_silent:
+            server.listen()
+        uri = f"mongodb://127.0.0.1:{server.getsockname()[1]}/a?serverSelectionTimeoutMS=999999999"
+        threads = set(threading.enumerate())
+        [up] = StoreMetrics(uri).collect()
+    assert up.samples[0].value == 0 and "MongoDB" in caplog.text
+    wait_until(lambda: set(threading.enumerate()) <= threads)

@@ -111,6 +111,7 @@ def test_a_verdict_that_changes_nothing_says_why(store):
 
 
 @pytest.mark.parametrize("command", ["site list", "alert list", "work list", "topic history drugs"])
+@pytest.mark.usefixtures("store")
 def test_an_empty_list_says_so_beside_its_output(command):
     result = invoke(*command.split())
     assert (result.stdout, result.stderr.count("\n")) == ("", 1)
@@ -143,11 +144,13 @@ def test_a_paused_site_is_resumed_by_its_name():
         ("review contact 12345678", 0, "qq:12345678"),
     ],
 )
+@pytest.mark.usefixtures("store")
 def test_a_slip_gets_its_remedy(command, status, message):
     assert message in invoke(*command.split(), status=status).output
 
 
 @pytest.mark.parametrize("command", ["topic list", "topic show drugs", "export posts --format csv"])
+@pytest.mark.usefixtures("store")
 def test_a_full_disk_is_named(command):
     result = run("sh", "-c", f'"$0" {command} > /dev/full', program("sentinel"), check=False)
     assert result.stderr == "Error: The output is incomplete: No space left on device\n"

@@ -20,7 +20,7 @@ def leave_unattended(store, site):
     store.update(Site, {"id": site.id}, {"added_at": since, "watched_at": since})
 
 
-def test_an_empty_store_is_sound():
+def test_an_empty_store_is_sound(store):
     result = sentinel("status")
     assert (result.rows, "sentinel site add" in result.stderr) == ([], True)
 

@@ -147,7 +147,7 @@ def test_a_target_in_use_is_left_alone(store, store_path, tmp_path):
 
 
 def test_a_missing_or_empty_source_is_named(store, store_path, tmp_path):
-    with pytest.raises(InputError, match="no store at .*typo.db"):
+    with pytest.raises(StoreError, match="no store at .*typo.db"):
         copy_store(str(tmp_path / "typo.db"), str(store_path), print)
     assert not (tmp_path / "typo.db").exists()
     with pytest.raises(InputError, match="source holds no records"):

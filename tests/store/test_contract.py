@@ -152,3 +152,17 @@ def test_an_unusable_store_names_the_cause(location, message, tmp_path):
     with pytest.raises(StoreError, match=message) as raised:
         open_store(location.format(folder=tmp_path))
     assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("options", "concern"),
+    [
+        ("", {"w": "majority", "wtimeout": 120_000}),
+        ("journal=true", {"w": "majority", "wtimeout": 120_000, "j": True}),
+        ("wtimeoutMS=5000", {"w": "majority", "wtimeout": 5000}),
+        ("w=1", {"w": 1, "wtimeout": 120_000}),
+    ],
+)
+def test_a_uri_changes_only_the_write_options_that_it_names(mongo_uri, options, concern):
+    with open_store(f"{mongo_uri}?{options}") as store:
+        assert store.database.write_concern.document == concern
