@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentinel import tables
 from sentinel.errors import InputError
-from sentinel.tables import read_list, read_rows, read_text
+from sentinel.tables import files, read_rows, read_text
 
 EXPECTED = [{"text": "出售软件, 价格便宜", "id": "1"}, {"text": "欢迎来信咨询", "id": None}]
 CLEAN = 'id,text\n1,"出售软件, 价格便宜"\n,欢迎来信咨询\n'
@@ -56,6 +55,10 @@ def test_utf8_after_a_long_start_in_ascii(saved):
         'id, text, more\n1, "出售软件, 价格便宜", x\n, 欢迎来信咨询\n',
         '\n{"id": 1, "text": "出售软件, 价格便宜"}\n\n{"Text": "欢迎来信咨询", "id": NaN, "x": []}',
         json.dumps(EXPECTED, indent=2),
+        '[March] export\n\n编号,短信内容\n1,"出售软件, 价格便宜"\n,欢迎来信咨询\n',
+        "编号，内容\n1，出售软件, 价格便宜\n，欢迎来信咨询\n",
+        "id;Body;Text (translated);Text\n1;a;b;出售软件, 价格便宜\n;c;d;欢迎来信咨询\n",
+        '{"id": 1, "Message": "出售软件, 价格便宜"}\n{"内容": "欢迎来信咨询"}',
     ],
 )
 def test_layouts(saved, content):
@@ -77,16 +80,18 @@ def test_an_empty_file_has_no_rows(saved):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("body\nhello\n", "needs a header line that names the column text.*starts with 'body'"),
+        ("memo\nhello\n", "needs a header line that names the column text.*starts with 'memo'"),
         ("id,text\n1,a\n2,b,c\n", "line 3: 3 cells"),
         ('id,text\n1,"a\nb"\n2,"open\n3,c\n', "line 4: not valid CSV"),
-        ("text,Text\na,b\n", 'more than one column is called "text"'),
+        ("text,Text\na,b\n", "'text' and 'Text' could each be the column"),
+        ("body,内容\na,b\n", "'body' and '内容' could each be"),
         ('{"text": "a"}\n{"text": \n', "line 2: not valid JSON"),
         ('{"text": "a"}\n{"id": 1}\n', 'line 2: "text" is missing'),
         ('{"text": ["a"]}', '"text" must be text'),
         ('[{"text": "a"}, 3]', "item 2: expected an object"),
         pytest.param('{"text": ' + "[" * 100_000, "nested too deeply", id="deep"),
-        (b"PK\x03\x04\x14\x00\x00\x00\x08\x00\xff\xfe\x81", "a spreadsheet as CSV"),
+        (b"PK\x03\x04\x14\x00\x00\x00\x08\x00\xff\xfe\x81", "no .xlsx workbook"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "old .xls file"),
     ],
 )
 def test_errors_name_the_file_and_the_cause(saved, content, message):
@@ -100,36 +105,11 @@ def test_a_missing_file_is_named(tmp_path):
 
 
 def test_size_limits(saved, monkeypatch):
-    monkeypatch.setattr(tables, "SIZE_LIMIT", 50)
+    monkeypatch.setattr(files, "SIZE_LIMIT", 50)
     with pytest.raises(InputError, match="line 2: more than 50 characters"):
         rows(saved('{"text": "a"}\n' + "x" * 60))
     with pytest.raises(InputError, match="more than 50 characters"):
         read_text(saved("word\n" * 20))
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "# Words\nfull version,2.5\n\n #ad \n",
-        "full version\t2.5\r\n#ad\r\n",
-        "My list;\nWeight;Term\n2.5;full version\n;#ad\n",
-        'term,weight\n"full version", 2.5\n#ad,\n',
-    ],
-)
-def test_lists(saved, content):
-    assert list(read_list(saved(content), ["term", "weight"])) == [
-        {"term": "full version", "weight": "2.5"},
-        {"term": "#ad", "weight": None},
-    ]
-
-
-def test_an_entry_may_be_spelt_like_a_column(saved):
-    assert [row["term"] for row in read_list(saved("loan\nterm\n"), ["term"])] == ["loan", "term"]
-
-
-def test_addresses_keep_their_separators(saved):
-    address = "http://forum.example/?topic=1,2;all"
-    assert list(read_list(saved(f"URL\n{address}\n"), ["url"])) == [{"url": address}]
 
 
 @given(st.lists(st.text('ab ,;"\n\t').filter(str.strip)), st.sampled_from(",;\t|"))

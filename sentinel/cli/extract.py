@@ -14,7 +14,7 @@ from sentinel.services.reading import read_file
 def command(file: str, url: str | None) -> None:
     """Extract posts and text from saved pages.
 
-    FILE is an HTML page, or rows of `url` and `html` in a .jsonl or .csv file.
+    FILE is an HTML page, or rows of `url` and `html` in a .jsonl, .csv or .xlsx file.
     """
     readings = with_progress(read_file(file, url, utc_now()), "Reading pages")
     print_rows(map(msgspec.to_builtins, readings), ["kind", "language", "title", "text"])

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import click
 
 from sentinel.cli.output import print_rows, tell, with_progress
-from sentinel.services.importing import OPTIONAL, import_posts, read_posts
+from sentinel.services.importing import import_posts, read_posts
 from sentinel.store import open_store
 
 
@@ -17,16 +17,12 @@ from sentinel.store import open_store
     "--day-first/--month-first", default=None, help="How to read a date such as 01/02/2026."
 )
 def command(file: str, site: str | None, topics: tuple[str, ...], day_first: bool | None) -> None:
-    """Store and analyse the rows of FILE (JSON Lines or CSV; - is standard input) as posts.
+    """Store and analyse the rows of FILE (JSON Lines, CSV or Excel; - is standard input) as posts.
 
     A row has `text`, and may have `id`, `url`, `title`, `author` and `posted_at`. Importing a
     file again is harmless. Imported posts raise no alerts.
     """
     with open_store() as store:
-        posts = read_posts(file, site=site, day_first=day_first, on_ignored=_name_ignored)
+        posts = read_posts(file, site=site, day_first=day_first, note=tell)
         summary = asdict(import_posts(store, with_progress(posts, "Importing"), topics))
     print_rows([summary], list(summary))
-
-
-def _name_ignored(columns: list[str]) -> None:
-    tell(f"Ignored columns: {', '.join(columns)}. Sentinel reads text, {', '.join(OPTIONAL)}.")

@@ -14,7 +14,7 @@ from sentinel.tables import read_rows
 @click.argument("file")
 @click.option("--topic", "names", multiple=True, help="Use only this topic. May be repeated.")
 def command(file: str, names: tuple[str, ...]) -> None:
-    """Score the rows of FILE (JSON Lines or CSV with `text`; - is standard input).
+    """Score the rows of FILE (JSON Lines, CSV or Excel with `text`; - is standard input).
 
     Each row gets the verdict of the topic that fits it best. Nothing is stored.
     """

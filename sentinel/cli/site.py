@@ -1,14 +1,12 @@
-from collections.abc import Iterator
-
 import click
 
-from sentinel.cli.output import print_rows
+from sentinel.cli.output import print_rows, tell
 from sentinel.errors import InputError
-from sentinel.model.arguments import parse_url
+from sentinel.model.arguments import complete_url
 from sentinel.model.sites import Site, SiteKind
 from sentinel.services import sites
+from sentinel.services.site_lists import read_sites
 from sentinel.store import open_store
-from sentinel.tables import read_list
 
 NAMES = click.argument("names", metavar="SITE...", nargs=-1, required=True)
 
@@ -20,23 +18,43 @@ def command() -> None:
 
 @command.command()
 @click.argument("urls", metavar="[URL]...", nargs=-1)
-@click.option("--file", "path", help="A list or table of addresses.")
+@click.option("--file", "path", help="A list of addresses, or a table with columns for options.")
 @click.option("--kind", type=click.Choice(["forum", "site"]), help="By default a forum.")
 @click.option(
     "-a", "given", metavar="NAME=VALUE", multiple=True, help=", ".join(sites.SITE_ARGUMENTS)
 )
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Replace a watched site's start address and kind, or add a folder of it as its own site.",
+)
 def add(
-    urls: tuple[str, ...], path: str | None, kind: SiteKind | None, given: tuple[str, ...]
+    urls: tuple[str, ...],
+    path: str | None,
+    kind: SiteKind | None,
+    given: tuple[str, ...],
+    force: bool,
 ) -> None:
-    """Watch sites, change their options, or resume them."""
-    addresses = [*map(parse_url, urls), *(_addresses(path) if path else ())]
-    if not addresses:
+    """Watch sites, or change their options."""
+    if not urls and not path:
         raise click.UsageError("Give an address, or a file of them with --file.")
-    arguments = _parse_pairs(given)
-    with open_store() as store, store.batch():
-        for url in addresses:
-            site = sites.add_site(store, url, kind, arguments)
-            click.echo(f"Watching {site.id} as a {site.kind}")
+    shared = _parse_pairs(given)
+    wanted = [(complete_url(url), kind, shared) for url in urls]
+    with open_store() as store:
+        for each in wanted:
+            sites.check_site(store, *each)
+        for row in read_sites(path, tell) if path else ():
+            wanted.append((row.url, row.kind or kind, shared | row.arguments))
+            try:
+                sites.check_site(store, *wanted[-1])
+            except InputError as error:
+                raise row.line.error(str(error)) from error
+        with store.batch():
+            outcomes = [sites.watch_site(store, *each, force=force) for each in wanted]
+    for added in outcomes:
+        click.echo(added)
+    if any(added.was_known for added in outcomes):
+        tell("--force takes the address and kind as given, and resumes a paused site.")
 
 
 @command.command("list")
@@ -56,7 +74,7 @@ def list_sites() -> None:
 @command.command()
 @NAMES
 def pause(names: tuple[str, ...]) -> None:
-    """Stop visiting sites until they are resumed or added again."""
+    """Stop visiting sites until they are resumed."""
     with open_store() as store:
         for site in [sites.find_site(store, name) for name in names]:
             sites.set_watch(store, site, "paused")
@@ -81,14 +99,6 @@ def remove(names: tuple[str, ...]) -> None:
         for site in [sites.find_site(store, name) for name in names]:
             sites.remove_site(store, site)
             click.echo(f"Removed {site.id}")
-
-
-def _addresses(path: str) -> Iterator[str]:
-    for row in read_list(path, ["url"]):
-        try:
-            yield parse_url(row["url"])
-        except InputError as error:
-            raise row.error(str(error)) from error
 
 
 def _parse_pairs(given: tuple[str, ...]) -> dict[str, str]:

@@ -1,14 +1,15 @@
 """`sentinel topic`. Learning loads NumPy, so the commands that learn import it as they run."""
 
 import sys
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TextIO, get_args
+from typing import Any, TextIO, get_args
 
 import click
 
 from sentinel.analysis.learning import plot
-from sentinel.cli.output import CONTROLS, print_rows, with_progress, working
+from sentinel.cli.output import CONTROLS, print_rows, tell, with_progress, working
 from sentinel.errors import InputError
 from sentinel.model.topics import Method, Topic
 from sentinel.services import topics
@@ -16,6 +17,21 @@ from sentinel.store import open_store
 from sentinel.tables import read_text
 
 SHARE = click.FloatRange(0, 1, min_open=True)
+REPLACE = click.option(
+    "--replace", is_flag=True, help="Drop the terms and rules of the shipped topic of this name."
+)
+
+
+def labelling_options[F: Callable[..., Any]](function: F) -> F:
+    """Their names are those of the fields of `Labelling`."""
+    options = [
+        click.option("--all-positive", is_flag=True, help="Every text is on the topic."),
+        click.option("--positive", metavar="LABEL", multiple=True, help="A label of the topic."),
+        click.option("--label-column", "column", metavar="NAME", help="The column of labels."),
+    ]
+    for option in options:
+        function = option(function)
+    return function
 
 
 @click.group("topic")
@@ -26,22 +42,30 @@ def command() -> None:
 @command.command()
 @click.argument("name")
 @click.argument("file")
-def add(name: str, file: str) -> None:
-    """Store a word list (.txt or .csv; weights optional) or a topic file; - is standard input."""
+@click.option(
+    "--header/--no-header", default=None, help="Whether a list's first line is a heading."
+)
+@REPLACE
+def add(name: str, file: str, header: bool | None, replace: bool) -> None:
+    """Store a word list (.txt, .csv or .xlsx) or a topic file; - is standard input."""
     with open_store() as store:
-        _report(topics.add_topic(store, name, file))
+        topic = topics.add_topic(
+            store, name, file, has_header=header, replace_shipped=replace, note=tell
+        )
+    _report(topic)
 
 
 @command.command()
 @click.argument("name")
 @click.argument("file")
-def describe(name: str, file: str) -> None:
+@REPLACE
+def describe(name: str, file: str, replace: bool) -> None:
     """Start a topic from a paragraph that says what to look for; - is standard input."""
     from sentinel.services.learning import describe_topic
 
     description = read_text(file)
     with open_store() as store, working("Choosing terms"):
-        topic = describe_topic(store, name, description)
+        topic = describe_topic(store, name, description, replace_shipped=replace)
     _report(topic)
 
 
@@ -52,6 +76,8 @@ def describe(name: str, file: str) -> None:
 @click.option("--method", type=click.Choice(get_args(Method)), help="[default: ngrams]")
 @click.option("--cutoff", type=SHARE, help="The share of occurrences that frequency keeps: 0.9.")
 @click.option("--precision", type=SHARE, help="Aim for this precision, not for the best F1.")
+@labelling_options
+@REPLACE
 def learn(
     name: str,
     sources: tuple[str, ...],
@@ -59,12 +85,13 @@ def learn(
     method: Method | None,
     cutoff: float | None,
     precision: float | None,
+    replace: bool,
+    **labelling: Any,
 ) -> None:
     """Learn a topic from examples, and from the verdicts on its findings.
 
-    A FILE holds rows of `text` and `label` (1 or 0), or is a saved page. Pages, the files in a
-    FOLDER and a table without labels are positive examples. With no examples named, the last
-    ones are used again.
+    A FILE holds rows of `text` and `label` or one text a line, or is a saved page. Texts without
+    labels are positive examples. With no examples named, the last ones are used again.
     """
     from sentinel.services import examples, learning
 
@@ -75,10 +102,11 @@ def learn(
         learnt = learning.learn_topic(
             store,
             name,
-            examples.read_examples(sources) | listed if sources or pages else None,
+            _read_examples(name, sources, labelling) | listed if sources or pages else None,
             method=method,
             cutoff=cutoff or learning.DEFAULT_CUTOFF,
             precision=precision,
+            replace_shipped=replace,
             progress=lambda folds: with_progress(folds, "Cross-validating"),
         )
     click.echo(
@@ -101,19 +129,20 @@ def learn(
 @click.argument("name")
 @click.argument("file", required=False)
 @click.option("--svg", type=click.File("w", "utf-8"), help="Also draw the curve in this file.")
-def evaluate(name: str, file: str | None, svg: TextIO | None) -> None:
+@labelling_options
+def evaluate(name: str, file: str | None, svg: TextIO | None, **labelling: Any) -> None:
     """Print and plot precision and recall at each threshold.
 
     They are measured on FILE's rows of `text` and `label`. Without it, they are those of the
     topic's cross-validation or, if it was not learnt, of its verdicts.
     """
-    from sentinel.services import examples, learning
+    from sentinel.services import learning
 
     # `--svg labelled.csv`, with the picture's name left out, must not cost the examples.
     if svg and _holds_no_picture(Path(svg.name)):
         raise InputError(f"{svg.name} exists, and is no SVG file. Give --svg another name.")
     with open_store() as store, working("Evaluating"):
-        given = examples.read_examples([file]) if file else None
+        given = _read_examples(name, [file], labelling) if file else None
         evaluation = learning.evaluate_topic(store, name, given)
     curve, in_use = evaluation.curve, evaluation.in_use
     # A terminal gets a screenful of the points.
@@ -125,6 +154,8 @@ def evaluate(name: str, file: str | None, svg: TextIO | None) -> None:
     )
     print_rows(rows, ["threshold", "precision", "recall", "f1", "in_use"])
     click.echo(f"{plot.as_text(curve, in_use)}\n{plot.summary(in_use)} (O)", err=True)
+    if evaluation.positives:
+        tell(f"On {evaluation.positives:,} positive and {evaluation.negatives:,} negative texts.")
     if svg:
         svg.write(plot.as_svg(curve, in_use))
 
@@ -147,7 +178,7 @@ def suggest(name: str, limit: int) -> None:
 @click.argument("terms", nargs=-1, required=True)
 @click.option("--weight", type=float, help="[default: half the threshold]")
 def accept(name: str, terms: tuple[str, ...], weight: float | None) -> None:
-    """Add suggested terms, or any others, to a topic."""
+    """Add suggested terms, or any others, to a topic; or give its terms another weight."""
     with open_store() as store:
         _report(topics.accept_terms(store, name, terms, weight))
 
@@ -201,6 +232,13 @@ def remove(name: str) -> None:
     click.echo(f"Removed {name}. `sentinel rescore` updates the findings.", err=True)
 
 
+def _read_examples(name: str, sources: Sequence[str], labelling: dict[str, Any]) -> dict[str, bool]:
+    from sentinel.services.example_tables import Labelling
+    from sentinel.services.examples import read_examples
+
+    return read_examples(sources, Labelling(topic=name, note=tell, **labelling))
+
+
 def _holds_no_picture(path: Path) -> bool:
     if path.suffix.lower() == ".svg" or not path.is_file():
         return False
@@ -209,6 +247,8 @@ def _holds_no_picture(path: Path) -> bool:
 
 
 def _report(topic: Topic) -> None:
+    if warning := topic.warning:
+        tell(f"Warning: {warning}")
     click.echo(
         f"Topic {topic.name} is at version {topic.version}, with {topic.size:,} terms. "
         f"`sentinel rescore {topic.name}` applies it to stored posts.",

@@ -22,13 +22,13 @@ CANDIDATES = 20
 
 
 @pages.get("/sites")
-def listing(problem: str | None = None) -> Response:
+def listing(problem: str | None = None, known: Site | None = None) -> Response:
     store, window = current_store(), asked_window()
     found = store.find(Site, order=["id"], limit=window.limit, skip=window.skip)
     statuses = window.of([site_status(store, site, utc_now()) for site in found])
     open_findings = {row.site: count_findings(store, View(site=row.site)) for row in statuses.rows}
     data = {"sites": statuses, "open_findings": open_findings, "problem": problem}
-    return show("sites.html", data, status=400 if problem else 200)
+    return show("sites.html", data, status=409 if known else 400 if problem else 200, known=known)
 
 
 @pages.post("/sites")
@@ -37,10 +37,14 @@ def add() -> Response | Redirect:
         name: value for name in FORM_OPTIONS if (value := request.form.get(name, "").strip())
     }
     try:
-        site = sites.add_site(current_store(), request.form["url"], _kind(), options)
+        added = sites.watch_site(
+            current_store(), request.form["url"], _kind(), options, force="force" in request.form
+        )
     except InputError as error:
         return listing(str(error))
-    return redirect(url_for(".site", id=site.id), 303)
+    if added.was_known:
+        return listing(str(added), added.site)
+    return redirect(url_for(".site", id=added.site.id), 303)
 
 
 @pages.get("/site")

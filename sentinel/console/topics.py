@@ -5,25 +5,24 @@ from typing import Any
 from flask import Blueprint, Response, redirect, request, url_for
 from werkzeug import Response as Redirect
 
-from sentinel.console.pages import PAGE_SIZE, go_back, show, typed_text
+from sentinel.console.pages import go_back, show, typed_text
 from sentinel.console.stores import current_store
 from sentinel.errors import InputError
-from sentinel.model.filters import Filters
-from sentinel.model.topics import Topic, check_name, format_topic, parse_topic
+from sentinel.model.topics import Topic, check_name, parse_topic
 from sentinel.services import learning, topics
 from sentinel.services.choices import site_ids
-from sentinel.services.rescore import try_topic
 from sentinel.services.review import View, count_states
 from sentinel.services.scoring import Scorer
+from sentinel.services.trials import run_trial
+from sentinel.tables.lists import text_table
 
 pages = Blueprint("topics", __name__)
 
-TRIAL_POSTS = 2000
 LONGEST_TRIAL_TEXT = 100_000
 
 
 @pages.get("/topics")
-def listing(problem: str | None = None) -> Response:
+def listing(problem: str | None = None, *, may_replace: bool = False) -> Response:
     store = current_store()
     rows = [
         {
@@ -36,19 +35,23 @@ def listing(problem: str | None = None) -> Response:
         }
         for topic in topics.load_topics(store)
     ]
-    return show("topics.html", {"topics": rows, "problem": problem}, status=400 if problem else 200)
+    data = {"topics": rows, "problem": problem}
+    return show("topics.html", data, status=400 if problem else 200, may_replace=may_replace)
 
 
 @pages.post("/topics")
 def add() -> Response | Redirect:
     store, name = current_store(), request.form["name"].strip()
-    terms = filter(None, map(str.strip, typed_text("terms").splitlines()))
     try:
         check_name(name)
-        if name in topics.topic_names(store):
+        if topics.is_shipped(store, name):
+            if "replace" not in request.form:
+                problem = f"{name} is a shipped topic. This list would drop its terms and rules."
+                return listing(problem, may_replace=True)
+        elif name in topics.topic_names(store):
             raise InputError(f"There is a topic {name} already.")
-        topic = Topic(name=name, terms=dict.fromkeys(terms, 1.0))
-        topics.save_topic(store, name, format_topic(topic))
+        typed = text_table(typed_text("terms").splitlines(keepends=True), "The terms")
+        topics.add_word_list(store, name, typed, has_header=False)
     except InputError as error:
         return listing(str(error))
     return redirect(url_for(".edit", name=name), 303)
@@ -69,7 +72,8 @@ def submit(name: str) -> Response | Redirect:
             case "text":
                 return _editor(name, source, assessed=_try_text(parse_topic(source, name)))
             case "posts":
-                return _editor(name, source, trial=_try_posts(parse_topic(source, name)))
+                topic, site = parse_topic(source, name), request.form.get("site") or None
+                return _editor(name, source, trial=run_trial(current_store(), topic, site))
             case _:
                 _save(name, source)
     except InputError as error:
@@ -101,7 +105,8 @@ def curve(name: str) -> Response:
         evaluation = learning.evaluate_topic(store, name)
     except InputError:  # It has neither examples nor verdicts of both kinds.
         return show("curve.html", {"curve": [], "in_use": None}, topic=topic)
-    data = {"curve": evaluation.curve, "in_use": evaluation.in_use}
+    counts = {"confirmed": evaluation.positives, "rejected": evaluation.negatives}
+    data = {"curve": evaluation.curve, "in_use": evaluation.in_use} | counts
     return show("curve.html", data, topic=topic, learnt=bool(topics.topic_curve(store, name)))
 
 
@@ -130,13 +135,3 @@ def _try_text(topic: Topic) -> dict[str, Any]:
     if len(text) > LONGEST_TRIAL_TEXT:
         raise InputError(f"A trial text has at most {LONGEST_TRIAL_TEXT:,} characters.")
     return {"text": text, "assessment": Scorer([topic]).assess(text)}
-
-
-def _try_posts(topic: Topic) -> dict[str, Any]:
-    store = current_store()
-    changes = try_topic(store, topic, Filters(site=request.form.get("site") or None), TRIAL_POSTS)
-    outcome: dict[str, Any] = {"most_posts": TRIAL_POSTS}
-    for kind in ("gained", "lost"):
-        findings = [change.finding for change in changes if change.change == kind]
-        outcome[kind] = {"count": len(findings), "first": findings[:PAGE_SIZE]}
-    return outcome

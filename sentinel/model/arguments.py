@@ -14,6 +14,13 @@ from sentinel.errors import InputError
 SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "y": 31_536_000}
 DURATION = re.compile(r"(\d{1,9}(?:\.\d{1,9})?)\s*([smhdwy])", re.IGNORECASE | re.ASCII)
 LONGEST_DURATION = 100 * SECONDS["y"]
+BARE_HOST = re.compile(
+    r"(?:(?P<local>localhost|\d{1,3}(?:\.\d{1,3}){3}|\[[\da-f:]+\])"
+    # These endings are those of files, and of no domain.
+    r"|(?:[\w-]{1,63}\.)+(?!(?:txt|[ct]sv|xlsx?|jsonl?|html?|php)\b)(?:[^\W\d_]{2,}|xn--\w+))"
+    r"(?::(?P<port>\d+))?(?:[/?#]\S*)?",
+    re.IGNORECASE,
+)
 
 
 def parse_arguments[T](kind: type[T], given: Mapping[str, Any], also: Sequence[str] = ()) -> T:
@@ -60,6 +67,27 @@ def parse_url(text: str) -> str:
     return parts._replace(netloc=parts.netloc.lower(), path=parts.path or "/").geturl()
 
 
+def looks_like_address(text: str) -> bool:
+    """Also true of a mistyped address, which must be refused and not passed over."""
+    return ":/" in text or bool(BARE_HOST.fullmatch(_refanged(text)))
+
+
+def complete_url(text: str) -> str:
+    """Like `parse_url`, with a bare host read as browsers do: as https, unless it is an IP address
+    or names another port.
+    """
+    url = _refanged(text)
+    if bare := BARE_HOST.fullmatch(url):
+        is_secure = bare["port"] == "443" if bare["port"] else not bare["local"]
+        url = f"{'https' if is_secure else 'http'}://{url}"
+    return parse_url(url)
+
+
+def _refanged(text: str) -> str:
+    """Analysts write hxxp://example[.]org, so that nobody opens it by accident."""
+    return re.sub(r"^hxxp", "http", text.strip().replace("[.]", "."), flags=re.IGNORECASE)
+
+
 def _parse_value(name: str, value: Any, hint: Any) -> Any:
     options = (hint, *get_args(hint))
     if isinstance(value, str) and timedelta in options:
@@ -69,6 +97,9 @@ def _parse_value(name: str, value: Any, hint: Any) -> Any:
             raise InputError(f"Bad value for {name}: {error}") from error
     if isinstance(value, str) and any(get_origin(option) is list for option in options):
         value = [item.strip() for item in value.split(",") if item.strip()]
+    # Where a point groups thousands, 2.000 is not 2.
+    if int in options and re.fullmatch(r"\d{1,3}\.000", str(value)):
+        raise InputError(f"Bad value {value!r} for {name}: give a whole number")
     try:
         return msgspec.convert(value, hint, strict=False)
     except msgspec.ValidationError as error:

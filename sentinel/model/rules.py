@@ -24,6 +24,8 @@ class Rule:
     offer: bool = False
     # The post asserts one of these terms of the topic.
     terms: list[str] = field(default_factory=list)
+    # The post asserts a term that no rule names, and that weighs at least this much.
+    other_term: float | None = None
     # The terms that the post asserts in one passage weigh at least this much.
     weight: float | None = None
     # What a sign of trade (selling, a price or a contact) adds to their weight.
@@ -43,15 +45,15 @@ class Rule:
 
     def _problem(self) -> str | None:
         bounded = self.below is not None or self.above is not None
-        numbers = (self.weight, self.trade, self.below, self.above)
+        numbers = (self.other_term, self.weight, self.trade, self.below, self.above)
         if not all(isfinite(number) for number in numbers if number is not None):
             return "has a bound that is not a number"
         if self.trade and not self.weight:
             return "needs `weight` for `trade` to add to"
         if self.fact is None and (bounded or self.heads or self.unit):
             return "needs `fact`: price, quantity, rate or age"
-        if not (self.offer or self.terms or self.weight or self.fact):
-            return "has no condition: give `offer`, `terms`, `weight` or `fact`"
+        if not (self.offer or self.terms or self.other_term or self.weight or self.fact):
+            return "has no condition: give `offer`, `terms`, `other_term`, `weight` or `fact`"
         if self.below is not None and self.above is not None and self.above >= self.below:
             return "can never hold: `above` must be less than `below`"
         if self.fact == "price" and (bounded or self.unit) and self.unit not in PER_US_DOLLAR:

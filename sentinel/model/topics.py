@@ -52,6 +52,20 @@ class Topic(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
         """How many terms, synonyms and fragments it has."""
         return len(self.terms) + sum(map(len, self.synonyms.values())) + len(self.fragments)
 
+    @property
+    def warning(self) -> str | None:
+        """Names a term that reaches the threshold alone, though no rule can then hold."""
+        if not (self.meaning and self.rules and all(rule.terms for rule in self.rules)):
+            return None
+        named = {term for rule in self.rules for term in rule.terms}
+        for term, weight in self.terms.items():
+            if weight >= self.threshold and term not in named:
+                return (
+                    f"{term!r} flags nothing by itself, because every rule asks for other terms. "
+                    "Add it to a rule's `terms`, or add a rule with `other_term`."
+                )
+        return None
+
     def phrases(self) -> Iterator[tuple[str, str]]:
         """Each term and synonym, with the term that it counts as."""
         for term in self.terms:

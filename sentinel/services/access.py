@@ -7,10 +7,9 @@ from urllib.parse import urlsplit
 from sentinel.errors import InputError
 from sentinel.model.access import Access, Cookie, Login
 from sentinel.model.arguments import parse_url
+from sentinel.services.cookie_files import parse_cookies
 from sentinel.store import Store
 from sentinel.tables import read_text
-
-HTTP_ONLY = "#HttpOnly_"
 
 
 def save_access(
@@ -20,19 +19,25 @@ def save_access(
     cookies: str | None = None,
     login: str | None = None,
     proxy: str | None = None,
+    scheme: str = "https",
 ) -> None:
     """Take two file names and a URL. None keeps what the site has, and "" removes it."""
     if cookies is None and login is None and proxy is None:
         return
     access = load_access(store, site_id)
+    store.put([changed_access(access, f"{scheme}://{site_id}", cookies, login, proxy)])
+
+
+def changed_access(
+    access: Access, url: str, cookies: str | None, login: str | None, proxy: str | None
+) -> Access:
     if cookies is not None:
-        host = urlsplit(f"//{site_id}").hostname or ""
-        access.cookies = read_cookies(cookies, host) if cookies else []
+        access.cookies = read_cookies(cookies, url) if cookies else []
     if login is not None:
         access.login = read_login(login) if login else None
     if proxy is not None:
         access.proxy = parse_proxy(proxy) if proxy else None
-    store.put([access])
+    return access
 
 
 def load_access(store: Store, site_id: str) -> Access:
@@ -47,20 +52,10 @@ def forget_access(store: Store, site_id: str) -> None:
     store.delete(Access, {"id": site_id})
 
 
-def read_cookies(path: str, host: str) -> list[Cookie]:
-    """The live cookies of `host` in a cookies.txt, which often holds a whole browser's."""
-    cookies = []
-    for number, line in enumerate(read_text(path).splitlines(), 1):
-        entry = line.strip().removeprefix(HTTP_ONLY)
-        if not entry or entry.startswith("#"):
-            continue
-        try:
-            cookies.append(_parse_cookie(entry, http_only=HTTP_ONLY in line))
-        except ValueError, OverflowError:
-            raise InputError(
-                f"{path}, line {number}: not a cookie in Netscape's cookies.txt format "
-                "(domain, subdomains, path, secure, expiry, name, value)"
-            ) from None
+def read_cookies(path: str, url: str) -> list[Cookie]:
+    """The live cookies of the address's host in an export, which often holds a whole browser's."""
+    host = urlsplit(url).hostname or ""
+    cookies = parse_cookies(read_text(path), path, url)
     own = [cookie for cookie in cookies if _belongs_to(cookie, host)]
     if not own:
         raise InputError(f"{path} holds no cookie for {host}")
@@ -99,24 +94,6 @@ def parse_proxy(text: str) -> str:
     raise InputError(
         "proxy must look like http://host:3128 or http://user:password@host:3128, with "
         "special characters in the password percent-encoded. SOCKS proxies are not supported"
-    )
-
-
-def _parse_cookie(entry: str, *, http_only: bool) -> Cookie:
-    # Not MozillaCookieJar: it needs the header line and real tabs, and its errors quote cookies.
-    cells = entry.split("\t" if entry.count("\t") >= 5 else None, 6)
-    domain, subdomains, path, secure, expires, name, *value = map(str.strip, cells)
-    if not name or not {subdomains.upper(), secure.upper()} <= {"TRUE", "FALSE"}:
-        raise ValueError
-    return Cookie(
-        name=name,
-        value="".join(value),
-        domain=("." if subdomains.upper() == "TRUE" else "") + domain.lower().lstrip("."),
-        path=path,
-        secure=secure.upper() == "TRUE",
-        http_only=http_only,
-        # Exporters mark a session cookie with 0 or -1.
-        expires=min(int(float(expires)), 2**32) if float(expires) > 0 else None,
     )
 
 

@@ -11,18 +11,16 @@ from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.model.record import digest, utc_now
 from sentinel.model.topics import Example
+from sentinel.services.example_tables import Labelled, Labelling, read_example_table
 from sentinel.services.finding_history import findings_of, matched_text
 from sentinel.services.selection import select_posts
 from sentinel.store import Store
 from sentinel.strategy.urls import host_of
-from sentinel.tables import Row, read_list, read_rows, read_text
-from sentinel.text.normalise import normalise
+from sentinel.tables import read_text
+from sentinel.tables.headings import HEADER_WITHIN_LINES, find_header, locate
+from sentinel.tables.lists import read_table
+from sentinel.tables.sheets import Line, fitted
 
-# Each text, and whether it belongs to the topic.
-Labelled = dict[str, bool]
-
-YES = {"1", "+1", "1.0", "1,0", "true", "t", "yes", "y", "positive", "spam", "是", "はい"}
-NO = {"0", "-1", "0.0", "0,0", "false", "f", "no", "n", "negative", "ham", "否", "いいえ"}
 PAGE_SUFFIXES = {".html", ".htm", ".xhtml"}
 BACKGROUND_POSTS = 2000
 # The best-scoring verdicts of each kind are read. Copies of one advert add little.
@@ -30,30 +28,29 @@ MAX_VERDICTS = 5000
 MAX_PER_CAMPAIGN = 3
 
 
-def read_examples(sources: Sequence[str]) -> Labelled:
-    """Read tables of `text` and `label`, saved pages, and folders of pages and texts.
-
-    Whatever has no label is positive.
-    """
+def read_examples(sources: Sequence[str], labelling: Labelling) -> Labelled:
+    """Read tables and lists of texts, saved pages, and folders of pages and texts."""
     examples: Labelled = {}
     for source in sources:
         path = Path(source)
-        if path.is_dir() or path.suffix.lower() in PAGE_SUFFIXES:
-            examples |= dict.fromkeys(_read_pages(path), True)
+        if path.is_dir():
+            examples |= _read_folder(path, labelling)
+        elif path.suffix.lower() in PAGE_SUFFIXES:
+            examples[_read_page(path)] = True
         else:
-            examples |= _read_table(source)
+            examples |= read_example_table(source, labelling)
     return {text: label for text, label in examples.items() if text.strip()}
 
 
 def read_listed_pages(store: Store, listing: str) -> Labelled:
     """Positive examples from a list of saved pages' paths and of crawled pages' addresses."""
     texts: list[str] = []
-    addresses: dict[str, Row] = {}
-    for row in read_list(listing, ["url"]):
-        if "://" in row["url"]:
-            addresses[row["url"]] = row
+    addresses: dict[str, Line] = {}
+    for entry, line in _listed(listing):
+        if "://" in entry:
+            addresses[entry] = line
         else:
-            texts += _read_pages(Path(listing).parent / row["url"])
+            texts += map(_read_page, _pages_at(Path(listing).parent / entry))
     found: dict[str, list[str]] = {address: [] for address in addresses}
     hosts = set(map(host_of, addresses))
     sites = store.count_by(Post, "site") if hosts else {}
@@ -86,21 +83,26 @@ def keep_examples(store: Store, topic: str, examples: Mapping[str, bool]) -> Non
         )
 
 
-def verdict_examples(store: Store, topic: str) -> Labelled:
-    """The texts of the topic's confirmed and rejected findings, as they were when found."""
-    examples: Labelled = {}
+def verdicts(store: Store, topic: str) -> Iterator[tuple[Finding, str]]:
+    """The topic's confirmed and rejected findings, with their texts as they were when found."""
     for verdict in ("confirmed", "rejected"):
         where = {"verdict": verdict, "topic": topic}
         findings = store.find(Finding, where, order=["-score"], limit=MAX_VERDICTS)
         posts = store.get_many(Post, {finding.post for finding in findings})
-        taken: Counter[str] = Counter()
         for finding in findings:
-            campaign = finding.campaign or finding.id
-            post = posts.get(finding.post)
-            if post and finding.kind == "topic" and taken[campaign] < MAX_PER_CAMPAIGN:
-                taken[campaign] += 1
-                text = matched_text(store, finding, post) or finding.excerpt
-                examples[text] = verdict == "confirmed"
+            if (post := posts.get(finding.post)) and finding.kind == "topic":
+                yield finding, matched_text(store, finding, post) or finding.excerpt
+
+
+def verdict_examples(store: Store, topic: str) -> Labelled:
+    """The verdicts to learn from: a few of each campaign."""
+    examples: Labelled = {}
+    taken: Counter[tuple[str, str | None]] = Counter()
+    for finding, text in verdicts(store, topic):
+        campaign = finding.campaign or finding.id, finding.verdict
+        taken[campaign] += 1
+        if taken[campaign] <= MAX_PER_CAMPAIGN:
+            examples[text] = finding.verdict == "confirmed"
     return examples
 
 
@@ -121,33 +123,40 @@ def shipped_background() -> list[str]:
     return [line for line in lines if not line.startswith("#")]
 
 
-def _read_table(path: str) -> Labelled:
-    rows = [row for row in read_rows(path, ["text"], ["label"]) if row["text"].strip()]
-    if not rows:
-        raise InputError(f"{path} has no rows with a text.")
-    has_labels = any(row["label"] for row in rows)
-    return {row["text"]: not has_labels or _label(row) for row in rows}
+def _listed(path: str) -> Iterator[tuple[str, Line]]:
+    """The entries of a list, or of a table's column `url`."""
+    for sheet in read_table(path).as_list():
+        header, lines = Line(sheet.name, 0, ["url"]), sheet.lines
+        if (index := find_header(lines[:HEADER_WITHIN_LINES], ["url"])) is not None:
+            header, *lines = lines[index:]
+        at = locate(header.cells, ["url"], header.place)["url"]
+        entries = ((fitted(line, header, sheet.separator)[at].strip(), line) for line in lines)
+        yield from ((entry, line) for entry, line in entries if entry)
 
 
-def _label(row: Row) -> bool:
-    label = normalise(row["label"] or "")
-    if label not in YES | NO:
-        raise row.error(f"the label is {label!r}; write 1 or 0, yes or no, true or false")
-    return label in YES
+def _read_folder(folder: Path, labelling: Labelling) -> Labelled:
+    """Its files are positive, but for those under a folder with a name such as `harmless`."""
+    examples: Labelled = {}
+    for file in _pages_at(folder):
+        names = [folder.name, *file.relative_to(folder).parts[:-1]]
+        examples[_read_page(file)] = all(map(labelling.by_name, names))
+    if negatives := list(examples.values()).count(False):
+        labelling.note(f"{negatives:,} files in {folder} are negative, by their folder's name.")
+    return examples
 
 
-def _read_pages(path: Path) -> Iterator[str]:
+def _pages_at(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    suffixes = PAGE_SUFFIXES | {".txt", ".md"}
+    if not (pages := sorted(f for f in path.rglob("[!.]*") if f.suffix.lower() in suffixes)):
+        raise InputError(f"{path} has no .html or .txt files.")
+    return pages
+
+
+def _read_page(file: Path) -> str:
     # Extraction is slow to load, and most learning is from tables.
     from sentinel.services.reading import read_page
 
-    pages = [path]
-    if path.is_dir():
-        suffixes = PAGE_SUFFIXES | {".txt", ".md"}
-        pages = sorted(f for f in path.rglob("[!.]*") if f.suffix.lower() in suffixes)
-        if not pages:
-            raise InputError(f"{path} has no .html or .txt files.")
-    for file in pages:
-        text = read_text(file)
-        yield (
-            read_page(text, None, utc_now()).text if file.suffix.lower() in PAGE_SUFFIXES else text
-        )
+    text = read_text(file)
+    return read_page(text, None, utc_now()).text if file.suffix.lower() in PAGE_SUFFIXES else text

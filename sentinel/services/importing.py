@@ -1,10 +1,10 @@
 """Imports rows of text as posts."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,6 +18,7 @@ from sentinel.services.ingest import Ingest
 from sentinel.services.search import index_posts
 from sentinel.store import Store
 from sentinel.tables import Row, read_rows
+from sentinel.tables.sheets import Note, unheard
 from sentinel.text.dates import parse_date
 
 OPTIONAL = ("id", "url", "title", "author", "posted_at")
@@ -26,6 +27,9 @@ LONGEST_ROW = 1_000_000
 BATCH_POSTS = 1000
 BATCH_CHARACTERS = 2_000_000
 UNIX_TIME = re.compile(r"(\d{9,10})(?:\.\d+|\d{3})?")
+# Spreadsheets count days. Five digits reach from 1927 to 2173, and are no year.
+SERIAL_DATE = re.compile(r"\d{5}(?:[.,]\d+)?")
+SERIAL_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
 @dataclass(slots=True)
@@ -43,14 +47,14 @@ def read_posts(
     *,
     site: str | None,
     day_first: bool | None,
-    on_ignored: Callable[[list[str]], None] | None = None,
+    note: Note = unheard,
 ) -> Iterator[Post]:
     """A post for each row. Its site is `site`, its address's host, or the file's name."""
     now = utc_now()
     file_name = "import" if path == "-" else Path(path).stem
     # Hashes only, so that a large dump needs little memory.
     texts: dict[int, int] = {}
-    for row in read_rows(path, ["text"], OPTIONAL, on_ignored):
+    for row in read_rows(path, ["text"], OPTIONAL, note):
         if sum(len(cell or "") for cell in row.values()) > LONGEST_ROW:
             raise row.error(f"a post may have {LONGEST_ROW:,} characters")
         host = _host(row)
@@ -148,6 +152,9 @@ def _posted_at(row: Row, now: datetime, day_first: bool | None) -> datetime | No
         return None
     if unix := UNIX_TIME.fullmatch(written):
         return datetime.fromtimestamp(int(unix[1]), UTC)
+    if SERIAL_DATE.fullmatch(written):
+        days = timedelta(days=float(written.replace(",", ".")))
+        return SERIAL_EPOCH + timedelta(seconds=round(days.total_seconds()))
     with suppress(ValueError, OverflowError):
         moment = datetime.fromisoformat(written)
         return moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0).astimezone(UTC)

@@ -35,6 +35,9 @@ MAX_CHARACTERS = 2_000_000
 class Evaluation:
     topic: Topic
     curve: list[CurvePoint]
+    # The texts that it was measured on; unknown for a stored curve.
+    positives: int | None = None
+    negatives: int | None = None
 
     @property
     def in_use(self) -> CurvePoint:
@@ -43,9 +46,7 @@ class Evaluation:
 
 @dataclass(slots=True, kw_only=True)
 class Learnt(Evaluation):
-    positives: int
-    negatives: int
-    # How many of those are verdicts, and ordinary posts.
+    # How many of the examples are verdicts, and ordinary posts.
     verdicts: int
     background: int
     # The share of the newest stored posts that reach the threshold; None if there are none.
@@ -60,6 +61,7 @@ def learn_topic(
     method: Method | None = None,
     cutoff: float = DEFAULT_CUTOFF,
     precision: float | None = None,
+    replace_shipped: bool = False,
     progress: Progress = iter,
 ) -> Learnt:
     """Learn from the given examples, or else from the last ones given, and from all verdicts.
@@ -68,6 +70,8 @@ def learn_topic(
     that the negative examples do not cover.
     """
     start = _starting_point(store, name, method)
+    if not start.terms and not replace_shipped:
+        topics.protect_shipped(store, name)
     labelled = _sample(examples.stored_examples(store, name) if given is None else given)
     verdicts = examples.verdict_examples(store, name)
     chosen = _sample(labelled | verdicts)
@@ -106,8 +110,12 @@ def learn_topic(
     )
 
 
-def describe_topic(store: Store, name: str, description: str) -> Topic:
+def describe_topic(
+    store: Store, name: str, description: str, *, replace_shipped: bool = False
+) -> Topic:
     """Start a topic from a paragraph that says what to look for."""
+    if not replace_shipped:
+        topics.protect_shipped(store, name)
     if len(description) > LONGEST_TEXT:
         raise InputError(f"A description has at most {LONGEST_TEXT:,} characters.")
     ordinary = [*examples.shipped_background(), *examples.background(store, name)]
@@ -120,16 +128,26 @@ def evaluate_topic(store: Store, name: str, given: Mapping[str, bool] | None = N
     topic = topics.load_topic(store, name)
     if given is None and (stored := topics.topic_curve(store, name)):
         return Evaluation(topic=topic, curve=stored)
-    labelled = examples.verdict_examples(store, name) if given is None else given
-    if len(set(labelled.values())) < 2:
+    # Unlike in learning, every finding of a campaign counts: analysts had to see them all.
+    judged = ((text, f.verdict == "confirmed") for f, text in examples.verdicts(store, name))
+    labelled = list(judged if given is None else given.items())
+    labels = [label for _, label in labelled]
+    if len(set(labels)) < 2:
         raise InputError(
             f"To evaluate {name}, give rows of `text` and `label` with both labels, or confirm "
             "and reject some of its findings."
         )
     scales = Scales([topic])
-    scores = [sum(_filtered(text, w) for w in scales.weigh(text)) for text in labelled]
-    curve = Curve(scores, list(labelled.values()), topic.threshold * LOWEST_THRESHOLD)
-    return Evaluation(topic=topic, curve=curve.points(topic.threshold))
+    texts = {text for text, _ in labelled}
+    scores = {text: sum(_filtered(text, w) for w in scales.weigh(text)) for text in texts}
+    lowest = topic.threshold * LOWEST_THRESHOLD
+    curve = Curve([scores[text] for text, _ in labelled], labels, lowest)
+    return Evaluation(
+        topic=topic,
+        curve=curve.points(topic.threshold),
+        positives=labels.count(True),
+        negatives=labels.count(False),
+    )
 
 
 def suggest_terms(store: Store, name: str, limit: int = 20) -> list[vocabulary.Suggestion]:

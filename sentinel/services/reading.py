@@ -22,7 +22,7 @@ from sentinel.text.language import detect_language
 
 SHORT_TEXT = 200
 FEWEST_DATES = 5
-TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx")
 SENTENCE_END = re.compile(r"[\n.!?。！？]\s*")
 FORUM_ADDRESS = re.compile(
     r"forum|thread|topic|discuss|communit|question|\bbbs|board", re.IGNORECASE

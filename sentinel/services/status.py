@@ -23,7 +23,7 @@ class SiteStatus:
     detail: str | None
     health_since: datetime | None
     strategy: str | None
-    # The share of known pages that have been fetched.
+    # The share of known pages that have been read, less those that are gone or closed.
     coverage: float
     pages: int
     queued: int
@@ -48,6 +48,8 @@ def site_status(store: Store, site: Site, now: datetime) -> SiteStatus:
     own = {"site": site.id}
     by_status = store.count_by(Page, "status", own)
     pages = sum(by_status.values())
+    present = by_status.get("present", 0)
+    unread = by_status.get("new", 0) + by_status.get("failed", 0)
     deadline = now - site.options.sweep * (1 - SWEEP_AIM)
     late = {"queue": "sweep", "next_visit": {"$lt": deadline}}
     overdue = store.count(Page, own | late) if site.watch == "on" else 0
@@ -66,8 +68,8 @@ def site_status(store: Store, site: Site, now: datetime) -> SiteStatus:
         detail="; ".join(note for note in notes if note) or None,
         health_since=site.health_since,
         strategy=site.layout.strategy if site.layout else "bfs" if site.kind == "site" else None,
-        coverage=1 - by_status.get("new", 0) / pages if pages else 0.0,
-        pages=by_status.get("present", 0),
+        coverage=present / (present + unread) if present else 0.0,
+        pages=present,
         queued=store.count(Page, own | {"priority": {"$ne": None}}),
         failed=by_status.get("failed", 0),
         overdue=overdue,
@@ -88,8 +90,12 @@ def is_stalled(site: Site, now: datetime) -> bool:
 def report_stalled(store: Store, now: datetime) -> None:
     """Alert for the sites that no monitor serves, since no monitor can."""
     for site in store.find(Site, {"watch": "on", "health": {"$ne": "stalled"}}):
-        if is_stalled(site, now) and _evict(store, site):
-            set_health(store, site, "stalled", _stalled_note(site), now)
+        report_if_stalled(store, site, now)
+
+
+def report_if_stalled(store: Store, site: Site, now: datetime) -> None:
+    if site.health != "stalled" and is_stalled(site, now) and _evict(store, site):
+        set_health(store, site, "stalled", _stalled_note(site), now)
 
 
 def _evict(store: Store, site: Site) -> bool:

@@ -1,12 +1,11 @@
 """The topics in use: those that Sentinel ships, and versions saved in the store."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.resources import files
 from importlib.resources.abc import Traversable
-from math import isclose
 from pathlib import Path
 
 import tomli_w
@@ -23,13 +22,12 @@ from sentinel.model.topics import (
     format_topic,
     parse_topic,
 )
+from sentinel.services.word_lists import read_words
 from sentinel.store import Store
-from sentinel.tables import parse_list, read_text
-from sentinel.text.normalise import normalise
+from sentinel.tables.lists import Table, read_table
+from sentinel.tables.sheets import Note, unheard
 
-LIST_HEADINGS = {"terms", "word", "words", "keyword", "keywords", "关键词", "敏感词", "キーワード"}
-TOTALS = {"total", "sum", "合计", "总计", "合計"}
-WEIGHT_AFTER_WIDE_COMMA = re.compile(r"，\s*(-?\d{1,3}(?:\.\d+)?)$")
+TERMS_SHOWN = 8
 TABLE_OF_WEIGHTS = re.compile(r"^\[(?:terms|fragments)\]", re.MULTILINE)
 TERMS_HEADER = re.compile(r"^\[terms\].*\n", re.MULTILINE)
 
@@ -107,31 +105,71 @@ def save_topic(store: Store, name: str, source: str, curve: Sequence[CurvePoint]
             return topic
 
 
-def add_topic(store: Store, name: str, path: str) -> Topic:
-    """Store a topic file, or a word list as a topic that flags any one of its terms."""
-    source = read_text(path)
+def add_topic(
+    store: Store,
+    name: str,
+    path: str,
+    *,
+    has_header: bool | None = None,
+    replace_shipped: bool = False,
+    note: Note = unheard,
+) -> Topic:
+    """Store a topic file or a word list."""
+    table = read_table(path)
+    source = "".join(table.lines)
     # Editors add ".txt" to a name, and a pipe has none.
     if Path(path).suffix.lower() == ".toml" or TABLE_OF_WEIGHTS.search(source):
         return save_topic(store, name, source)
-    terms = dict(_parse_word_list(source, path))
-    # A spreadsheet's last row may add up the others, and would outweigh them all.
-    *others, last = terms or [""]
-    if last.lower() in TOTALS and len(others) > 1 and isclose(2 * terms[last], sum(terms.values())):
-        del terms[last]
-    return save_topic(store, name, format_topic(Topic(name=name, terms=terms)))
+    if not replace_shipped:
+        protect_shipped(store, name)
+    return add_word_list(store, name, table, has_header, note)
+
+
+def add_word_list(
+    store: Store, name: str, table: Table, has_header: bool | None = None, note: Note = unheard
+) -> Topic:
+    """Store it as a topic that flags any one of its terms."""
+    terms = read_words(table, has_header, note)
+    topic = save_topic(store, name, format_topic(Topic(name=name, terms=terms)))
+    shown = ", ".join(map(repr, list(terms)[:TERMS_SHOWN]))
+    note(f"Terms: {shown}{', …' * (len(terms) > TERMS_SHOWN)}")
+    return topic
+
+
+def is_shipped(store: Store, name: str) -> bool:
+    """Whether the topic is a shipped one, edited or not, that no plain list has replaced."""
+    return name in _shipped() and bool(load_topic(store, name).rules)
+
+
+def protect_shipped(store: Store, name: str) -> None:
+    """Call it before a topic is replaced by one that keeps nothing of it."""
+    if is_shipped(store, name):
+        raise InputError(
+            f"{name} is a shipped topic, and this would drop its rules and its "
+            f"{load_topic(store, name).size:,} terms. Choose another name, add terms with "
+            f"`sentinel topic accept {name} TERM...`, or give --replace."
+        )
 
 
 def accept_terms(
     store: Store, name: str, terms: Sequence[str], weight: float | None = None
 ) -> Topic:
-    """Add terms to a topic's file, by default at half its threshold. Its comments are kept."""
+    """Add terms to a topic's file, by default at half its threshold, or reweigh them.
+
+    Its comments are kept.
+    """
     topic, source = load_topic(store, name), topic_source(store, name)
-    weight = topic.threshold / 2 if weight is None else weight
-    new = {term.strip(): weight for term in terms if term.strip() not in topic.terms}
+    given = dict.fromkeys(map(str.strip, terms), topic.threshold / 2 if weight is None else weight)
+    new = {term: value for term, value in given.items() if term not in topic.terms}
+    wanted = topic.terms | (new if weight is None else given)
     if header := TERMS_HEADER.search(source):
-        source = source[: header.end()] + tomli_w.dumps(new) + source[header.end() :]
-    else:
-        source = format_topic(replace(topic, terms=topic.terms | new))
+        listed = source[header.end() :]
+        for term in given.keys() - new.keys():
+            line = rf"^(\s*[\"']?{re.escape(term)}[\"']?\s*=\s*)[-+.\w]+"
+            listed = re.sub(line, rf"\g<1>{wanted[term]}", listed, count=1, flags=re.MULTILINE)
+        source = source[: header.end()] + tomli_w.dumps(new) + listed
+    if parse_topic(source, name).terms != wanted:
+        source = format_topic(replace(topic, terms=wanted))
     return save_topic(store, name, source)
 
 
@@ -141,25 +179,6 @@ def remove_topic(store: Store, name: str) -> None:
     if not store.delete(TopicVersion, {"name": name}):
         raise InputError(f"Topic {name} is shipped. Leave it out of a crawl with -a topics=...")
     store.delete(Example, {"topic": name})
-
-
-def _parse_word_list(source: str, path: str) -> Iterator[tuple[str, float]]:
-    rows = list(parse_list(source, path, ["term", "weight"]))
-    worded = [row["term"].lower() for row in rows if any(map(str.isalpha, row["term"]))]
-    if worded == ["weight"] and len(rows) > 1:
-        raise InputError(f"{path} has a column of weights, but none of terms.")
-    for number, row in enumerate(rows):
-        entry, weight = row["term"], row["weight"] or "1"
-        if number == 0 and entry.lower() in LIST_HEADINGS:
-            continue
-        if wide := WEIGHT_AFTER_WIDE_COMMA.search(entry):
-            entry, weight = entry[: wide.start()], wide[1]
-        try:
-            value = float(normalise(weight).replace(",", "."))
-        except ValueError:
-            raise row.error(f"the weight of {entry!r} is {weight!r}, not a number") from None
-        terms = (term.strip().rstrip("，；。\0") for term in entry.split("、"))
-        yield from ((term, value) for term in terms if term)
 
 
 def _stored(store: Store, name: str, version: int | None = None) -> TopicVersion | None:

@@ -5,13 +5,10 @@ import pytest
 from click.testing import CliRunner
 
 from sentinel.cli import main
-from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
-from sentinel.model.topics import parse_topic
 from sentinel.services.ingest import Ingest
-from sentinel.services.rescore import try_topic
 from sentinel.services.topics import load_topic, topic_curve
 
 ADVERTS = [
@@ -141,7 +138,9 @@ def test_other_mistakes_are_named():
     assert "line 2: the weight of 'b' is 'x'" in refusal("topic add t -", "a,1\nb,x")
     assert "cannot name a topic" in refusal("topic add a,b -", "word")
     assert "Known: drugs" in refusal("score --topic nothing -", "")
-    assert "line 3: the label is 'maybe'" in refusal("topic learn t -", "text,label\na,1\nb,maybe")
+    assert "line 3: column label has the labels '1', 'maybe'" in refusal(
+        "topic learn t -", "text,label\na,1\nb,maybe"
+    )
     assert "not about it" in refusal("topic learn t -", "text\nsome\nother")
     assert "at least 2 positive" in refusal("topic learn gambling")
     assert "both labels" in refusal("topic evaluate gambling")
@@ -165,7 +164,7 @@ def test_a_stored_topic_replaces_a_shipped_one_until_it_is_removed():
         return next(row for row in rows("topic list") if row["name"] == "gambling")
 
     shipped = gambling()
-    run("topic add gambling -", "dice")
+    run("topic add gambling - --replace", "dice")
     assert gambling().items() >= {"origin": "stored", "version": shipped["version"] + 1}.items()
     run("topic remove gambling")
     assert gambling() == shipped
@@ -296,11 +295,44 @@ def test_rescore_shows_and_applies_changes_and_keeps_verdicts(any_store):
     assert state() == {"1": "confirmed"}
 
 
-def test_an_unsaved_topic_is_tried_on_stored_posts(store):
-    crawl(store, ["red dice", "hello"])
-    [change] = try_topic(store, parse_topic("[terms]\ndice = 1", "t"), Filters())
-    assert (change.change, change.finding.excerpt) == ("gained", "red dice")
-    assert store.count(Finding) == 0
+@pytest.mark.parametrize(
+    "command", ["add fraud -", "describe fraud -", "learn fraud rows.csv --method frequency"]
+)
+def test_a_shipped_topic_is_not_dropped_unasked(store, labelled, command):
+    run("topic accept fraud replica")
+    edited = load_topic(store, "fraud")
+    assert "give --replace" in refusal(f"topic {command}", "Offers of replica watches")
+    assert load_topic(store, "fraud") == edited
+    run(f"topic {command} --replace", "Offers of replica watches")
+    assert not load_topic(store, "fraud").rules
+    run(f"topic {command}", "Offers of replica bags")
+
+
+@pytest.mark.parametrize("topic", ["drugs", "fraud", "gambling", "lending", "piracy"])
+@pytest.mark.parametrize("weight", [7, 20])
+def test_a_term_added_to_a_shipped_topic_flags_its_offers(topic, weight):
+    assert "Warning" not in run(f"topic accept {topic} zorblat --weight {weight}").stderr
+    texts = "Zorblat for sale, message me on WhatsApp +44 7700 900123", "Is zorblat legal?"
+    assert flags(topic, *texts) == [True, False]
+
+
+def test_a_term_that_no_rule_can_use_is_pointed_out():
+    source = "[terms]\ndice = 1\ncards = 1\n[[rules]]\nname = 'r'\nterms = ['dice']"
+    assert "Warning: 'cards' flags nothing by itself" in run("topic add t -", source).stderr
+
+
+def test_a_known_term_takes_a_new_weight(store):
+    run("topic accept gambling casino zorblat --weight 9")
+    run("topic accept gambling casino")
+    assert load_topic(store, "gambling").terms.items() >= {"casino": 9, "zorblat": 9}.items()
+    assert '"casino" = 9.0  # a game of chance' in run("topic show gambling").stdout
+
+
+def test_unclear_labels_are_settled_by_an_option():
+    table = "\n".join(["text,pile", *(f'"{t}",{"AB"[t in CHAT]}' for t in ADVERTS + CHAT)])
+    assert "--positive" in refusal("topic learn t -", table)
+    assert "18 positive and 27 negative" in run("topic learn t - --positive A", table).stderr
+    assert "18 positive and 27" in run("topic evaluate t - --positive a", table).stderr
 
 
 def test_a_word_list_of_weights_alone_is_refused(tmp_path):

@@ -1,7 +1,12 @@
+import json
+from http import cookiejar
+
 import pytest
+from scrapy import Request
 
 from sentinel.errors import InputError
-from sentinel.model.access import Cookie, Login
+from sentinel.middlewares.session import Session
+from sentinel.model.access import Access, Cookie, Login
 from sentinel.services.access import forget_access, has_login, load_access, save_access
 
 SITE = "example.org/forum"
@@ -51,7 +56,11 @@ def test_each_secret_is_set_and_removed_on_its_own(store, write):
 @pytest.mark.parametrize(
     ("kind", "text", "message"),
     [
-        ("cookies", "session=s3cret; theme=dark", "line 1: not a cookie"),
+        ("cookies", "username = 'a'\npassword = 's3cret'", "line 1: not a cookie"),
+        ("cookies", '[{"name": "a", "value": "s3cret"}]', "not a cookie"),
+        ("cookies", '[{"name": "a", "value": "s3cret\\nX: y", "domain": "a"}]', "not a cookie"),
+        ("cookies", "example.org\tFALSE\t/\tFALSE\t1500000000000\ta\ts3cret", "have expired"),
+        ("cookies", "example.org\t0\t/\t0\t13100000000000000\ta\ts3cret", "have expired"),
         ("cookies", "example.org\tFALSE\t/\tFALSE\tinf\tsession\ts3cret", "line 1: not a cookie"),
         (
             "cookies",
@@ -71,3 +80,51 @@ def test_bad_input_is_explained_without_quoting_secrets(store, write, kind, text
     with pytest.raises(InputError, match=message) as caught:
         save_access(store, SITE, **{kind: text if kind == "proxy" else write(text)})
     assert "s3cret" not in str(caught.value)
+
+
+def sent(store, url, site=SITE):
+    request = Request(url)
+    Session(load_access(store, site)).jar.add_cookie_header(request)
+    return request.headers.get("Cookie", b"").decode()
+
+
+EXPORTED = {"name": "sid", "value": "a=b", "domain": ".example.org", "path": "/", "secure": True}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ".example.org\tTRUE\t/\tTRUE\t\tsid\ta=b",
+        ".example.org\tfalse\t/\ttrue\t4000000000.25\tsid\ta=b\t",
+        "example.org:443\t1\t/\t1\t4000000000000\tsid\ta=b",
+        ".example.org\tTRUE\t/\tTRUE\tSession\tsid\ta=b\n.other.example\tTRUE\t/\tTRUE\t0\t\tx",
+        ".example.org\tTRUE\t\tTRUE\t2099-01-01T00:00:00.000Z\tsid\ta=b",
+        "```\n#HttpOnly_.example.org TRUE / TRUE -1 sid a=b\n```",
+        json.dumps([EXPORTED | {"expirationDate": 4e9, "hostOnly": False}], indent=2),
+        json.dumps({"cookies": [EXPORTED | {"expires": -1}], "origins": []}),
+        "Cookie: sid=a=b",
+        "sid=a=b;",
+    ],
+)
+def test_cookies_are_sent_whichever_tool_exported_them(store, write, text):
+    save_access(store, SITE, cookies=write(text))
+    assert sent(store, "https://www.example.org/forum/") == "sid=a=b"
+    assert sent(store, "http://www.example.org/forum/") == ""
+
+
+@pytest.mark.parametrize("kind", [cookiejar.MozillaCookieJar, cookiejar.LWPCookieJar])
+@pytest.mark.parametrize("host", ["example.org", "localhost", "127.0.0.1"])
+def test_pythons_own_jars_are_read(store, tmp_path, kind, host):
+    cookie = Cookie(name="sid", value="a/b", domain=host, http_only=True)
+    jar = kind(tmp_path / "jar")
+    for each in Session(Access(id=host, cookies=[cookie])).jar:
+        jar.set_cookie(each)
+    jar.save(ignore_discard=True)
+    save_access(store, host, cookies=jar.filename)
+    assert sent(store, f"http://{host}/", host) == "sid=a/b"
+
+
+@pytest.mark.parametrize("host", ["localhost:8000", "127.0.0.1:8000", "bbs.example.org"])
+def test_a_cookie_header_reaches_any_kind_of_host(store, write, host):
+    save_access(store, host, cookies=write("a=1; b=2"), scheme="http")
+    assert sent(store, f"http://{host}/", host) == "a=1; b=2"

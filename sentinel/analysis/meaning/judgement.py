@@ -72,7 +72,7 @@ def _verdict(passage: Passage, rules: Sequence[Rule]) -> tuple[bool, str]:
     if stance.talk:
         return False, f"{_TALK[stance.talk.kind]}: {_excerpts(passage, [stance.talk])}"
     for rule in rules:
-        if evidence := _evidence(rule, passage, stance):
+        if evidence := _evidence(rule, rules, passage, stance):
             return True, f"{rule.name}: {_excerpts(passage, evidence)}"
     mention = f"mentions {_excerpts(passage, _weightiest(stance.terms)[:_MAX_TERMS_SHOWN])}"
     return (False, f"{mention}, but meets no rule") if rules else (True, mention)
@@ -92,12 +92,17 @@ def _weightiest(terms: Sequence[Cue]) -> list[Cue]:
     return sorted(firsts.values(), key=lambda term: (-term.weight, term.start))
 
 
-def _evidence(rule: Rule, passage: Passage, stance: Stance) -> list[Cue | Fact]:
+def _evidence(
+    rule: Rule, rules: Sequence[Rule], passage: Passage, stance: Stance
+) -> list[Cue | Fact]:
     """What shows that each of the rule's conditions holds; nothing if one does not."""
     terms = _weightiest(stance.terms)
     conditions: list[Sequence[Cue | Fact]] = []
     if rule.terms:
         conditions.append([term for term in terms if term.kind in rule.terms][:1])
+    if rule.other_term:
+        heavy = (term for term in terms if term.weight >= rule.other_term)
+        conditions.append([t for t in heavy if not any(t.kind in r.terms for r in rules)][:1])
     if rule.weight:
         weight = sum(term.weight for term in terms) + rule.trade * _shows_trade(stance)
         is_enough = round(weight, 9) >= rule.weight
