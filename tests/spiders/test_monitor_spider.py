@@ -160,7 +160,7 @@ def test_a_running_monitor_obeys_pause_resume_options_and_remove(serve, store):
         assert is_left_alone()
 
         before = server.targets.count("/")
-        watch(store, server, sweep="3s")
+        set_watch(store, watch(store, server, sweep="3s"), "on")
         threads = server.handler.served["thread"]
         wait_until(lambda: server.handler.served["thread"] > threads + 5)
         assert server.targets.count("/") > before
