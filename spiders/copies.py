@@ -4,16 +4,20 @@ import asyncio
 import os
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
 from sentinel.errors import SiteError
 from sentinel.model.arguments import parse_arguments
+from sentinel.model.fetched import Fetched
 from sentinel.model.sites import Site
 from sentinel.services.copies_pages import pages_to_recheck, read_page, record_page
+from sentinel.services.copies_recheck import recheck
 from sentinel.services.copies_report import ranked_copies
 from sentinel.services.copies_search import Query, WorkSearch, finish_search
+from sentinel.services.copies_sightings import known_copies
 from sentinel.services.ingest import Ingest
 from sentinel.services.web_search import Engine, Results, SearchError, choose_engine
 from sentinel.services.works import work_names
@@ -107,16 +111,29 @@ class CopiesSpider(RoamingSpider):
             self.trust(site.url)
         async with self._turns:
             try:
-                fetched = await self.fetch(url, site=site)
-                readings = await self.job.analyse(read_page, fetched)
+                self._visited[url] = await self._check(url, await self.fetch(url, site=site))
             except SiteError as error:
                 self._visited[url] = None
                 self.crawler.stats.inc_value("copies/unread")
                 self.logger.warning("Could not check %r: %s", url, error)
-            else:
-                self._visited[url] = await self.job.in_store(
-                    record_page, self._ingest, url, fetched, readings
-                )
+
+    async def _check(self, url: str, fetched: Fetched) -> set[str]:
+        """Recheck the page's known copies and store its new ones. Returns their works."""
+        works, doubt = set(), None
+        copies = await self.job.in_store(known_copies, [url, fetched.url])
+        for known in copies:
+            fetch = partial(self.fetch, site=known.site, dont_cache=True)
+            try:
+                if await recheck(known, url, fetched, fetch, self.job):
+                    works.add(known.copy.work)
+            except SiteError as error:
+                doubt = error
+        if doubt:
+            raise doubt
+        if fetched.status == 200 or not copies:
+            readings = await self.job.analyse(read_page, fetched)
+            works |= await self.job.in_store(record_page, self._ingest, url, fetched, readings)
+        return works
 
     def _setting(self, name: str) -> str | None:
         return self.settings.get(name) or os.environ.get(name)

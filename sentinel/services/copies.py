@@ -1,9 +1,9 @@
 """Copies of protected works as findings, and whether each is still up."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from urllib.parse import urldefrag
 
-from sentinel.analysis.reuse.alignment import align, coverage
+from sentinel.analysis.reuse.alignment import align, coverage, is_copy
 from sentinel.analysis.reuse.tokens import Tokens
 from sentinel.model.findings import Finding, finding_id
 from sentinel.model.posts import Post, is_imported
@@ -73,7 +73,8 @@ def _notice_returns(store: Store, visit: Visit) -> None:
         if visit.validators is None:  # "Not modified"
             shown = store.find(Post, {"page": visit.page.id, "deleted_at": None})
         seen = [one for one in shown if may_be(one, post)]
-        if is_shown(store, copy, (one.text for one in seen)):
+        work = store.get(Work, copy.work) if seen else None
+        if work and any(is_shown(work.text, copy, one.text) for one in seen):
             note_sighting(store, copy, post, present=True)
         elif state == "back" and any(one.content_hash == post.content_hash for one in seen):
             note_sighting(store, copy, post, present=False)
@@ -86,13 +87,11 @@ def may_be(seen: Post, post: Post) -> bool:
     return post.thread_id is None or seen.author == post.author
 
 
-def is_shown(store: Store, copy: Copy, texts: Iterable[str]) -> bool:
+def is_shown(work: str, copy: Copy, text: str) -> bool:
     """One part of a split copy, or a rewording in a long page, is no copy by the text alone."""
-    work = store.get(Work, copy.work)
-    if work is None:
-        return False
-    seed, least = Tokens(work.text), copy.coverage * STILL_THERE
-    return any(coverage(seed, align(seed, Tokens(text))) > least for text in texts)
+    seed, tokens = Tokens(work), Tokens(text)
+    runs = align(seed, tokens)
+    return coverage(seed, runs) > copy.coverage * STILL_THERE or is_copy(seed, runs, tokens.letters)
 
 
 def copy_state(copy: Copy, post: Post) -> CopyState:

@@ -1,4 +1,4 @@
-"""Confirms the pages that a search names, and rechecks the pages of known copies."""
+"""Which pages to check for copies, and storing the new copies on them."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -11,7 +11,6 @@ from sentinel.model.posts import Post, is_imported
 from sentinel.model.record import digest
 from sentinel.model.sites import Site
 from sentinel.model.works import Copy, Edition
-from sentinel.services.copies import is_shown, note_sighting
 from sentinel.services.ingest import Ingest
 from sentinel.services.web_answers import page_document, page_text
 from sentinel.services.works_matching import match_posts
@@ -55,19 +54,12 @@ def read_page(fetched: Fetched) -> list[Post]:
 def record_page(
     store: Store, ingest: Ingest, url: str, fetched: Fetched, readings: Sequence[Post]
 ) -> set[str]:
-    """Store the new copies on the page at `url`, update its known ones, and name their works."""
+    """Store the new copies on the page at `url`, and name the works that it copies."""
     known = store.find(Copy, {"page_url": {"$in": [url, fetched.url]}})
     post, works = _best_reading(store, readings)
     # A copy that a crawl or a former address has brought in is not stored a second time.
     if post and works - {copy.work for copy in known if copy.post != post.id}:
         ingest.save([post], fetched)
-    posts = store.get_many(Post, {copy.post for copy in known})
-    for copy in store.get_many(Copy, (copy.id for copy in known)).values():
-        if copy.work in works or is_shown(store, copy, (one.text for one in readings[-1:])):
-            works.add(copy.work)
-        # Another post on the page may have the work too, which says nothing of this one.
-        if (post := posts.get(copy.post)) and is_shown(store, copy, [post.text]):
-            note_sighting(store, copy, post, present=copy.work in works)
     return works
 
 

@@ -3,12 +3,14 @@ from dataclasses import replace
 import pytest
 
 from sentinel.errors import InputError
+from sentinel.model.alerts import Message
 from sentinel.model.findings import Finding
+from sentinel.model.pages import Page
 from sentinel.model.posts import Post
 from sentinel.model.works import Copy
 from sentinel.services.changes import revise
+from sentinel.services.channels import add_channel
 from sentinel.services.copies import check_copies
-from sentinel.services.copies_pages import read_page, record_page
 from sentinel.services.copies_report import (
     aligned_passages,
     ranked_copies,
@@ -18,8 +20,9 @@ from sentinel.services.copies_report import (
 from sentinel.services.ingest import Ingest
 from sentinel.services.works import add_work, publish_works, remove_works, scan_stored_posts
 from sentinel.store import open_store
-from tests.support.findings import NOW, make_post, make_response
-from tests.support.small_web import page
+from tests.support.findings import NOW, make_post
+from tests.support.forums import Forum
+from tests.support.offline import Offline
 from tests.support.works import FILLER, SAME_SUBJECT, WORKS, register
 
 WORK = WORKS["en"]
@@ -96,14 +99,36 @@ def test_a_deleted_post_is_removed_until_it_is_restored(store):
     assert states(store) == ["back"]
 
 
-def test_a_neighbouring_copy_does_not_bring_an_edited_one_back(store):
+def test_an_undone_edit_leaves_a_copy_live_and_alerts_nobody(store):
     register(store, en=WORK)
-    ingest, fetched = Ingest(store, ["piracy"]), make_response(b"")
-    ingest.save([make_post(number, WORK, url=f"{fetched.url}#{number}") for number in (1, 2)])
-    ingest.save([make_post(1, "Taken down", url=f"{fetched.url}#1")])
-    fetched.text = page("Taken down", WORK)
-    assert record_page(store, ingest, fetched.url, fetched, read_page(fetched)) == {"en"}
-    assert sorted(states(store)) == ["live", "removed"]
+    add_channel(store, "json://hook.test/")
+    Ingest(store, ["piracy"]).save([make_post(1, WORK)])
+    [before] = store.find(Post)
+    Ingest(store, ["piracy"]).save([make_post(1, "Come back later")])
+    check_copies(store, [before])
+    store.put([before])
+    assert (states(store), store.count(Message)) == (["live"], 1)
+
+
+def test_a_rejected_excerpt_that_grows_into_the_work_is_listed_again(store):
+    register(store, en=WORK)
+    Ingest(store, ["piracy"]).save([make_post(1, WORK[:300])])
+    store.update(Finding, {}, {"verdict": "rejected"})
+    Ingest(store, ["piracy"]).save([make_post(1, WORK)])
+    assert [row["verdict"] for row in takedown_list(store)] == [None]
+    remove_works(store, ["en"])
+    assert store.values(Finding, ["verdict"]) == [("rejected",)]
+
+
+def test_the_pages_of_copies_found_in_stored_posts_are_watched(any_store):
+    forum = Forum(threads=8)
+    thread = forum.add_thread(WORK)
+    Offline(any_store, forum).run()
+    [before] = any_store.find(Page, {"series": str(thread.id)})
+    list(scan_stored_posts(any_store, {"en"}, register(any_store, en=WORK)))
+    after = any_store.get(Page, before.id)
+    assert (before.queue, after.queue) == ("sweep", "urgent")
+    assert after.sensitivity > 0.9 and after.next_visit < before.next_visit
 
 
 def test_the_takedown_list_is_ranked_and_leaves_out_rejected_and_removed_copies(store):

@@ -9,6 +9,7 @@ from sentinel.services.channels import add_channel
 from sentinel.services.copies_report import ranked_copies
 from sentinel.services.works import list_works
 from tests.support.findings import make_finding
+from tests.support.forums import Forum
 from tests.support.processes import crawl, sentinel
 from tests.support.server import Reply, redirect
 from tests.support.small_web import BRAVE_KEY, LOOPBACK, SearchEngine, as_json, disguises, page
@@ -160,3 +161,25 @@ def test_an_imported_rows_address_is_never_requested(store, serve, tmp_path):
     crawl("similar", topic="piracy", settings=LOOPBACK)
     assert [row["state"] for row in ranked_copies(store, "en")] == ["live"]
     assert server.hits == []
+
+
+def test_a_forums_copy_is_followed_and_its_return_is_seen_by_the_forum_spider(store, serve):
+    register(store, en=WORK)
+    forum = Forum(threads=8)
+    thread = forum.add_thread()
+    replies = [forum.reply(thread) for _ in range(forum.form.posts_per_page - 1)]
+    forum.reply(thread, WORK)
+    url = serve(forum).url()
+    crawl("forum", url=url)
+
+    def state_after(*args, **arguments):
+        crawl(*args, **arguments)
+        return [row["state"] for row in ranked_copies(store)]
+
+    forum.delete(replies[0])
+    assert state_after("copies", queries=0) == ["live"]
+    forum.restore(replies[0])
+    forum.delete(thread)
+    assert state_after("copies", queries=0) == ["removed"]
+    forum.restore(thread)
+    assert state_after("forum", url=url, revisit="all") == ["back"]
