@@ -167,7 +167,7 @@ def _stop_outside_a_write(process, store):
 
 
 def test_findings_on_a_later_revision_withstand_a_late_writer(any_store):
-    old, new = make_post(1), make_post(1, revision=2)
+    old, new = make_post(1, fence=1), make_post(1, revision=2, fence=2)
     flag(any_store, new, reason="newer")
     for late in ([make_finding(old, reason="older")], []):
         record_findings(any_store, [old], late, kind="topic", topics=None)
