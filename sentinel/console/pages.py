@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 import msgspec
-from flask import Response, abort, redirect, render_template, request, url_for
+from flask import Response, abort, g, redirect, render_template, request, url_for
 from werkzeug import Response as Redirect
 
 PAGE_SIZE = 50
@@ -65,9 +65,14 @@ def go_back() -> Redirect:
     return redirect(request.referrer or url_for("review.queue"), 303)
 
 
+def keep_in_links(**arguments: Any) -> None:
+    """Have `link_here` add arguments that this page was not asked with."""
+    g.kept_arguments = arguments
+
+
 def link_here(**changes: Any) -> str:
     """This page's address with some arguments changed; None removes one."""
-    arguments = request.args.to_dict(flat=False) | changes
+    arguments = request.args.to_dict(flat=False) | g.get("kept_arguments", {}) | changes
     query = urlencode({k: v for k, v in arguments.items() if v is not None}, doseq=True)
     return quote(request.path) + (f"?{query}" if query else "")
 

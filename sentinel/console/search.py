@@ -5,7 +5,7 @@ from threading import Lock
 
 from flask import Blueprint, Response, request
 
-from sentinel.console.pages import asked_window, show
+from sentinel.console.pages import asked_window, keep_in_links, show
 from sentinel.console.stores import current_store
 from sentinel.errors import InputError
 from sentinel.model.filters import Filters, parse_filters
@@ -30,10 +30,14 @@ def search() -> Response:
         filters = parse_filters(**{f.name: request.args.get(f.name) for f in fields(Filters)})
         if query:
             with searching:
-                results = Searcher(store).search(
+                searcher = Searcher(store, max(request.args.get("newest", 0, int), 0))
+                # Posts that arrive meanwhile would push hits on to the next page.
+                keep_in_links(newest=searcher.newest)
+                results = searcher.search(
                     query,
                     filters,
-                    limit=window.skip + window.limit,
+                    limit=window.limit,
+                    skip=window.skip,
                     reader=request.args.get("reader") or None,
                 )
                 results.notes += misnamed(store, filters)
@@ -44,7 +48,7 @@ def search() -> Response:
         "problem": problem,
         "translations": results.translations,
         "notes": results.notes,
-        "hits": window.of(results.hits[window.skip :]),
+        "hits": window.of(results.hits),
     }
     choices = {"sites": site_ids(store), "topics": subject_names(store), "languages": LANGUAGES}
     return show("search.html", data, status=400 if problem else 200, **choices)

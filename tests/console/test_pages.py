@@ -18,6 +18,7 @@ from sentinel.model.sites import Site
 from sentinel.services.access import save_access
 from sentinel.services.channels import add_channel
 from sentinel.services.ingest import Ingest
+from sentinel.services.search import index_posts
 from sentinel.services.topics import load_topic
 from sentinel.store import open_store
 from tests.console import world
@@ -256,6 +257,21 @@ def test_search_highlights_and_filters(client):
     assert texts(client.get("/search?q=光盘"), ".snippet mark") == ["光盘"]
     hits = data(client, "/search", q="zorblat", site="other.example")["hits"]["rows"]
     assert [hit["post"]["id"] for hit in hits] == ["other.example|3"]
+
+
+def test_the_pages_of_a_search_show_each_hit_once(store, console):
+    def add(numbers):
+        store.put(posts := [make_post(n, f"kayak {filler(n) * (n % 4 + 1)}") for n in numbers])
+        index_posts(store, posts)
+
+    add(range(45))
+    client, address, seen = console().test_client(), "/search?q=kayak", []
+    while address:
+        page = LexborHTMLParser(client.get(address).text)
+        seen += [link.attrs["href"] for link in page.css(".hits .title")]
+        address = (following := page.css_first("a[rel=next]")) and following.attrs["href"]
+        add([100 + len(seen)])
+    assert len(seen) == len(set(seen)) == 45
 
 
 def test_the_graph_groups_links_by_host_and_path(any_store, console):

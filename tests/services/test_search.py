@@ -1,5 +1,6 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -174,7 +175,56 @@ def test_english_and_chinese_find_each_other(any_store):
     assert marked(chinese) == ["軟件", "價格"]
     assert (chinese.gloss, chinese.country, chinese.kind) == ("cheap software", "TW", "hub")
     assert numbers(any_store, "软件的价格", language="en") == [1]
-    assert numbers(any_store, '"low software"') == [0]
+
+
+def test_a_phrase_is_translated_whole_or_not_at_all(any_store):
+    texts = [
+        "便宜的软件",
+        "软件便宜",
+        "软件很好，但是运费不便宜",
+        "只有软件",
+        "请打电话",
+        "代开发票",
+    ]
+    save(any_store, *(make_post(n, text, language="zh") for n, text in enumerate(texts)))
+    english = ["Call me now", "Pirated software here", "This software is not pirated"]
+    save(any_store, *(make_post(n, text, language="en") for n, text in enumerate(english, 6)))
+    assert sorted(numbers(any_store, '"cheap software"')) == [0, 1]
+    assert sorted(numbers(any_store, 'invoice "cheap software"')) == [0, 1]
+    assert numbers(any_store, '"purple elephant invoice"') == []
+    assert numbers(any_store, '"zzyzx" software') == []
+    assert numbers(any_store, '"call me"') == [6]
+    assert numbers(any_store, '"盗版软件"') == [7]
+    results = Searcher(any_store).search('Who will write an invoice for "Zzyzx"?')
+    assert [hit.post.text for hit in results.hits] == ["代开发票"]
+    assert results.notes[0].startswith("No post has the quoted phrase")
+
+
+def test_pages_are_parts_of_one_list_while_posts_arrive(any_store):
+    random = Random(0)
+
+    def post(number):
+        words = random.choices(["red", "kayak", "and"], k=random.randint(1, 3))
+        return make_post(number, f"{' '.join(words)} {filler(number) * random.randint(1, 4)}")
+
+    save(any_store, *(posts := list(map(post, range(200)))))
+    searcher = Searcher(any_store)
+    whole = searcher.search("red kayak", limit=500).hits
+    assert sorted(key for hit in whole for key in [hit.post.id, *hit.duplicates]) == sorted(
+        one.id for one in posts if {"red", "kayak"} & set(one.text.split())
+    )
+    assert [hit.score for hit in whole] == sorted((hit.score for hit in whole), reverse=True)
+    save(any_store, *map(post, range(200, 230)))
+    for skip, limit in [(0, 1), (0, 10), (10, 10), (0, 50), (95, 10), (150, 100)]:
+        page = Searcher(any_store, searcher.newest).search("red kayak", skip=skip, limit=limit)
+        assert page.hits == whole[skip : skip + limit] != []
+
+
+def test_a_list_that_is_cut_short_says_so(store, monkeypatch):
+    monkeypatch.setattr("sentinel.services.search.searcher.MOST_HITS", 3)
+    save_texts(store, *(f"kayak {filler(number)}" for number in range(5)))
+    assert not Searcher(store).search("kayak", limit=2).notes
+    assert "ends at" in Searcher(store).search("kayak", skip=2).notes[0]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,8 @@ LONGEST_QUERY = 500
 PHRASE = re.compile(r'["“”＂]([^"“”＂]*+)["“”＂]')
 SMALL_WORD_WEIGHT = 0.25
 CHARACTER_WEIGHT = 0.6
+# Beside its phrases, a sentence has this many words, small ones among them, or pairs of characters.
+SENTENCE_TERMS = 5
 
 
 @dataclass(slots=True)
@@ -35,6 +37,8 @@ class Reading:
     # A hit must have these needles, and be in this language.
     phrases: list[str] = field(default_factory=list)
     language: str | None = None
+    # Translated phrases: a hit must have the terms of each side by side, in any order.
+    groups: list[list[Term]] = field(default_factory=list)
     weight: float = 1.0
 
 
@@ -62,3 +66,10 @@ def parse_query(query: str) -> Reading:
     if all(term.minor for term in terms.values()):
         terms = {wanted: Term({wanted: 1.0}) for wanted in terms}
     return Reading(list(terms.values()), phrases)
+
+
+def sentence_without_quotes(query: str) -> str | None:
+    """None unless the query is a sentence that quotes something."""
+    rest, phrases = PHRASE.subn(" ", query)
+    size = sum(len(piece) - 1 if is_run(piece) else 1 for piece in pieces(rest))
+    return PHRASE.sub(r" \1 ", query) if phrases and size >= SENTENCE_TERMS else None

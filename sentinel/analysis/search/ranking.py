@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from math import log
 
+from sentinel.analysis.search.adjacency import side_by_side
 from sentinel.analysis.search.query import Reading
 
 SATURATION = 0.9
@@ -56,6 +57,9 @@ def _match(post: Searched, reading: Reading, usual_length: float) -> Match | Non
         phrase in post.body or phrase in post.headlines for phrase in reading.phrases
     ):
         return None
+    for group in reading.groups:
+        if not (side_by_side(group, post.body) or side_by_side(group, post.headlines)):
+            return None
     dilution = 1 - LENGTH_EFFECT + LENGTH_EFFECT * len(post.body) / usual_length
     score = in_headlines = 0.0
     is_hit = False

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from itertools import chain
 
-from sentinel.analysis.search.query import Reading, Term
+from sentinel.analysis.search.query import PHRASE, Reading, Term
 from sentinel.analysis.translation.translator import Translator, Word
 from sentinel.model.search import Sense, Translation
-from sentinel.text.searchable import is_run
+from sentinel.text.searchable import is_run, pieces
 
 # A sample of the posts that have a needle, by number.
 Sample = Callable[[str], Collection[int]]
@@ -29,10 +30,18 @@ class Choice:
 def translate_query(
     query: str, translator: Translator, sample: Sample
 ) -> tuple[Reading, list[Translation]]:
+    """There are no translations if a quoted phrase cannot be translated whole."""
+
     def supported(word: Word) -> list[Sense]:
         return [sense for sense in _candidates(word, translator) if sample(sense.needle)]
 
-    words = list(translator.words(query, lambda word: bool(supported(word))))
+    def cut(text: str) -> list[Word]:
+        return list(translator.words(text, lambda word: bool(supported(word))))
+
+    phrases = [cut(phrase) for phrase in PHRASE.findall(query) if pieces(phrase)]
+    if any(word.is_small or not supported(word) for phrase in phrases for word in phrase):
+        return Reading([]), []
+    words = [*chain(*phrases), *cut(PHRASE.sub(" ", query))]
     telling = {word.needle: word for word in words if len(words) == 1 or not word.is_small}
     choices = [Choice(word, supported(word)) for word in telling.values()]
     _prefer_company(choices, sample)
@@ -41,7 +50,13 @@ def translate_query(
         for choice in choices
         if (senses := [sense.word for sense in choice.senses if sense.needle != choice.word.needle])
     ]
-    return Reading(list(map(_term, choices)), weight=TRANSLATED_WEIGHT), translations
+    terms = {choice.word.needle: _term(choice) for choice in choices}
+    reading = Reading(
+        list(terms.values()),
+        groups=[[terms[word.needle] for word in phrase] for phrase in phrases],
+        weight=TRANSLATED_WEIGHT,
+    )
+    return reading, translations
 
 
 def _candidates(word: Word, translator: Translator) -> list[Sense]:

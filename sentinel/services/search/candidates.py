@@ -23,11 +23,13 @@ Holders = dict[int, float]
 
 
 class Candidates:
-    """Remembers its look-ups, so it does not see posts that are indexed after them."""
+    """Sees the posts up to the number `newest`: by default, those that are indexed by now."""
 
-    def __init__(self, index: TextIndex) -> None:
-        self._numbers = index.numbers()
-        self._lookup = lru_cache(20_000)(lambda condition: index.find(condition, SAMPLE))
+    def __init__(self, index: TextIndex, newest: int | None = None) -> None:
+        numbers = index.numbers()
+        self.newest = min(newest or numbers.stop, numbers.stop - 1)
+        self._numbers = range(numbers.start, self.newest + 1)
+        self._lookup = lru_cache(20_000)(lambda wanted: index.find(wanted, SAMPLE, self.newest))
 
     def sample(self, wanted: str) -> list[int]:
         return self._find([[wanted]])
@@ -57,6 +59,7 @@ class Candidates:
             *filter_condition(filters),
             *filter_condition(Filters(language=reading.language)),
             *([phrase] for phrase in reading.phrases),
+            *(list(term.needles) for group in reading.groups for term in group),
         ]
         terms = _leading(reading)
         if not terms or (required and not self._find(required)):

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import chain, islice
 from statistics import fmean
 from urllib.parse import urlsplit
 
-from sentinel.analysis.search.query import Reading, parse_query
+from sentinel.analysis.search.query import PHRASE, Reading, parse_query, sentence_without_quotes
 from sentinel.analysis.search.ranking import Match, Searched, best_match
 from sentinel.analysis.search.senses import translate_query
 from sentinel.analysis.search.snippets import snippet
@@ -23,7 +24,12 @@ from sentinel.text.searchable import Folded, fold, is_run, pieces
 from sentinel.text.similarity import near_duplicates, signature
 
 MOST_HITS = 500
-# Posts are read in rounds, until the rest cannot compete or a limit is reached.
+NO_PHRASE = "No post has the quoted phrase. These have words of the query in another language."
+CUT_SHORT = f"A search ends at {MOST_HITS} hits. To reach others, add words or a filter."
+# Hits are settled down to each of these ranks in turn, so a short list is the start of a long one.
+# The first is a page of ten, and the hit that shows there to be another page.
+DEPTHS = (11, 101, MOST_HITS)
+# For each, posts are read in rounds, until the rest cannot compete or a limit is reached.
 ROUND = 30
 MOST_READ = 300
 MOST_CHARACTERS = 500_000
@@ -56,13 +62,20 @@ class Candidate:
         return signature(self.post.text or self.searched.headlines)
 
 
-class Searcher:
-    """Answers any number of queries. Make a new one to see the posts stored since."""
+type Ranked = tuple[Candidate, Match, list[str]]
 
-    def __init__(self, store: Store) -> None:
+
+class Searcher:
+    """Answers any number of queries. Make a new one to see the posts stored since.
+
+    One that is given an earlier one's `newest` sees the same posts, and so can turn its pages.
+    """
+
+    def __init__(self, store: Store, newest: int | None = None) -> None:
         self._store = store
         self._index = text_index(store)
-        self._candidates = Candidates(self._index)
+        self._candidates = Candidates(self._index, newest)
+        self.newest = self._candidates.newest
         self._read: dict[int, Candidate] = {}
         self._translator = lru_cache(None)(_translator)
 
@@ -72,6 +85,7 @@ class Searcher:
         filters: Filters | None = None,
         *,
         limit: int = 10,
+        skip: int = 0,
         reader: str | None = None,
     ) -> Results:
         """The best hits. Titles are glossed in the `reader`'s language, by default the query's."""
@@ -81,12 +95,19 @@ class Searcher:
         if not typed.terms:
             return results
         source = _language(query, reader)
-        readings = [typed, *self._translated(typed, source, filters, results)]
-        for reading in readings:
-            self._candidates.weigh(reading)
+        ranked = self._ranked([typed, *self._translated(query, source, filters, results)], filters)
+        best = list(islice(ranked, 1))
+        if not best and (sentence := sentence_without_quotes(query)):
+            # What a sentence quotes is mostly a name, which no dictionary has.
+            readings = self._translated(sentence, source, filters, results)
+            ranked = self._ranked(list(readings), filters)
+            if best := list(islice(ranked, 1)):
+                results.notes.append(NO_PHRASE)
         reader = reader or source
-        limit = min(limit, MOST_HITS)
-        for candidate, match, duplicates in self._best(readings, filters, limit):
+        ranked = chain(best, ranked)
+        for candidate, match, duplicates in islice(
+            ranked, skip, max(skip, min(skip + limit, MOST_HITS))
+        ):
             post = candidate.post
             results.hits.append(
                 Hit(
@@ -99,11 +120,14 @@ class Searcher:
                     duplicates=duplicates,
                 )
             )
+        if results.hits and skip + len(results.hits) == MOST_HITS:
+            results.notes.append(CUT_SHORT)
         return results
 
     def _translated(
-        self, typed: Reading, source: str, filters: Filters, results: Results
+        self, query: str, source: str, filters: Filters, results: Results
     ) -> Iterator[Reading]:
+        results.translations = []
         for target in LANGUAGES:
             wanted = target != source and filters.language in (None, target)
             if not wanted or not self._candidates.has_language(target):
@@ -111,34 +135,44 @@ class Searcher:
             if (translator := self._translator(source, target)) is None:
                 results.notes = [INSTALL_HINT]
                 continue
-            reading, translations = translate_query(
-                results.query, translator, self._candidates.sample
-            )
+            reading, translations = translate_query(query, translator, self._candidates.sample)
             if translations:
                 # A phrase holds word for word, except where it has been translated.
-                reading.language = target if typed.phrases else None
+                reading.language = target if PHRASE.search(results.query) else None
                 results.translations += translations
                 yield reading
 
-    def _best(
-        self, readings: list[Reading], filters: Filters, limit: int
-    ) -> list[tuple[Candidate, Match, list[str]]]:
-        prospects = self._candidates.prospects(readings, filters)[: MOST_READ + 2 * limit]
+    def _ranked(self, readings: list[Reading], filters: Filters) -> Iterator[Ranked]:
+        """All hits, in an order that does not depend on how many of them are wanted."""
+        for reading in readings:
+            self._candidates.weigh(reading)
+        prospects = self._candidates.prospects(readings, filters)
         matches: list[tuple[Candidate, Match]] = []
-        characters, usual_length = 0, 0.0
-        for start in range(0, len(prospects), ROUND):
-            hopeless = prospects[start][1] < HOPELESS * prospects[0][1]
-            if hopeless and len(_fold(matches, limit)) == limit:
-                break
-            read = self._load([number for number, _ in prospects[start : start + ROUND]], filters)
-            usual_length = usual_length or fmean([len(each.body) + 1 for each in read] or [0])
-            for candidate in read:
-                if match := best_match(candidate.searched, readings, usual_length):
-                    matches.append((candidate, match))
-                characters += len(candidate.body)
-                if characters > MOST_CHARACTERS and len(matches) >= limit:
-                    return _fold(matches, limit)
-        return _fold(matches, limit)
+        given = start = characters = 0
+        usual_length, ceiling = 0.0, 1.0
+        for depth in DEPTHS:
+            wanted, most_characters = depth - given, characters + MOST_CHARACTERS
+            while start < min(len(prospects), MOST_READ + 2 * depth):
+                hopeless = prospects[start][1] < HOPELESS * prospects[0][1]
+                if len(matches) >= wanted and (
+                    characters > most_characters
+                    or (hopeless and len(_fold(matches, wanted)[0]) == wanted)
+                ):
+                    break
+                numbers = [number for number, _ in prospects[start : start + ROUND]]
+                read = self._load(numbers, filters)
+                usual_length = usual_length or fmean([len(each.body) + 1 for each in read] or [0])
+                for candidate in read:
+                    if match := best_match(candidate.searched, readings, usual_length):
+                        matches.append((candidate, match))
+                    characters += len(candidate.body)
+                start += ROUND
+            best, matches = _fold(matches, wanted)
+            for candidate, match, duplicates in best:
+                # A post that was read late may be better than its place.
+                ceiling = match.score = min(match.score, ceiling)
+                yield candidate, match, duplicates
+            given += len(best)
 
     def _load(self, numbers: list[int], filters: Filters) -> list[Candidate]:
         """The posts that still exist and pass the filters."""
@@ -192,16 +226,18 @@ def _translator(source: str, target: str) -> Translator | None:
 
 def _fold(
     matches: list[tuple[Candidate, Match]], limit: int
-) -> list[tuple[Candidate, Match, list[str]]]:
-    """The best matches, each with the IDs of its lower near-duplicates."""
-    kept: list[tuple[Candidate, Match, list[str]]] = []
+) -> tuple[list[Ranked], list[tuple[Candidate, Match]]]:
+    """The best matches, each with the IDs of its lower near-duplicates; and the other matches."""
+    kept: list[Ranked] = []
+    others = []
     for candidate, match in sorted(matches, key=lambda pair: -pair[1].score):
         for other, _, duplicates in kept:
             if near_duplicates(candidate.signature, other.signature):
                 duplicates.append(candidate.post.id)
                 break
         else:
-            if len(kept) == limit:
-                break
-            kept.append((candidate, match, []))
-    return kept
+            if len(kept) < limit:
+                kept.append((candidate, match, []))
+            else:
+                others.append((candidate, match))
+    return kept, others

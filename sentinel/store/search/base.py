@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 # Needles (see text.searchable): a post must have one from each of the inner sequences.
 Condition = Sequence[Sequence[str]]
+ANY_NUMBER = 2**63 - 1
 
 
 @dataclass(slots=True)
@@ -27,8 +28,8 @@ class TextIndex(ABC):
     def remove(self, posts: Collection[str]) -> None: ...
 
     @abstractmethod
-    def find(self, condition: Condition, limit: int) -> list[int]:
-        """The highest numbers that meet a condition, in descending order."""
+    def find(self, condition: Condition, limit: int, highest: int = ANY_NUMBER) -> list[int]:
+        """The highest numbers up to `highest` that meet a condition, in descending order."""
 
     @abstractmethod
     def posts(self, numbers: Collection[int]) -> dict[int, str]:

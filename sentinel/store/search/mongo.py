@@ -10,7 +10,7 @@ from pymongo import ReturnDocument, UpdateOne
 from pymongo.cursor import Cursor
 
 from sentinel.store.mongo import Document, MongoStore
-from sentinel.store.search.base import Condition, Entry, TextIndex
+from sentinel.store.search.base import ANY_NUMBER, Condition, Entry, TextIndex
 from sentinel.text.searchable import index_terms, needle_terms
 
 BY_TERM = [("terms", 1), ("number", -1)]
@@ -33,13 +33,15 @@ class MongoIndex(TextIndex):
     def remove(self, posts: Collection[str]) -> None:
         self._store.run(lambda: self._entries.delete_many({"_id": {"$in": list(posts)}}))
 
-    def find(self, condition: Condition, limit: int) -> list[int]:
+    def find(self, condition: Condition, limit: int, highest: int = ANY_NUMBER) -> list[int]:
         with self._store.errors():
-            return [entry["number"] for entry in self.cursor(condition, limit)]
+            return [entry["number"] for entry in self.cursor(condition, limit, highest)]
 
-    def cursor(self, condition: Condition, limit: int) -> Cursor[Document]:
+    def cursor(
+        self, condition: Condition, limit: int, highest: int = ANY_NUMBER
+    ) -> Cursor[Document]:
         return self._entries.find(
-            {"$and": list(map(_any_of, condition))},
+            {"$and": list(map(_any_of, condition)), "number": {"$lte": highest}},
             {"_id": False, "number": True},
             sort=[("number", -1)],
             limit=limit,

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Sequence
 
-from sentinel.store.search.base import Condition, Entry, TextIndex
+from sentinel.store.search.base import ANY_NUMBER, Condition, Entry, TextIndex
 from sentinel.store.sqlite import SqliteStore
 from sentinel.text.searchable import index_terms, needle_terms
 
@@ -49,10 +49,11 @@ class SqliteIndex(TextIndex):
             )
             self._store.run(f"DELETE {entries}", listed)
 
-    def find(self, condition: Condition, limit: int) -> list[int]:
+    def find(self, condition: Condition, limit: int, highest: int = ANY_NUMBER) -> list[int]:
         match = " AND ".join(f"({' OR '.join(map(_phrase, needles))})" for needles in condition)
         rows = self._store.run(
-            "SELECT rowid FROM search_terms(?) ORDER BY rowid DESC LIMIT ?", [match, limit]
+            "SELECT rowid FROM search_terms(?) WHERE rowid <= ? ORDER BY rowid DESC LIMIT ?",
+            [match, highest, limit],
         )
         return [number for (number,) in rows]
 
