@@ -10,6 +10,7 @@ from sentinel.config import WITHHELD_PROXY
 from sentinel.errors import StoreError
 from sentinel.model.access import Access, Login
 from sentinel.model.findings import Finding
+from sentinel.model.pages import Page
 from sentinel.model.posts import Post
 from sentinel.model.transfer import Transfer
 from sentinel.services.access import save_access
@@ -122,6 +123,7 @@ def test_a_crawl_under_way_is_finished_from_its_backup(mongo_uri, file, tmp_path
     copy_store(str(file), str(tmp_path / "restored.db"), print)
     with open_store(str(tmp_path / "restored.db")) as restored:
         assert restored.count(Post) < len(whole)
+        assert not restored.count(Page, {"fetched_at": {"$ne": None}, "priority": None})
         resumed = Offline(restored, forum)
         resumed.now = live.now
         assert {post.id for post in resumed.run().posts()} == whole
