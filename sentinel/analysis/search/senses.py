@@ -39,7 +39,9 @@ def translate_query(
         return list(translator.words(text, lambda word: bool(supported(word))))
 
     phrases = [cut(phrase) for phrase in PHRASE.findall(query) if pieces(phrase)]
-    if any(word.is_small or not supported(word) for phrase in phrases for word in phrase):
+    # A lone character in quotation marks is asked for as a character.
+    is_character = any(len(phrase) == 1 == len(phrase[0].needle) for phrase in phrases)
+    if is_character or any(word.is_small or not supported(word) for word in chain(*phrases)):
         return Reading([]), []
     words = [*chain(*phrases), *cut(PHRASE.sub(" ", query))]
     telling = {word.needle: word for word in words if len(words) == 1 or not word.is_small}
