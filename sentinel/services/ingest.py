@@ -1,17 +1,17 @@
 """The steps from read posts to stored ones. The pipelines run them singly, `Ingest` all at once."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from urllib.parse import urlsplit
 
 from sentinel.model.fetched import Fetched
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Link, Post
-from sentinel.model.record import digest, utc_now
+from sentinel.model.record import utc_now
 from sentinel.model.visit import Changes
 from sentinel.services.changes import compare, content_hash
 from sentinel.services.copies import check_copies
 from sentinel.services.finding_history import is_edited_since
 from sentinel.services.findings import record_findings, remove_findings
+from sentinel.services.links import post_links
 from sentinel.services.scoring import Scorer
 from sentinel.services.search import index_posts
 from sentinel.services.search.quotes import original_quotes
@@ -19,7 +19,6 @@ from sentinel.services.topics import load_topics
 from sentinel.store import Store
 from sentinel.text.language import detect_language
 
-MAX_LINKS_PER_POST = 500
 MOST_QUOTERS = 100
 
 
@@ -69,7 +68,7 @@ def store_changes(
     _clear_quoters(store, posts, findings)
     if changes.altered:
         store.delete(Link, {"post": {"$in": [post.id for post in changes.altered]}})
-    store.add([link for post in posts for link in _links(post)])
+    store.add([link for post in posts for link in post_links(post)])
     store.add(changes.revisions)
     store.put(posts, fence="fence")
 
@@ -119,18 +118,3 @@ def _clear_quoters(store: Store, posts: Sequence[Post], findings: Sequence[Findi
         ]
         remove_findings(store, cleared)
         index_posts(store, [*posts, *(quoters[found.post] for found in cleared)])
-
-
-def _links(post: Post) -> list[Link]:
-    source = (post.url or "").partition("#")[0]
-    return [
-        Link(
-            id=f"{post.id}|{digest(target)}",
-            site=post.site,
-            post=post.id,
-            source=source,
-            target=target,
-            target_host=urlsplit(target).netloc.lower(),
-        )
-        for target in post.links[:MAX_LINKS_PER_POST]
-    ]

@@ -1,3 +1,4 @@
+import json
 import signal
 import tomllib
 from importlib.resources import files
@@ -35,5 +36,7 @@ def test_serve_opens_the_console_and_leaves_nothing_behind(tmp_path):
         assert demo.popen.poll() is None, demo.stderr
         assert "gambling" in fetch(f"http://127.0.0.1:{port}/")
         assert list(tmp_path.glob("sentinel-demo-*"))
+        graph = fetch(f"http://127.0.0.1:{port}/graph?of=lucky.example&format=json")
+        assert json.loads(graph)["links"]["in"]["rows"][0]["links"] == 3
         demo.stop(signal.SIGINT)
     assert not list(tmp_path.glob("sentinel-demo-*"))
