@@ -1,16 +1,16 @@
 """Reads the main content of an ordinary page."""
 
-import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, tzinfo
-from functools import cache
+from functools import cache, partial
 
 from sentinel.extract.conventions import BLOCK_TAGS, HEADINGS, Role, hides
 from sentinel.extract.document import MAX_TITLE, Document
 from sentinel.extract.fields import MAX_NAME, read_author, read_date
 from sentinel.extract.outline import Block
-from sentinel.extract.prose import MAX_ASIDE, MAX_LINKS, one_line, plain_text
+from sentinel.extract.prose import MAX_ASIDE, MAX_LINKS, MAX_TEXT, one_line, plain_text
 from sentinel.extract.structured import text_of, things
+from sentinel.extract.styles import hidden_names, is_ruled_out
 from sentinel.model.extracted import Article
 from sentinel.text.dates import parse_date
 from sentinel.text.width import text_size
@@ -20,8 +20,6 @@ FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementa
 UNWANTED = Role.FURNITURE | Role.COMMENTS | Role.CONTROL
 SENTENCE = 60
 MIN_ARTICLE = 600
-MEDIA_RULE = re.compile(r"@media[^{}@]*+\{(?:[^{}@]*+\{[^{}]*+\})*+[^{}@]*+\}")
-MAX_STYLE = 50_000
 
 
 def extract_article(doc: Document, now: datetime, zone: tzinfo | None = None) -> Article:
@@ -30,21 +28,29 @@ def extract_article(doc: Document, now: datetime, zone: tzinfo | None = None) ->
     hidden = list(_hidden_blocks(doc))
     root, left_out = _main_content(doc.blocks, hidden)
     kept = list(_outside(doc.blocks[root.index : root.end], left_out))
-    links = [block for block in kept if block.is_link][:MAX_LINKS]
-    links += [link for block in hidden for link in _links_in(doc, block)][:MAX_LINKS]
+    shown = [block for block in kept if block.is_link]
+    unseen = [link for block in hidden for link in _links_in(doc, block)]
+    links = shown[:MAX_LINKS] + unseen[:MAX_LINKS]
     hrefs = (doc.resolve(link.href) for link in links)
     hidden_text = "\n".join(plain_text(block.node) for block in hidden)
     author, posted_at = _byline(doc, now, zone or UTC)
     body = doc.blocks[0]
+    text = plain_text(root.node, skip={block.node.mem_id for block in left_out})
+    cut = {
+        "text": len(text) == MAX_TEXT,
+        "hidden_text": len(hidden_text) > MAX_ASIDE,
+        "links": len(links) < len(shown) + len(unseen),
+    }
     return Article(
         title=doc.title,
         author=author,
         posted_at=posted_at,
-        text=plain_text(root.node, skip={block.node.mem_id for block in left_out}),
+        text=text,
         hidden_text=hidden_text[:MAX_ASIDE] or None,
         headings=_labels([block for block in kept if block.tag in HEADINGS][:MAX_LINKS]),
         anchors=_labels(links),
         links=list(dict.fromkeys(filter(None, hrefs))),
+        truncated=[name for name, is_cut in cut.items() if is_cut],
         hub=round(body.link_size / body.size, 3) if body.size else 0.0,
     )
 
@@ -116,13 +122,8 @@ def _outside(blocks: Sequence[Block], left_out: set[Block]) -> Iterator[Block]:
 
 def _hidden_blocks(doc: Document) -> Iterator[Block]:
     """The outermost elements with text that their own style or a simple style rule hides."""
-    names = _hidden_names(doc)
-
-    @cache
-    def is_ruled_out(tag: str, classes: str | None, element_id: str | None) -> bool:
-        own = [f"#{element_id}", *(f".{name}" for name in (classes or "").split())]
-        return any(name in names or tag + name in names for name in own)
-
+    names = hidden_names(doc)
+    by_rule = cache(partial(is_ruled_out, names))
     resume = 0
     for block in doc.blocks:
         attributes = block.attributes
@@ -130,21 +131,9 @@ def _hidden_blocks(doc: Document) -> Iterator[Block]:
             continue
         get = attributes.get
         is_hidden = "hidden" in attributes or hides(get("style"))
-        if is_hidden or (names and is_ruled_out(block.tag, get("class"), get("id"))):
+        if is_hidden or (names and by_rule(block.tag, get("class"), get("id"))):
             resume = block.end
             yield block
-
-
-def _hidden_names(doc: Document) -> set[str]:
-    """Selectors such as `.promo` and `div#links` that the page's <style> rules hide."""
-    sheets = (node.text() for node in doc.tree.css("style:not([media=print], noscript *)"))
-    return {
-        selector.strip()
-        for sheet in sheets
-        for rule in MEDIA_RULE.sub("", sheet[:MAX_STYLE]).split("}")
-        if hides(rule.rpartition("{")[2])
-        for selector in rule.rpartition("{")[0].rpartition("*/")[2].split(",")
-    }
 
 
 def _links_in(doc: Document, block: Block) -> list[Block]:

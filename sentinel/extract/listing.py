@@ -15,6 +15,7 @@ from sentinel.model.visit import Anchor
 from sentinel.text.dates import find_date, parse_date
 
 MAX_LINKS = 5000
+LINKS = "a[href], link[rel~=next][href]"
 MAX_TEXT = 300
 PLACE_DEPTH = 4
 ROW_DEPTH = 8
@@ -47,10 +48,14 @@ class Row:
 def read_links(doc: Document) -> dict[Anchor, LexborNode]:
     """The page's distinct links, in order, each with its first element."""
     links: dict[Anchor, LexborNode] = {}
-    for node in doc.tree.css("a[href], link[rel~=next][href]")[:MAX_LINKS]:
+    for node in doc.tree.css(LINKS)[:MAX_LINKS]:
         if anchor := _anchor(doc, node, _text(node), _place(node)):
             links.setdefault(anchor, node)
     return links
+
+
+def has_unread_links(doc: Document) -> bool:
+    return len(doc.tree.css(LINKS)) > MAX_LINKS
 
 
 def pager_links(doc: Document, thread_id: str, wanted: Callable[[str, str], bool]) -> list[Anchor]:

@@ -16,6 +16,7 @@ from sentinel.extract.matching import Match, matches
 from sentinel.extract.prose import (
     MAX_ASIDE,
     MAX_LINKS,
+    MAX_TEXT,
     Prose,
     one_line,
     plain_text,
@@ -30,7 +31,9 @@ from sentinel.extract.structured import (
     text_of,
     things,
 )
+from sentinel.extract.styles import hidden_names
 from sentinel.model.extracted import ExtractedPost
+from sentinel.model.posts import TimeBasis
 from sentinel.model.template import Template
 from sentinel.text.dates import WrittenDate, parse_date
 
@@ -55,7 +58,8 @@ def extract_posts(
     template = template or learn_template([doc], now)
     if template is None:
         return declared_posts(doc, now, zone or UTC)
-    zone = zone or timezone(timedelta(minutes=template.utc_offset or 0))
+    if zone is None and template.utc_offset is not None:
+        zone = timezone(timedelta(minutes=template.utc_offset))
     try:
         posts = list(_PostReader(doc, now, zone, template).posts())
     except SelectolaxError as error:
@@ -131,11 +135,14 @@ def declared_posts(doc: Document, now: datetime, zone: tzinfo) -> list[Extracted
 
 
 class _PostReader:
-    def __init__(self, doc: Document, now: datetime, zone: tzinfo, template: Template) -> None:
+    def __init__(
+        self, doc: Document, now: datetime, zone: tzinfo | None, template: Template
+    ) -> None:
         self.doc = doc
         self.now = now
         self.zone = zone
         self.template = template
+        self.hidden_names = hidden_names(doc)
 
     def posts(self) -> Iterator[ExtractedPost]:
         tree, templates = self.doc.tree, [self.template, *self.template.variants]
@@ -182,25 +189,45 @@ class _PostReader:
         signature = scope.first(scope.signature_text, template.signature or USUAL_SIGNATURE)
         if not template.signature:
             signature = signature or signature_after(scope.body)
-        if template.omit:
-            scope.used.update(node.mem_id for node in scope.body.css(template.omit))
-        prose = read_post_body(scope.body, scope, scope.last_part(template.body))
+        for left_out in filter(None, (template.omit, self.template.noise)):
+            scope.used.update(node.mem_id for node in scope.body.css(left_out))
+        last = scope.last_part(template.body)
+        prose = read_post_body(scope.body, scope, last, self.hidden_names)
+        signature = signature or "\n".join(prose.signatures)
+        text, hidden_text = prose.text, "\n".join(prose.hidden).strip()
+        cut = {
+            "text": len(text) == MAX_TEXT,
+            "quotes": sum(map(len, prose.quotes)) > MAX_ASIDE,
+            "signature": len(signature) > MAX_ASIDE,
+            "hidden_text": len(hidden_text) > MAX_ASIDE,
+            "links": len(prose.hrefs) > MAX_LINKS,
+        }
         links = filter(None, map(self.doc.resolve, prose.hrefs[:MAX_LINKS]))
         return ExtractedPost(
             source_id=None if template.id_is_position else source_id,
             anchor=anchor,
             author=author,
             posted_at=self._moment(written) if written else None,
-            text=prose.text,
+            time_precision=written.precision if written else None,
+            time_basis=self._basis(written) if written else None,
+            text=text,
             quotes=_capped_quotes(prose),
-            signature=(signature or "\n".join(prose.signatures))[:MAX_ASIDE] or None,
-            hidden_text="\n".join(prose.hidden).strip()[:MAX_ASIDE] or None,
+            signature=signature[:MAX_ASIDE] or None,
+            hidden_text=hidden_text[:MAX_ASIDE] or None,
             links=list(dict.fromkeys(links)),
+            truncated=[name for name, is_cut in cut.items() if is_cut],
         )
 
     def _moment(self, written: WrittenDate) -> datetime | None:
         written = written.with_year_first() if self.template.year_first else written
-        return written.moment(self.now, self.zone, self.template.day_first)
+        return written.moment(self.now, self.zone or UTC, self.template.day_first)
+
+    def _basis(self, written: WrittenDate) -> TimeBasis:
+        if written.ago is not None:
+            return "relative"
+        if written.clock and written.clock.tzinfo:
+            return "stated"
+        return "site_zone" if self.zone else "assumed_utc"
 
 
 def _capped_quotes(prose: Prose) -> list[str]:

@@ -17,6 +17,7 @@ from sentinel.extract.conventions import (
     hides,
     roles,
 )
+from sentinel.extract.styles import is_ruled_out
 from sentinel.text.dates import find_date
 
 # With a post's other fields, and at four bytes a character, this stays far below MongoDB's 16 MB.
@@ -54,12 +55,18 @@ def plain_text(root: LexborNode, skip: Container[int] = ()) -> str:
     return _Reader(skip, depth=MAX_QUOTE_DEPTH).read(root).text
 
 
-def read_post_body(root: LexborNode, skip: Container[int], last: LexborNode | None = None) -> Prose:
+def read_post_body(
+    root: LexborNode,
+    skip: Container[int],
+    last: LexborNode | None = None,
+    hidden_names: frozenset[str] = frozenset(),
+) -> Prose:
     """What an author wrote, apart from what the forum or other people did.
 
-    With `last`, the body goes on from `root` up to that sibling.
+    With `last`, the body goes on from `root` up to that sibling. `hidden_names` are the selectors
+    that the page's style rules hide.
     """
-    prose = _Reader(skip, depth=0).read(root, last)
+    prose = _Reader(skip, 0, hidden_names).read(root, last)
     lines = prose.lines = [line for line in prose.lines if not _is_edit_notice(line)]
     for index in range(max(1, len(lines) - 8), len(lines) - 1):
         rest = lines[index + 1 :]
@@ -106,8 +113,11 @@ def _is_attribution(line: str) -> bool:
 
 
 class _Reader:
-    def __init__(self, skip: Container[int], depth: int) -> None:
+    def __init__(
+        self, skip: Container[int], depth: int, hidden_names: frozenset[str] = frozenset()
+    ) -> None:
         self.skip = skip
+        self.hidden_names = hidden_names
         self.depth = depth
         self.prose = Prose()
         self.pieces: list[str] = []
@@ -166,7 +176,7 @@ class _Reader:
             pass
         elif role & Role.SIGNATURE:
             self.prose.signatures.append(plain_text(node))
-        elif hides(attributes.get("style")) and not _is_spoiler(node):
+        elif self._is_hidden(tag, attributes) and not _is_spoiler(node):
             self.prose.hidden.append(plain_text(node))
         elif not self.depth and tag in ("div", "table", "fieldset") and _is_labelled_quote(node):
             self._add_quote(node)
@@ -179,6 +189,17 @@ class _Reader:
             return False
         return True
 
+    def _is_hidden(self, tag: str, attributes: dict[str, str | None]) -> bool:
+        """A block that a rule hides is mostly a fold, which a click opens."""
+        if hides(attributes.get("style")):
+            return True
+        names, get = self.hidden_names, attributes.get
+        return (
+            bool(names)
+            and tag not in BLOCK_TAGS
+            and is_ruled_out(names, tag, get("class"), get("id"))
+        )
+
     def _add_attribution(self, node: LexborNode) -> None:
         self._end_line()
         self.pieces.append(node.text())
@@ -187,7 +208,7 @@ class _Reader:
     def _add_quote(self, node: LexborNode) -> None:
         self._end_line()
         lines = self.prose.lines
-        inner = _Reader(self.skip, self.depth + 1).read(node)
+        inner = _Reader(self.skip, self.depth + 1, self.hidden_names).read(node)
         if self.depth:
             lines += inner.lines
             return

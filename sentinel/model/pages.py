@@ -6,7 +6,8 @@ from typing import Literal
 
 from sentinel.model.record import Record
 
-PageKind = Literal["listing", "thread", "page", "feed"]
+# A probe asks for an address that cannot exist, and is forgotten once it is answered.
+PageKind = Literal["listing", "thread", "page", "feed", "probe"]
 Status = Literal["new", "present", "missing", "forbidden", "failed", "skipped"]
 
 
@@ -37,6 +38,8 @@ class Page(Record):
     number: int = 1
     # True in a listing that opens on its last page, so that "previous" leads onward.
     counts_down: bool = False
+    # True in a thread that shows its latest post first.
+    newest_first: bool = False
     # Links away from the start page.
     depth: int = 0
     status: Status = "new"
@@ -44,6 +47,11 @@ class Page(Record):
     detail: str | None = None
     title: str | None = None
     content_hash: str | None = None
+    # How many posts it showed, and the digest of the extractor, template and zone that read them.
+    posts: int = 0
+    reading: str | None = None
+    # The key of its text, if other pages may give the same: a notice, or an ordinary page's.
+    answer: str | None = None
     # The highest is fetched first.
     priority: int | None = None
     queue: Literal["urgent", "sweep"] | None = None
@@ -60,6 +68,8 @@ class Page(Record):
     changed_at: datetime | None = None
     # How each listing or feed last described the page; a new description signals a change.
     marks: dict[str, str] = field(default_factory=dict)
+    # The page of a listing that last named the thread.
+    listed_on: str | None = None
     # The time of its latest post, according to the last such description.
     announced_at: datetime | None = None
     # True when another page can be trusted to signal this one's changes.

@@ -7,11 +7,14 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Meta
 
+from sentinel.model.answers import Answer, Replacement
 from sentinel.model.layout import Layout
 from sentinel.model.record import Record
 
 SiteKind = Literal["forum", "site"]
-Health = Literal["new", "ok", "outage", "blocked", "login", "redesign", "browser", "stalled"]
+Health = Literal[
+    "new", "ok", "incomplete", "outage", "blocked", "login", "redesign", "browser", "stalled"
+]
 Positive = Annotated[int, Meta(gt=0, le=10**9)]
 
 
@@ -77,6 +80,11 @@ class Progress:
     bounds: str = ""
     # Seconds from a post to its fetch: a moving mean.
     delay: float | None = None
+    # How an ordinary site answers for an address that does not exist.
+    not_found: Answer | None = None
+    # The notices that have stood in for its pages, and the latest texts that may turn out to.
+    walls: list[Answer] = field(default_factory=list)
+    replacements: list[Replacement] = field(default_factory=list)
 
 
 @dataclass(slots=True, kw_only=True)

@@ -16,6 +16,8 @@ class Template:
     signature: str | None = None
     # What the theme puts inside the body, such as a heading or buttons.
     omit: str | None = None
+    # What the forum fills with random characters, which a style sheet hides.
+    noise: str | None = None
     # The element and the attribute that hold a post's ID; by default the post's own `id`.
     id_holder: str | None = None
     id_attribute: str = "id"

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from sentinel.errors import SiteTrouble
+from sentinel.model.answers import Answer
 from sentinel.model.fetched import Fetched
 from sentinel.model.findings import Finding
 from sentinel.model.pages import Doubt, Page, PageKind, Status
@@ -51,6 +52,12 @@ class Changes:
     doubts: dict[str, Doubt] = field(default_factory=dict)
     # True when the page should be fetched again at once, to settle a doubt.
     confirm: bool = False
+    # True while another text stands in the page's place, and may be a wall.
+    held: bool = False
+    # What a wall or a misreading left in the store: revisions, posts, and pages to read again.
+    withdrawn: list[str] = field(default_factory=list)
+    discarded: list[Post] = field(default_factory=list)
+    walled: set[str] = field(default_factory=set)
 
     @property
     def posts(self) -> list[Post]:
@@ -78,6 +85,9 @@ class Visit:
     entries: list[Entry] = field(default_factory=list)
     next_url: str | None = None
     counts_down: bool = False
+    newest_first: bool = False
+    # Its text, if other pages may give the same: a notice, or an ordinary page's.
+    answer: Answer | None = None
     # The headers for the next conditional request; None when the server said "not modified".
     validators: dict[str, str] | None = field(default_factory=dict)
     # The hashes of an ordinary page's lines, by which endless spaces of pages are noticed.

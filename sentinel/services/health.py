@@ -9,6 +9,7 @@ from sentinel.store import Store
 MEANINGS: dict[Health, str] = {
     "new": "has not been crawled yet",
     "ok": "is being read again",
+    "incomplete": "is read only in part",
     "outage": "cannot be reached",
     "blocked": "refuses Sentinel",
     "login": "needs a working login",

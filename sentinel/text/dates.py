@@ -103,9 +103,22 @@ class WrittenDate(Struct, frozen=True, kw_only=True):
     # Whether its year has two figures, which in East Asia would come first.
     short_year: bool = False
     ago: timedelta | None = None
+    # The unit that `ago` was given in, in seconds.
+    ago_unit: int = 60
     days_ago: int | None = None
     weekday: int | None = None
     clock: time | None = None
+
+    @property
+    def is_relative(self) -> bool:
+        return not self.month
+
+    @property
+    def precision(self) -> int:
+        """Its smallest unit, in seconds."""
+        if self.ago is not None:
+            return self.ago_unit
+        return 86_400 if self.clock is None else 1 if self.clock.second else 60
 
     def moment(
         self, now: datetime, zone: tzinfo = UTC, day_first: bool | None = None
@@ -272,7 +285,7 @@ def _relative(text: str) -> Iterator[WrittenDate]:
             seconds=unit * (int(count) if count.isdigit() else 0.5 if count == "半" else 1)
         )
         if unit and ago.days < 365 * 50:
-            yield WrittenDate(start=match.start(), end=match.end(), ago=ago)
+            yield WrittenDate(start=match.start(), end=match.end(), ago=ago, ago_unit=unit)
     if named := NAMED_DAY.search(text):
         word = named[0].replace(" ", "_")
         yield WrittenDate(

@@ -216,9 +216,9 @@ def test_boards_that_name_threads_alike_and_page_backwards_lose_no_thread(store,
 
 def test_learning_again_keeps_the_scope_of_stored_ids(store):
     site = Offline(store, board_site(["bees", "boats", "bread"], titled)).run().site
-    scope = site.layout.id_scope
+    site.layout.id_scope = "board"
     adopt_layout(store, site, replace(site.layout, id_scope=None))
-    assert scope and site.layout.id_scope == scope
+    assert site.layout.id_scope == "board"
 
 
 def message_board(hit):

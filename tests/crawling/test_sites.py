@@ -78,7 +78,7 @@ def test_calendars_facets_and_sessions_are_no_trap(store):
         return None
 
     crawl = crawl_site(store, site)
-    assert crawl.targets.count("/about") == 1
+    assert {target for target in crawl.targets if "about" in target} == {"/about"}
     assert len(crawl.targets) < 250
 
 

@@ -57,7 +57,7 @@ class Offline:
 
     def fetch(self, url, headers=None):
         self.now += timedelta(seconds=1)
-        hit = Hit(local_part(url))
+        hit = Hit(local_part(url.partition("#")[0]))
         for name, value in (headers or {}).items():
             hit.headers[name] = value
         self.targets.append(hit.target)

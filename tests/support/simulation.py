@@ -114,7 +114,7 @@ class PlainSite(World):
 
     def answer(self, visit):
         page = visit.page
-        if page.kind == "feed":
+        if page.kind in {"feed", "probe"}:
             visit.status = "missing"
             return
         number = int(page.url.rpartition("/")[2] or 0)

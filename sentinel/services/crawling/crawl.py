@@ -8,21 +8,25 @@ from zlib import crc32
 
 from sentinel.model.findings import Finding
 from sentinel.model.pages import Page, PageKind, holds_posts
-from sentinel.model.posts import Post
+from sentinel.model.posts import Post, Revision
+from sentinel.model.record import digest
 from sentinel.model.sites import Site
-from sentinel.model.visit import Visit
+from sentinel.model.visit import Changes, Visit
 from sentinel.services.alerts import queue_alert
 from sentinel.services.crawling import deletions
 from sentinel.services.crawling.counting import Counting
 from sentinel.services.crawling.follow_ups import FollowUps
-from sentinel.services.crawling.frontier import CONFIRM, SIGNALLED, SOURCE, Frontier
-from sentinel.services.crawling.watchdog import Watchdog
+from sentinel.services.crawling.frontier import CONFIRM, CONTROL, SIGNALLED, SOURCE, Frontier
+from sentinel.services.crawling.shortfall import NO_POSTS, find_shortfall
+from sentinel.services.crawling.watchdog import CONTROLS, NO_REPLIES, Watchdog
 from sentinel.services.health import set_health
 from sentinel.services.ingest import store_changes
-from sentinel.store import Store
+from sentinel.services.removal import discard_posts
+from sentinel.services.visits.posts import reading_digest
+from sentinel.store import Store, Where
 from sentinel.strategy.ids import REACH
 from sentinel.strategy.schedule import note_changes, reschedule
-from sentinel.strategy.urls import page_key
+from sentinel.strategy.urls import base_path, page_key
 
 logger = logging.getLogger(__name__)
 
@@ -31,10 +35,6 @@ UPDATE_REACH = 15
 # One conditional request in this many is sent plainly, to check the server's honesty.
 AUDIT_EVERY = 4
 DELAY_SMOOTHING = 0.1
-NO_POSTS = (
-    "no page of this forum shows posts that Sentinel can read. If it has any, give "
-    "post_selector and body_selector, or store its pages whole with the site spider"
-)
 
 
 class Crawl:
@@ -55,6 +55,11 @@ class Crawl:
         self.counting = Counting(self.frontier)
         self.watchdog = Watchdog(self.frontier)
         self._totals = totals
+        self._reading = reading_digest(site)
+        self._knew_not_found = site.progress.not_found is not None
+        # Whether a visit since the health was last judged may bear on it.
+        self._has_news = True
+        self._has_warned = False
         self._begun = 0
         self._limit = limit
         self._last_looked = site.last_success
@@ -66,13 +71,16 @@ class Crawl:
         options = site.options
         bounds = repr(
             (options.max_age, options.max_pages, options.max_size, site.progress.learnt_with)
-        )
+        ) + (options.timezone or "")
         everything = everything or site.progress.bounds not in {"", bounds}
         start = frontier.page(kind, "" if kind == "listing" else page_key(site.url), site.url)
         sources = [start]
         if not (site.layout and site.layout.strategy == "ids"):
             indexes = (urljoin(site.url, name) for name in ("/robots.txt", "/sitemap.xml"))
             sources += [frontier.page("feed", url, url, depth=1) for url in indexes]
+        if kind == "page" and site.progress.not_found is None:
+            absent = urljoin(site.url, f"{base_path(site.url)}/no-such-page-{digest(site.id)[:8]}")
+            sources.append(frontier.page("probe", absent, absent, depth=1))
         for source in sources:
             source.priority = SOURCE
         with self.store.batch():
@@ -104,6 +112,7 @@ class Crawl:
         """The headers that make the page's request conditional, if it should be."""
         audit = (page.visits + crc32(page.id.encode())) % AUDIT_EVERY == 0
         trusted = self.site.progress.honest_validators and page.content_hash and not page.doubts
+        trusted = trusted and page.reading == self._reading
         return page.validators if trusted and not audit else {}
 
     def commit(self, visit: Visit) -> None:
@@ -111,6 +120,10 @@ class Crawl:
         after a crash is harmless.
         """
         site, page = self.site, visit.page
+        if page.kind == "probe":
+            site.progress.not_found = visit.answer
+            self.frontier.forget(page)
+            return
         with self.store.batch():
             store_changes(
                 self.store,
@@ -120,16 +133,18 @@ class Crawl:
                 fetched=visit.fetched,
                 alert=site.crawled_at is not None or page.priority == SIGNALLED,
             )
+            self._undo(visit.changes)
+            self.watchdog.observe(visit)
             if visit.changes.vanished:
                 deletions.note_vanished(self.frontier, visit)
-            leads_on = visit.status == "present" or self.follow_ups.lists_news(visit)
+            leads_on = visit.status == "present" or visit.next_url is not None
+            leads_on = leads_on or self.follow_ups.lists_news(visit)
             moved = self.follow_ups.queue(visit) if leads_on else 0
             self.counting.observe(visit)
             if self.frontier.overflowed:
                 self.frontier.overflowed, visit.limited = False, True
                 visit.detail = f"the site has reached max_size, {site.options.max_size} pages"
             self._audit(visit)
-            self.watchdog.observe(visit)
             again = CONFIRM if visit.changes.confirm else None
             self._update_page(visit, moved)
             self.frontier.finish(page, again)
@@ -145,6 +160,23 @@ class Crawl:
                 {"status": "failed", "doubts": {}, "content_hash": None, "priority": None},
             )
             deletions.withdraw(self.frontier)
+            for answer in self.watchdog.answers.values():
+                self.watchdog.repeats.condemn(answer, retry=False)
+            self.frontier.requeue_all({"priority": CONTROL}, CONFIRM)
+        self._doubt_not_found()
+
+    def _doubt_not_found(self) -> None:
+        """A wall answers for an address that does not exist, too."""
+        if not self._knew_not_found:
+            self.site.progress.not_found = None
+
+    def _undo(self, changes: Changes) -> None:
+        if changes.withdrawn:
+            self.store.delete(Revision, {"id": {"$in": changes.withdrawn}})
+        discard_posts(self.store, changes.discarded)
+        if changes.walled:
+            again: Where = {"content_hash": None, "doubts": {}, "priority": 0}
+            self.store.update(Page, {"id": {"$in": list(changes.walled)}}, again)
 
     def _queue_unsignalled(self) -> None:
         for kind in ("listing", "feed"):
@@ -185,8 +217,19 @@ class Crawl:
     def _settle(self, now: datetime) -> bool:
         watchdog = self.watchdog
         vanished = deletions.unsettled(self.frontier)
-        if watchdog.suspects or (vanished and not watchdog.last_read):
-            return watchdog.check()
+        stripped = deletions.stripped_since(self.frontier, vanished)
+        # A wall may hide nothing but the replies.
+        unproven = [
+            at for at in stripped if not watchdog.replies_read or watchdog.replies_read < at
+        ]
+        if watchdog.suspects or unproven or (vanished and not watchdog.last_read):
+            if watchdog.check() or watchdog.trouble:
+                return watchdog.trouble is None
+            if len(unproven) >= CONTROLS:
+                watchdog.trouble = NO_REPLIES
+                return False
+        if watchdog.repeats.look_again():
+            return True
         if vanished and watchdog.last_read:
             deleted = deletions.settle(self.frontier, vanished, watchdog.last_read, now)
             self._add("deleted", deleted)
@@ -195,10 +238,11 @@ class Crawl:
 
     def _succeed(self, now: datetime, *, complete: bool) -> bool:
         site = self.site
-        set_health(self.store, site, "ok", None, now)
+        if self.watchdog.trouble:
+            return False
+        if self._has_news or site.health != "ok":
+            self._judge_health(now)
         self._last_looked = site.last_success
-        if site.kind == "forum" and not (site.layout and site.layout.pattern):
-            self._check_for_posts(now)
         if complete and site.crawled_at is None:
             posts = self.store.count(Post, {"site": site.id})
             findings = self.store.count(Finding, {"site": site.id, "flagged": True})
@@ -209,15 +253,22 @@ class Crawl:
             site.crawled_at = now
         return False
 
-    def _check_for_posts(self, now: datetime) -> None:
-        """A forum whose posts cannot be read must not pass for a quiet one."""
-        if not self.store.values(Post, ["id"], {"site": self.site.id}, limit=1):
-            self._note_problem(now, self.site.url, NO_POSTS)
-            logger.warning("%s: %s", self.site.id, NO_POSTS)
+    def _judge_health(self, now: datetime) -> None:
+        site, shortfall = self.site, find_shortfall(self.store, self.site)
+        if shortfall:
+            self._doubt_not_found()
+            if shortfall == NO_POSTS[site.kind]:
+                self._note_problem(now, site.url, shortfall)
+            if shortfall != site.health_detail or not self._has_warned:
+                logger.warning("%s is incomplete: %s", site.id, shortfall)
+        set_health(self.store, site, "incomplete" if shortfall else "ok", shortfall, now)
+        self._has_news, self._has_warned = False, True
+        self._knew_not_found = site.progress.not_found is not None
 
     def _audit(self, visit: Visit) -> None:
         page = visit.page
         changed = visit.status == "present" and page.content_hash not in {None, visit.content_hash}
+        changed = changed and page.reading == self._reading
         if changed and page.validators and visit.validators == page.validators:
             self.site.progress.honest_validators = False
             self.store.update(Page, {"id": page.id}, {"validators": {}})
@@ -234,11 +285,18 @@ class Crawl:
             if holds_posts(page):
                 page.sensitivity = self._sensitivity(visit)
             page.signalled = _is_announced(visit) if page.kind == "listing" else bool(page.marks)
-            page.url = visit.url if page.depth else page.url
-            page.title = visit.title
+            page.url = visit.url if page.depth and not changes.held else page.url
+            page.title = page.title if changes.held else visit.title
+            if visit.posts and not changes.held:
+                page.posts, page.newest_first = len(visit.posts), visit.newest_first
+            if not changes.held:
+                page.reading = self._reading
             page.validators = page.validators if visit.validators is None else visit.validators
-        if visit.status != "failed":
-            page.content_hash = visit.content_hash
+        if visit.status != "failed" or visit.answer:
+            # A text that is held is not yet the page's, for others to repeat.
+            page.content_hash = None if changes.held else visit.content_hash
+        if visit.validators is not None:
+            page.answer = visit.answer.key if visit.answer else None
         page.status, page.detail, page.doubts = visit.status, visit.detail, changes.doubts
         reschedule(
             page, self.site.options, self.site.progress, visit.at, failed_before=failed_before
@@ -259,6 +317,7 @@ class Crawl:
     def _count(self, visit: Visit) -> None:
         site = self.site
         self._add(visit.status)
+        self._has_news |= visit.status != "present"
         self._add("limited", visit.limited)
         self._add("crashed", visit.crashed)
         if visit.status == "failed" or visit.limited:

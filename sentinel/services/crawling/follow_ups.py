@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sentinel.model.pages import Page, holds_posts, page_id
 from sentinel.model.visit import Entry, Visit
+from sentinel.services.crawling import deletions
 from sentinel.services.crawling.frontier import CONFIRM, SIGNALLED, SOURCE, Frontier
 from sentinel.strategy.pattern import url_pattern
 from sentinel.strategy.traps import Traps, line_hashes
@@ -53,6 +54,8 @@ class FollowUps:
         )
         for key, page in known.items():
             self._note(entries[key], page, source)
+        if source.kind == "listing":
+            self._note_listed([page for page in known.values() if page.kind == "thread"], source)
         return len(moved)
 
     def lists_news(self, visit: Visit) -> bool:
@@ -90,7 +93,8 @@ class FollowUps:
 
     def _signal(self, page: Page) -> None:
         if page.kind == "thread" and page.status == "present":
-            self.frontier.requeue(self.frontier.of_series(page, {"status": "present"}), SIGNALLED)
+            last = self.frontier.of_series(page, {"status": "present"})
+            self.frontier.requeue([page] if page.newest_first else last, SIGNALLED)
         else:
             self.frontier.requeue([page], SIGNALLED if holds_posts(page) else SOURCE)
 
@@ -112,7 +116,17 @@ class FollowUps:
             priority=priority,
             marks={source.series: entry.mark} if entry.mark else {},
             announced_at=entry.active_at,
+            listed_on=source.id if source.kind == "listing" else None,
         )
+
+    def _note_listed(self, threads: Sequence[Page], source: Page) -> None:
+        """A front page's link to a board's latest post may outlive the thread."""
+        own = [page for page in threads if source.depth or page.listed_on in {None, source.id}]
+        if moved := [page.id for page in own if page.listed_on != source.id]:
+            self.store.update(Page, {"id": {"$in": moved}}, {"listed_on": source.id})
+        for page in own:
+            if page.status == "missing" and page.changed_at:
+                deletions.keep_listed(self.frontier, page)
 
     def _note(self, entry: Entry, page: Page, source: Page) -> None:
         changes: dict[str, object] = {}
@@ -149,11 +163,14 @@ class FollowUps:
         following = self.frontier.page(
             page.kind, page.series, url, page.number + 1, depth=page.depth, priority=priority
         )
-        following.counts_down = visit.counts_down
+        following.counts_down, following.newest_first = visit.counts_down, visit.newest_first
         known = self.store.get(Page, following.id)
         if known is None:
             self.frontier.add([following])
-        elif (read_on or known.status != "present") and not self.frontier.is_fresh(known):
+            return
+        if visit.newest_first and not known.newest_first:
+            self.store.update(Page, {"id": known.id}, {"newest_first": True})
+        if (read_on or known.status != "present") and not self.frontier.is_fresh(known):
             self.store.update(Page, {"id": known.id}, {"url": url})
             self.frontier.requeue([known], priority)
 

@@ -19,6 +19,7 @@ RESULT_FIELDS = (
     *("url", "status", "detail", "title", "content_hash", "priority", "queue", "next_visit"),
     *("weight", "sensitivity", "recent_changes", "recent_days", "visits", "fetched_at"),
     *("changed_at", "signalled", "validators", "doubts", "fence"),
+    *("posts", "reading", "answer", "newest_first"),
 )
 
 
@@ -93,6 +94,10 @@ class Frontier:
         page.fence = self.site.fence
         result = {name: getattr(page, name) for name in RESULT_FIELDS}
         self.store.update(Page, {"id": page.id, "fence": {"$lte": page.fence}}, result)
+
+    def forget(self, page: Page) -> None:
+        self.in_flight.pop(page.id, None)
+        self.store.delete(Page, {"id": page.id})
 
     def of_series(self, page: Page, where: Where, limit: int = 1) -> list[Page]:
         """Pages of the same thread, the last first."""

@@ -166,7 +166,8 @@ class PolledFollowUps(FollowUps):
         self._rows: dict[str, int] = {}
 
     def queue(self, visit: Visit) -> int:
-        return 0 if self._rows.get(visit.page.id) == _hash_rows(visit) else super().queue(visit)
+        is_same = visit.page.content_hash and self._rows.get(visit.page.id) == _hash_rows(visit)
+        return 0 if is_same else super().queue(visit)
 
     def remember(self, visit: Visit) -> None:
         """Call it once the visit is stored."""

@@ -8,12 +8,13 @@ from typing import Any
 from sentinel.errors import SiteTrouble
 from sentinel.extract.document import Document
 from sentinel.extract.learning import learn_template
+from sentinel.extract.noise import count_possible_noise, noise_selector
 from sentinel.extract.posts import extract_posts
 from sentinel.model.extracted import ExtractedPost
 from sentinel.model.layout import Paging
 from sentinel.model.template import Template
 from sentinel.services.layout.sample import Sample, Step
-from sentinel.services.visits.outcomes import refusal
+from sentinel.services.visits.outcomes import refusal, walled, whole_answer
 from sentinel.strategy.candidates import Candidate, may_be_content, rank_candidates, rate
 from sentinel.strategy.induction import without_extras
 from sentinel.strategy.paging import next_page
@@ -97,6 +98,7 @@ class ThreadFinder:
                 paging = following.paging
                 break
         self.template = self.learn_template(self.pages.values()) or self.template
+        yield from self._find_noise()
         return paging
 
     def learn_template(self, docs: Iterable[Document]) -> Template | None:
@@ -127,6 +129,26 @@ class ThreadFinder:
             walls = [outcome for outcome in refused if outcome and outcome.status != "missing"]
             if len(walls) == len(refused) > 1:
                 raise SiteTrouble(walls[0].trouble.health, f"its threads: {walls[0].detail}")
+            self._check_for_notice(self._addresses(best))
+
+    def _check_for_notice(self, urls: Iterable[str]) -> None:
+        pages = ((self.sample.responses.get(url), self.sample.document(url)) for url in urls)
+        answers = [
+            whole_answer(got, doc) for got, doc in pages if got and doc and got.status == 200
+        ]
+        if len(answers) >= FIRST_SAMPLE and len({answer.key for answer in answers}) == 1:
+            raise SiteTrouble("blocked", f"its pages show {walled(answers[0]).detail}")
+
+    def _find_noise(self) -> Step[None]:
+        """Fetch the page with the most styled text again, and see which of it is random."""
+        if (template := self.template) is None or not self.pages:
+            return
+        counts = {url: count_possible_noise(doc, template) for url, doc in self.pages.items()}
+        url = max(counts, key=counts.__getitem__)
+        if counts[url] > 1:
+            # The fragment is never sent; it keeps the two responses apart in the sample.
+            for again in (yield from self._fetch([f"{url}#again"])).values():
+                template.noise = noise_selector(self.pages[url], again, template)
 
     def _best(self) -> Confirmed | None:
         return max(self._confirmed, key=lambda one: self._rate(one.pattern).score, default=None)

@@ -6,12 +6,19 @@ from dataclasses import dataclass
 from sentinel.errors import SiteTrouble
 from sentinel.extract.barriers import barrier
 from sentinel.extract.document import Document
+from sentinel.model.answers import Answer
 from sentinel.model.fetched import Fetched
 from sentinel.model.layout import Layout
 from sentinel.model.pages import Status
+from sentinel.services.visits.answers import fingerprint
 
 SHORTEST_NOTICE = 6
 LONGEST_NOTICE = 300
+# Details of a page's status that the crawl goes by.
+WALL = "one notice in place of their content"
+MERGED = "it has been merged into another thread"
+NOT_FOUND = "it answers as an address that does not exist"
+STILL_LISTED = "it answers as missing, but is still listed"
 GONE = re.compile(
     r"not (?:be )?found|not exist|no such|been (?:deleted|removed)|invalid (?:thread|topic)"
     r"|不存在|已被?[删刪]除|找不到|見つかりません|存在しません"
@@ -41,6 +48,11 @@ def missing(detail: str) -> Outcome:
 
 def unreadable(detail: str) -> Outcome:
     return Outcome("failed", detail, SiteTrouble("redesign", detail))
+
+
+def walled(answer: Answer) -> Outcome:
+    detail = f"{WALL}: {answer.excerpt!r}"
+    return Outcome("failed", detail, SiteTrouble("blocked", detail))
 
 
 def logged_out() -> Outcome:
@@ -99,6 +111,15 @@ def visible_lines(doc: Document) -> list[str]:
     pieces = tree.body.text(separator="\n").splitlines() if tree.body else []
     lines = (" ".join(re.sub(r"\d+", "", piece).split()) for piece in pieces)
     return [line[:LONGEST_NOTICE] for line in lines if len(line) >= SHORTEST_NOTICE]
+
+
+def whole_answer(fetched: Fetched, doc: Document) -> Answer:
+    """All that a page without content says; its heading may say the most."""
+    heading = doc.tree.css_first("h1")
+    text = "\n".join(
+        [heading.text() if heading else "", *sorted(visible_lines(doc), key=len)[::-1]]
+    )
+    return fingerprint(text, fetched.url, status=fetched.status)
 
 
 def _login_wall() -> Outcome:

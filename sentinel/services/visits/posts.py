@@ -1,44 +1,55 @@
-"""Posts as records: their keys, and how a page's posts are matched to the stored ones."""
+"""A thread page's posts as records: their keys, their order, and the page's hash."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import fields
+from itertools import pairwise
+from operator import attrgetter
 
 from sentinel.model.extracted import ExtractedPost
-from sentinel.model.pages import Page, page_id
-from sentinel.model.posts import Post
+from sentinel.model.posts import METADATA, Post
 from sentinel.model.record import digest
 from sentinel.model.sites import Site
 from sentinel.model.visit import Visit
-from sentinel.services.changes import content_hash
-from sentinel.store import Store
+from sentinel.services.wording import content_hash
 from sentinel.strategy.urls import clean_url
+
+# Raise it when extraction comes to read a page differently: stored posts are then corrected.
+EXTRACTOR_VERSION = 2
+EXTRACTED = tuple({f.name for f in fields(ExtractedPost)} & {f.name for f in fields(Post)})
+# Where a post stands is left out, so that a page and its aliases have one hash.
+_summary = attrgetter(
+    "content_hash", "title", *(name for name in METADATA if name not in {"url", "page", "reply"})
+)
+
+
+def reading_digest(site: Site) -> str:
+    """Names all that decides how a page is read."""
+    template = site.layout.template if site.layout else None
+    return f"{EXTRACTOR_VERSION}:{digest(repr(template), site.options.timezone or '')}"
 
 
 def thread_posts(
     site: Site, visit: Visit, thread_id: str, extracted: Sequence[ExtractedPost]
 ) -> list[Post]:
+    """Call it once the visit knows its next page."""
+    opener = _opening_post(visit, extracted)
     posts = []
     repeats: Counter[str] = Counter()
-    for position, found in enumerate(extracted):
+    for found in extracted:
         post = Post(
+            **{name: getattr(found, name) for name in EXTRACTED},
             id="",
             site=site.id,
             url=f"{visit.url}#{found.anchor}" if found.anchor else visit.url,
             page=visit.page.id,
             thread_id=thread_id,
-            source_id=found.source_id,
             title=visit.title,
-            reply=position > 0 or visit.page.number > 1,
-            author=found.author,
-            posted_at=found.posted_at,
-            text=found.text,
-            quotes=found.quotes,
-            signature=found.signature,
-            hidden_text=found.hidden_text,
-            links=list(dict.fromkeys(map(clean_url, found.links))),
+            reply=found is not opener,
             first_seen=visit.at,
             fence=site.fence,
         )
+        post.links = list(dict.fromkeys(map(clean_url, found.links)))
         post.content_hash = content_hash(post)
         key = found.source_id or digest(
             post.author or "", post.content_hash, str(visit.page.number)
@@ -50,69 +61,38 @@ def thread_posts(
 
 
 def page_hash(posts: Sequence[Post]) -> str:
-    parts = ((post.source_id, post.content_hash, post.title, post.signature) for post in posts)
-    return digest(*(text or "" for part in parts for text in part))
+    return digest(*(repr(_summary(post)) for post in posts))
 
 
-def recognise(store: Store, site: Site, page: Page, posts: Sequence[Post]) -> dict[str, Post]:
-    """Give posts the keys of the stored posts that they are. Returns those, and the page's rest.
-
-    The forum's own post ID decides. Without one, or after a new theme has changed it, author,
-    text and time do.
+def _opening_post(visit: Visit, posts: Sequence[ExtractedPost]) -> ExtractedPost | None:
+    """Also sets the visit's order. A thread that shows its newest post first ends with its
+    opening post, unless that is pinned above the replies.
     """
-    stored = store.get_many(Post, (post.id for post in posts))
-    if page.fetched_at:
-        stored |= {post.id: post for post in store.find(Post, {"page": page.id})}
-    unknown = [post for post in posts if post.id not in stored]
-    if not unknown:
-        return stored
-    claimed = {post.id for post in posts}
-    own = [old for old in stored.values() if old.id not in claimed]
-    others = [old for old in _nearby(store, site, page, unknown) if old.id not in claimed]
-    for alike, candidates in (
-        (_same_source, own + others),
-        (_same_words, own + others),
-        (_edited, own),
-    ):
-        for post in list(unknown):
-            if old := next((c for c in candidates if c.id not in claimed and alike(c, post)), None):
-                post.id = old.id
-                claimed.add(old.id)
-                stored[old.id] = old
-                unknown.remove(post)
-    return stored
+    page, steps = visit.page, [_step(*pair) for pair in pairwise(posts)]
+    has_pinned = bool(steps) and steps[0] > 0
+    replies = steps[has_pinned:]
+    if any(replies):
+        # A smaller ID alone may be an answer's, counted apart from the questions'.
+        visit.newest_first = max(replies) <= 0 and sum(replies) < -1
+    else:
+        visit.newest_first = page.newest_first and page.number > 1
+    if not posts:
+        return None
+    if visit.newest_first and not has_pinned and not (len(posts) == 1 == page.number):
+        return None if visit.next_url else posts[-1]
+    return posts[0] if page.number == 1 else None
 
 
-def _nearby(store: Store, site: Site, page: Page, unknown: Sequence[Post]) -> list[Post]:
-    """Where a post without a telling key may have been before."""
-    found = []
-    if page.kind == "thread" and (site.progress.relearnt or not unknown[0].source_id):
-        pages = [page_id(site.id, "thread", page.series, page.number + step) for step in (-1, 1)]
-        found += store.find(Post, {"page": {"$in": pages}})
-    if site.progress.moved and not page.fetched_at:
-        hashes = [post.content_hash for post in unknown]
-        alike = store.find(Post, {"site": site.id, "content_hash": {"$in": hashes}}, limit=1000)
-        found += [old for old in alike if old.title == unknown[0].title]
-    return found
+def _step(first: ExtractedPost, second: ExtractedPost) -> int:
+    """Above 0 if the second post is the later one, else below; twice as far if dates say so."""
+    ids = first.source_id or "", second.source_id or ""
+    by_id = _sign(int(ids[1]) - int(ids[0])) if ids[0].isdecimal() and ids[1].isdecimal() else 0
+    if not (first.posted_at and second.posted_at) or first.posted_at == second.posted_at:
+        return by_id
+    by_date = _sign((second.posted_at - first.posted_at).total_seconds())
+    # An opening post may show the date of its last edit.
+    return by_id if by_id > 0 > by_date else 2 * by_date
 
 
-def _same_source(old: Post, new: Post) -> bool:
-    return new.source_id is not None and old.source_id == new.source_id
-
-
-def _same_words(old: Post, new: Post) -> bool:
-    return old.content_hash == new.content_hash and _same_byline(old, new)
-
-
-def _edited(old: Post, new: Post) -> bool:
-    has_ids = bool(old.source_id and new.source_id)
-    return not has_ids and not old.deleted_at and _same_byline(old, new)
-
-
-def _same_byline(old: Post, new: Post) -> bool:
-    """The same author and time. A date such as "3 days ago" is only as exact as its unit."""
-    if old.author != new.author or not (old.posted_at and new.posted_at):
-        return old.author == new.author
-    if not (old.posted_at.second or new.posted_at.second):
-        return old.posted_at == new.posted_at
-    return abs(old.posted_at - new.posted_at) <= new.first_seen - max(old.posted_at, new.posted_at)
+def _sign(number: float) -> int:
+    return (number > 0) - (number < 0)

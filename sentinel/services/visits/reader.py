@@ -19,7 +19,7 @@ from sentinel.model.visit import Changes, Entry, Visit
 from sentinel.services.listings import board_finder, entries, site_links, thread_finder
 from sentinel.services.visits import outcomes
 from sentinel.services.visits.feeds import feed_entries, read_feed
-from sentinel.services.visits.ordinary import read_web_page
+from sentinel.services.visits.ordinary import note_unread_links, read_probe, read_web_page
 from sentinel.services.visits.outcomes import Outcome
 from sentinel.services.visits.posts import page_hash, thread_posts
 from sentinel.strategy.paging import may_lead_on, next_page, older_page
@@ -46,6 +46,7 @@ def read_visit(site: Site, page: Page, fetched: Fetched) -> Visit:
             failed_visit(page, outcome.trouble, visit.at),
             status=outcome.status,
             detail=outcome.detail,
+            answer=visit.answer,
         )
     if page.kind in {"page", "feed"}:
         headers = ((name, fetched.header(source)) for source, name in VALIDATORS.items())
@@ -70,8 +71,10 @@ def _read(site: Site, visit: Visit, fetched: Fetched) -> Outcome | None:
     kind, layout = visit.page.kind, site.layout
     if kind == "feed":
         return outcomes.refusal(fetched) or read_feed(site, visit, fetched)
+    if kind == "probe":
+        return read_probe(site, visit, fetched)
     if kind == "page" or layout is None or layout.pattern is None:
-        return outcomes.refusal(fetched) or read_web_page(site, visit, fetched)
+        return read_web_page(site, visit, fetched)
     doc = Document(fetched.text or "", fetched.url)
     read = _read_thread if kind == "thread" else _read_listing
     session_lost = (
@@ -82,6 +85,9 @@ def _read(site: Site, visit: Visit, fetched: Fetched) -> Outcome | None:
     outcome = outcomes.without_content(fetched, doc, layout)
     if outcome.status == "failed" and outcome.trouble.health == "redesign":
         outcome = _explain_unreadable(visit, layout) or outcome
+    is_telling = fetched.status == 200 or (outcome.status == "missing" and visit.page.changed_at)
+    if is_telling and outcome.status != "forbidden":
+        visit.answer = outcomes.whole_answer(fetched, doc)
     # To a guest, a private thread can look like a missing one.
     if session_lost and outcome.status != "failed" and "<form" in (fetched.text or ""):
         return outcomes.logged_out()
@@ -92,9 +98,10 @@ def _explain_unreadable(visit: Visit, layout: Layout) -> Outcome | None:
     page = visit.page
     if page.kind == "listing":
         return outcomes.missing("it lists nothing") if page.depth or page.number > 1 else None
-    number = thread_number(page.series)
-    if layout.pattern and url_pattern(layout.pattern).id_in(visit.url) != number:
-        return outcomes.missing("it redirects elsewhere") if visit.url != page.url else None
+    named = url_pattern(layout.pattern or "").id_in(visit.url)
+    if named != thread_number(page.series):
+        detail = outcomes.MERGED if named else "it redirects elsewhere"
+        return outcomes.missing(detail) if visit.url != page.url else None
     return (
         outcomes.missing("it is past the last page")
         if page.number > 1 and not page.content_hash
@@ -138,6 +145,7 @@ def _read_listing(site: Site, layout: Layout, visit: Visit, doc: Document, now: 
     find_board = board_finder(layout, page, visit.next_url)
     boards = entries("listing", others, find_board, now, zone) if page.number == 1 else []
     visit.title = doc.title
+    note_unread_links(visit, doc)
     visit.entries = threads + boards
     visit.content_hash = digest(*sorted(entry.series for entry in visit.entries))
     if not visit.entries and not (page.depth == 0 and layout.lone_listings):

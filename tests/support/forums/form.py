@@ -20,6 +20,7 @@ class Form:
     id_step: int = 1
     posts_per_page: int = 10
     threads_per_page: int = 10
+    newest_first: bool = False
     # The statuses of a missing and of a members-only thread; 302 leads to the front page.
     missing: int = 404
     forbidden: int = 403

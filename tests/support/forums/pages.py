@@ -48,7 +48,8 @@ class Pages:
 
     def thread(self, thread, page):
         links, size, posts = self.links, self.form.posts_per_page, thread.visible_posts
-        shown = list(enumerate(posts, 1))[(page - 1) * size : page * size]
+        numbered = list(enumerate(posts, 1))[:: -1 if self.form.newest_first else 1]
+        shown = numbered[(page - 1) * size : page * size]
         pager = self._pager(page, page_count(posts, size), lambda n: links.thread(thread, n))
         tools = [self._link(links.board(thread.board), self.content.boards[thread.board - 1])]
         tools += [self._link(links.write(links.scheme.actions[0], thread), self.words["reply"])]
