@@ -1,16 +1,14 @@
 """Applying a retention period."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
 from sentinel.model.alerts import Message
 from sentinel.model.findings import Finding
-from sentinel.model.posts import Link, Post, Revision
-from sentinel.model.works import Copy
-from sentinel.services.evidence import exhibits_of, forget_evidence
-from sentinel.services.findings import findings_of, remove_findings
-from sentinel.services.search import unindex_posts
+from sentinel.model.posts import Post
+from sentinel.services.findings import findings_of
+from sentinel.services.removal import remove_belongings, remove_posts
 from sentinel.services.selection import scan_by
 from sentinel.store import Store
 
@@ -49,16 +47,6 @@ def prune(
         store.delete(Message, {"sent_at": {"$lt": cutoff}})
 
 
-def remove_posts(store: Store, post_ids: Sequence[str]) -> None:
-    """Remove posts with all that is theirs."""
-    _remove_belongings(store, post_ids)
-    # Last, so that a run that was interrupted finds the rest again.
-    store.delete(Post, {"id": {"$in": post_ids}})
-    # A rescoring that has written meanwhile still saw the posts.
-    if late := {found.post for found in findings_of(store, post_ids)}:
-        _remove_belongings(store, sorted(late))
-
-
 def _prune_orphans(
     store: Store, cutoff: datetime, site: str | None, *, dry_run: bool
 ) -> Iterator[Pruned]:
@@ -75,7 +63,7 @@ def _prune_orphans(
         if orphans := [one for one in findings if one.post in keys and site in {None, one.site}]:
             if not dry_run:
                 with store.batch():
-                    _remove_belongings(store, sorted({found.post for found in orphans}))
+                    remove_belongings(store, sorted({found.post for found in orphans}))
             yield Pruned(posts=0, findings=len(orphans), spared=0)
 
 
@@ -94,11 +82,3 @@ def _growing(batches: Iterable[list[Post]]) -> Iterator[list[str]]:
             keys, done = [], done + len(keys)
     if keys:
         yield keys
-
-
-def _remove_belongings(store: Store, post_ids: Sequence[str]) -> None:
-    forget_evidence(store, exhibits_of(store, post_ids))
-    remove_findings(store, findings_of(store, post_ids))
-    for kind in (Revision, Link, Copy):
-        store.delete(kind, {"post": {"$in": post_ids}})
-    unindex_posts(store, post_ids)

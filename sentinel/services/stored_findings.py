@@ -8,7 +8,7 @@ from sentinel.model.posts import Post
 from sentinel.model.sites import Site
 from sentinel.services.finding_history import Kind, Plan
 from sentinel.services.findings import record_findings
-from sentinel.services.prune import remove_posts
+from sentinel.services.removal import remove_posts
 from sentinel.store import Store
 from sentinel.strategy.schedule import reschedule
 

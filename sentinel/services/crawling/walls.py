@@ -75,8 +75,9 @@ class WallCheck:
         """Whether a stored text was a wall's from the first, so that its end is no edit."""
         if old.revision > 1 or len(old.text) > LONGEST_WALL:
             return False
-        twins = {other.author for other in self._before if other.text == old.text}
-        return len(twins) > 1 or self.wall_like(fingerprint(old.text, old.url or "")) is not None
+        twins = [other for other in self._before if other.text == old.text]
+        all_left = _by_several(twins) and all(post.text != old.text for post in self.visit.posts)
+        return all_left or self.wall_like(fingerprint(old.text, old.url or "")) is not None
 
     def wall_like(self, answer: Answer) -> Answer | None:
         walls = self.site.progress.walls if answer.sentences else ()
@@ -100,13 +101,13 @@ class WallCheck:
         changed = [post for post in known if not self._is_unchanged(post)]
         if not changed or any(post.reply and self._is_unchanged(post) for post in known[1:]):
             return None
-        answers = [self._added(post) for post in changed]
         losses = (lost_share(self.stored[post.id].text, post.text) for post in changed)
-        if not all(map(answers[0].resembles, answers)) or max(losses) < POST_LOST:
+        if max(losses) < POST_LOST:
             return None
+        shared = self._added(changed[0], among=[self._added(post) for post in changed[1:]])
         # Where all are called "Anonymous", a second thread chosen by chance tells instead.
         by_chance = len(changed) > 1 and self.visit.page.priority == CONTROL
-        return self._as_replacement(answers[0], is_telling=by_chance or _by_several(changed))
+        return self._as_replacement(shared, is_telling=by_chance or _by_several(changed))
 
     def _as_replacement(self, answer: Answer, *, is_telling: bool) -> Replacement | None:
         if not (answer.sentences and self._before):
@@ -129,9 +130,9 @@ class WallCheck:
         old = self.stored.get(post.id)
         return old is not None and old.text == post.text
 
-    def _added(self, post: Post) -> Answer:
+    def _added(self, post: Post, among: Sequence[Answer] = ()) -> Answer:
         old = self.stored.get(post.id)
-        return fingerprint(post.text, self.visit.url, known=old.text if old else "")
+        return fingerprint(post.text, self.visit.url, known=old.text if old else "", among=among)
 
     def _undo(self, replacements: Sequence[Replacement]) -> Changes:
         since = {old.page: old.at for old in reversed(replacements)}

@@ -1,6 +1,7 @@
 """Fingerprinting what a page or a post says."""
 
 import re
+from collections.abc import Sequence
 from urllib.parse import quote, unquote
 
 from sentinel.model.answers import Answer
@@ -20,17 +21,23 @@ PIECE = 8
 MAX_PIECES = 200
 
 
-def fingerprint(text: str, url: str = "", *, known: str = "", status: int = 200) -> Answer:
-    """Of the sentences that `known` lacks. A notice may name the address that it stands in for."""
+def fingerprint(
+    text: str, url: str = "", *, known: str = "", status: int = 200, among: Sequence[Answer] = ()
+) -> Answer:
+    """Of the sentences that `known` lacks, and that all of `among` have.
+
+    A notice may name the address that it stands in for.
+    """
     text, old = text[:MAX_LENGTH], letters(known)
     if len(path := local_part(url)) > 1:
         for echo in (url, quote(url, safe=""), quote(path, safe=""), path, unquote(path)):
             text = text.replace(echo, "")
     pieces = (" ".join(piece.split()) for piece in SENTENCE_END.split(text))
     new = {piece: plain for piece in pieces if (plain := letters(piece)) not in old}
-    kept = list(new)[:MAX_SENTENCES]
+    keys = {piece: digest(new[piece])[:10] for piece in list(new)[:MAX_SENTENCES]}
+    kept = [piece for piece, key in keys.items() if all(key in one.sentences for one in among)]
     return Answer(
-        sentences={digest(new[piece])[:10]: len(new[piece]) for piece in kept},
+        sentences={keys[piece]: len(new[piece]) for piece in kept},
         exact=digest(*kept),
         excerpt=". ".join(kept)[:EXCERPT],
         status=status,

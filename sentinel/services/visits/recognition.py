@@ -74,8 +74,8 @@ def _take_next_key(store: Store, post: Post, stored: dict[str, Post]) -> None:
 def _nearby(store: Store, site: Site, page: Page, unknown: Sequence[Post]) -> list[Post]:
     """Where a post without a telling key may have been before."""
     found = []
-    if page.kind == "thread" and not unknown[0].source_id:
-        # Without IDs, a post that has moved, by any number of pages, is known by its words.
+    if page.kind == "thread" and (not unknown[0].source_id or _has_spilt(page)):
+        # Without an ID, now or before, a post that has moved is known by its words.
         same = {"site": site.id, "content_hash": {"$in": [post.content_hash for post in unknown]}}
         found += store.find(Post, same | {"thread_id": page.series}, limit=1000)
     if page.kind == "thread" and site.progress.relearnt:
@@ -88,6 +88,11 @@ def _nearby(store: Store, site: Site, page: Page, unknown: Sequence[Post]) -> li
         pages = list({old.page for old in alike if old.page and old.title == unknown[0].title})
         found += store.find(Post, {"page": {"$in": pages}}, limit=1000)
     return found
+
+
+def _has_spilt(page: Page) -> bool:
+    """Whether older posts may have been pushed onto this page."""
+    return page.number > 1 and not page.fetched_at
 
 
 def _same_source(old: Post, new: Post) -> bool:
