@@ -19,8 +19,8 @@ from tempfile import TemporaryDirectory
 from sentinel.analysis.reuse.phrases import chunk_pairs
 from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
-from sentinel.services.copies import check_copies
-from sentinel.services.works import add_work, publish_works
+from sentinel.services.copies.check import check_copies
+from sentinel.services.copies.works import add_work, publish_works
 from sentinel.store import open_store
 from tests.support.processes import ROOT, crawl
 from tests.support.server import Server

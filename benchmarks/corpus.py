@@ -14,9 +14,9 @@ from random import Random
 from sentinel.analysis.translation.entries import cedict_entries
 from sentinel.model.findings import Finding, finding_id
 from sentinel.model.posts import Post
-from sentinel.services.dictionaries import sources
-from sentinel.services.findings import record_findings
+from sentinel.services.findings.recording import record_findings
 from sentinel.services.search import index_posts
+from sentinel.services.search.dictionaries import sources
 from sentinel.store import Store, open_store
 
 START = datetime(2024, 1, 1, tzinfo=UTC)

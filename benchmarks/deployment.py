@@ -16,7 +16,7 @@ from pymongo import MongoClient
 from pymongo.errors import OperationFailure
 
 from sentinel.model.posts import Post
-from sentinel.services.sites import add_site
+from sentinel.services.sites.config import add_site
 from sentinel.store import open_store
 from tests.reliability.mongod import Mongod, analyst_collections
 from tests.reliability.trials import forum_with_offers, notes

@@ -19,10 +19,10 @@ from tempfile import TemporaryDirectory
 from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding, finding_id
 from sentinel.model.posts import Post
-from sentinel.services.export import export_rows, write_jsonl
-from sentinel.services.findings import record_findings
-from sentinel.services.prune import prune
-from sentinel.services.review import View, count_findings, members, queue
+from sentinel.services.admin.prune import prune
+from sentinel.services.findings.recording import record_findings
+from sentinel.services.review.export import export_rows, write_jsonl
+from sentinel.services.review.triage import View, count_findings, members, queue
 from sentinel.store import Store, open_store
 
 START = datetime(2026, 1, 1, tzinfo=UTC)

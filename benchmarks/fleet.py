@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from sentinel.model.posts import Post
 from sentinel.model.sites import Site
-from sentinel.services.sites import add_site
+from sentinel.services.sites.config import add_site
 from sentinel.store import open_store
 from tests.reliability.mongod import Mongod
 from tests.reliability.nodes import Node, start_node

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sentinel.analysis.matching import Matcher
-from sentinel.services.topics import load_topics
+from sentinel.services.topics.catalog import load_topics
 from sentinel.store import open_store
 from sentinel.text.normalise import normalise
 

@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from sentinel.model.topics import Topic
-from sentinel.services.scoring import Scorer
-from sentinel.services.topics import load_topics
+from sentinel.services.topics.catalog import load_topics
+from sentinel.services.topics.scoring import Scorer
 from sentinel.store import open_store
 
 SHARED = Path("../shared")

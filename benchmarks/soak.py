@@ -17,8 +17,8 @@ import psutil
 
 from sentinel.model.posts import Post, Revision
 from sentinel.model.sites import Site
-from sentinel.services.channels import add_channel
-from sentinel.services.sites import add_site
+from sentinel.services.alerts.channels import add_channel
+from sentinel.services.sites.config import add_site
 from sentinel.store import Store, open_store
 from tests.reliability.trials import OFFER
 from tests.support.findings import filler

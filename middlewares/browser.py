@@ -18,10 +18,10 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from sentinel.errors import SiteTrouble
 from sentinel.middlewares.base import FetchError
-from sentinel.middlewares.parts import ScriptCache
-from sentinel.middlewares.rendition import Rendition
+from sentinel.middlewares.page_render import Rendition
 from sentinel.middlewares.session import Session, SessionMiddleware
-from sentinel.services.browser import INSTALL_HINT, launch_options
+from sentinel.middlewares.subresources import ScriptCache
+from sentinel.services.admin.chromium import INSTALL_HINT, launch_options
 
 logger = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from twisted.internet.interfaces import IHostnameResolver, IResolutionReceiver
 from zope.interface import implementer
 
 from sentinel.errors import InputError
-from sentinel.job import Job
+from sentinel.job.job import Job
 from sentinel.middlewares.addresses import SETTING, Network, allowed_networks, is_reachable
 from sentinel.middlewares.base import Middleware, ascii_host, is_on_site
 

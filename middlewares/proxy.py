@@ -11,8 +11,8 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from sentinel.config import WITHHELD_PROXY, complete_proxies
 from sentinel.errors import InputError, SiteTrouble
-from sentinel.job import Job
-from sentinel.services.access import parse_proxy
+from sentinel.job.job import Job
+from sentinel.services.sites.access import parse_proxy
 
 
 class ProxyMiddleware(HttpProxyMiddleware):

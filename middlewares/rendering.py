@@ -13,9 +13,9 @@ from sentinel.errors import SiteTrouble
 from sentinel.extract.barriers import barrier
 from sentinel.job.responses import to_fetched
 from sentinel.middlewares.base import Middleware
-from sentinel.middlewares.shells import is_shell, text_size
+from sentinel.middlewares.client_rendered import is_shell, text_size
 from sentinel.model.sites import Site
-from sentinel.services.browser import BROWSER_SETTING, INSTALL_HINT, find_browser
+from sentinel.services.admin.chromium import BROWSER_SETTING, INSTALL_HINT, find_browser
 
 if TYPE_CHECKING:
     from sentinel.middlewares.browser import Browser

@@ -11,11 +11,11 @@ from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
 from sentinel.errors import StoreError
-from sentinel.job import Job
+from sentinel.job.job import Job
 from sentinel.middlewares.base import Middleware, is_on_site
 from sentinel.model.access import Access, Cookie
 from sentinel.model.sites import Site
-from sentinel.services.access import load_access
+from sentinel.services.sites.access import load_access
 
 # Seconds after which a running monitor notices new cookies, a new login or a new proxy.
 RELOAD_AFTER = 60

@@ -1,11 +1,11 @@
 """The pipelines that read new and changed posts."""
 
-from sentinel.job import Job
+from sentinel.job.job import Job
 from sentinel.model.pages import holds_posts
 from sentinel.model.visit import Visit
 from sentinel.pipelines.base import VisitPipeline
-from sentinel.services.copies import check_visit
-from sentinel.services.ingest import judge_findings, name_languages, score_posts
+from sentinel.services.copies.check import check_visit
+from sentinel.services.ingest.steps import judge_findings, name_languages, score_posts
 from sentinel.services.search.quotes import original_quotes
 
 

@@ -6,9 +6,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from sentinel.errors import StoreError
-from sentinel.job import Job
+from sentinel.job.job import Job
 from sentinel.model.visit import Visit
-from sentinel.services.visits.reader import set_aside
+from sentinel.services.parsing.reader import set_aside
 
 
 class VisitPipeline:

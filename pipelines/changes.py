@@ -1,6 +1,6 @@
 from sentinel.model.visit import Visit
 from sentinel.pipelines.base import VisitPipeline
-from sentinel.services.crawling.change_check import check_changes
+from sentinel.services.crawl.change_check import check_changes
 
 
 class ChangeCheckPipeline(VisitPipeline):

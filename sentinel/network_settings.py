@@ -72,7 +72,7 @@ DOWNLOADER_MIDDLEWARES = {
     "sentinel.middlewares.session.SessionMiddleware": 700,
     "sentinel.middlewares.proxy.ProxyMiddleware": 750,
     "sentinel.middlewares.guard.AddressGuardMiddleware": 800,
-    "sentinel.middlewares.media.MediaMiddleware": 810,
+    "sentinel.middlewares.content_types.MediaMiddleware": 810,
     "sentinel.middlewares.politeness.PolitenessMiddleware": 820,
     "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,
     "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": 900,

@@ -23,7 +23,7 @@ TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 
 ADDONS = {"sentinel.job.addon.LeanStart": 0, "sentinel.job.addon.NumberCheck": 1}
-EXTENSIONS = {"sentinel.job.Job": 0}
+EXTENSIONS = {"sentinel.job.job.Job": 0}
 FEED_EXPORTERS = {"csv": "sentinel.job.exporters.SpreadsheetExporter"}
 
 # The store is the frontier and knows each page's depth, so these would only cost time.

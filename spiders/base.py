@@ -7,7 +7,7 @@ from typing import Any
 from scrapy import Spider
 from scrapy.exceptions import CloseSpider
 
-from sentinel.job import Job
+from sentinel.job.job import Job
 
 
 class SentinelSpider(Spider):

@@ -13,14 +13,14 @@ from sentinel.errors import SiteError
 from sentinel.model.arguments import parse_arguments
 from sentinel.model.fetched import Fetched
 from sentinel.model.sites import Site
-from sentinel.services.copies_pages import pages_to_recheck, read_page, record_page
-from sentinel.services.copies_recheck import recheck
-from sentinel.services.copies_report import ranked_copies
-from sentinel.services.copies_search import Query, WorkSearch, finish_search
-from sentinel.services.copies_sightings import known_copies
-from sentinel.services.ingest import Ingest
-from sentinel.services.web_search import Engine, Results, SearchError, choose_engine
-from sentinel.services.works import work_names
+from sentinel.services.copies.recheck import recheck
+from sentinel.services.copies.report import ranked_copies
+from sentinel.services.copies.sightings import known_copies
+from sentinel.services.copies.works import work_names
+from sentinel.services.ingest.steps import Ingest
+from sentinel.services.web.copy_pages import pages_to_recheck, read_page, record_page
+from sentinel.services.web.copy_search import Query, WorkSearch, finish_search
+from sentinel.services.web.engines import Engine, EngineResults, SearchError, choose_engine
 from sentinel.spiders.roaming import RoamingSpider
 
 PAGES_AT_ONCE = 16
@@ -85,7 +85,7 @@ class CopiesSpider(RoamingSpider):
         if search.failures:
             self.logger.warning("%s: engines failed: %r", work, sorted(search.failures))
 
-    async def _ask(self, engine: Engine, query: Query, language: str | None) -> Results:
+    async def _ask(self, engine: Engine, query: Query, language: str | None) -> EngineResults:
         self.crawler.stats.inc_value("copies/queries")
         try:
             # An API is not crawled, and a redirect would take the phrase and the key elsewhere.

@@ -1,8 +1,8 @@
 from collections.abc import AsyncIterator
 from typing import Any
 
-from sentinel.services.layout.report import describe
-from sentinel.services.sites import configure_site
+from sentinel.services.discovery.report import describe
+from sentinel.services.sites.config import configure_site
 from sentinel.spiders.base import SentinelSpider
 from sentinel.spiders.one_site import split_arguments
 from sentinel.spiders.site_run import SiteRun

@@ -14,7 +14,7 @@ from sentinel.errors import InputError, SentinelError
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
 from sentinel.model.visit import Visit
-from sentinel.services.crawling import leases
+from sentinel.services.crawl import leases
 from sentinel.spiders.base import SentinelSpider
 from sentinel.spiders.site_run import SiteRun
 from sentinel.store import Store
@@ -113,7 +113,7 @@ class LeasingSpider(SentinelSpider):
                 run.wake()
 
     async def _reload_topics(self) -> None:
-        await self.job.beside_store(self.job.shared_scorers.expire)
+        await self.job.on_store_thread(self.job.shared_scorers.expire)
         for run in list(self.runs.values()):
             # A site whose topic has been removed goes on with the old one until its next crawl.
             with suppress(InputError):

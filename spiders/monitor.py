@@ -13,9 +13,9 @@ from sentinel.errors import SentinelError, SiteTrouble, StoreError
 from sentinel.model.arguments import parse_arguments
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Positive, Site
-from sentinel.services.crawling.sharing import find_share, sign_off
-from sentinel.services.crawling.watching import WatchedCrawl, retry_time
-from sentinel.services.health import set_health
+from sentinel.services.crawl.sharing import find_share, sign_off
+from sentinel.services.crawl.watching import WatchedCrawl, retry_time
+from sentinel.services.sites.health import set_health
 from sentinel.spiders.leasing import LeasingSpider
 from sentinel.spiders.site_run import SiteRun
 from sentinel.strategy.schedule import Budget

@@ -11,9 +11,9 @@ from sentinel.errors import SiteError
 from sentinel.model.arguments import parse_arguments
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Positive, Site, SiteKind
-from sentinel.services.crawling.crawl import Crawl, revisit_all
-from sentinel.services.crawling.leases import is_held, is_local, rivals
-from sentinel.services.sites import SITE_ARGUMENTS, configure_site
+from sentinel.services.crawl.crawl import Crawl, revisit_all
+from sentinel.services.crawl.leases import is_held, is_local, rivals
+from sentinel.services.sites.config import SITE_ARGUMENTS, configure_site
 from sentinel.spiders.leasing import LeasingSpider
 from sentinel.spiders.site_run import SiteRun
 from sentinel.store import Store

@@ -10,9 +10,9 @@ from msgspec import Meta
 from sentinel.errors import InputError, SiteError
 from sentinel.model.arguments import parse_arguments, parse_url
 from sentinel.model.fetched import Fetched
-from sentinel.services.similar import (
+from sentinel.services.parsing.profiles import ProfiledPage
+from sentinel.services.web.similar import (
     MOST_INPUTS,
-    Reading,
     SimilarSearch,
     confirmed_inputs,
     read_fetched,
@@ -63,7 +63,7 @@ class SimilarSpider(RoamingSpider):
 
     async def _inputs(
         self, urls: list[str], topic: str | None, frontier: BestFirst
-    ) -> list[Reading]:
+    ) -> list[ProfiledPage]:
         if not urls and not topic:
             raise InputError("Give the known pages with -a url=URL[,URL], or -a topic=NAME")
         for url in urls:
@@ -71,7 +71,7 @@ class SimilarSpider(RoamingSpider):
             frontier.charge(url)
         if frontier.requests_left <= 0:
             raise InputError("The budget would be used up by the known pages alone")
-        inputs: list[Reading] = []
+        inputs: list[ProfiledPage] = []
         if topic:
             inputs, sites = await self.job.in_store(confirmed_inputs, topic)
             for site in sites:

@@ -15,20 +15,20 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from sentinel.errors import SentinelError, SiteTrouble
-from sentinel.job import Job
+from sentinel.job.job import Job
 from sentinel.job.responses import to_fetched
 from sentinel.model.fetched import Fetched
 from sentinel.model.pages import Page
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
 from sentinel.model.visit import Changes, Visit
-from sentinel.services.access import has_login
-from sentinel.services.crawling import leases
-from sentinel.services.crawling.crawl import Crawl
-from sentinel.services.health import set_health
-from sentinel.services.layout.adoption import adopt_layout, needs_learning
-from sentinel.services.layout.learner import Learner
-from sentinel.services.visits.reader import failed_visit, read_visit, set_aside
+from sentinel.services.crawl import leases
+from sentinel.services.crawl.crawl import Crawl
+from sentinel.services.discovery.adoption import adopt_layout, needs_learning
+from sentinel.services.discovery.learner import StructureLearner
+from sentinel.services.parsing.reader import failed_visit, read_visit, set_aside
+from sentinel.services.sites.access import has_login
+from sentinel.services.sites.health import set_health
 from sentinel.store import Store
 from sentinel.strategy.urls import host_of
 
@@ -83,7 +83,7 @@ class SiteRun:
                 yield work
             if (trouble := crawl.watchdog.trouble) is None:
                 return
-            await self._while_leased(lambda _: crawl.distrust())  # noqa: B023
+            await self._while_leased(lambda _: crawl.roll_back())  # noqa: B023
             fresh = learnt and not crawl.watchdog.last_read
             if trouble.health != "redesign" or self.site.kind != "forum" or fresh:
                 await self._give_up(trouble)
@@ -93,8 +93,10 @@ class SiteRun:
             await self._learn_and_adopt()
             learnt, everything = True, False
 
-    async def learn(self) -> Learner:
-        learner = Learner(self.site, has_login=await self.job.in_store(has_login, self.site.id))
+    async def learn(self) -> StructureLearner:
+        learner = StructureLearner(
+            self.site, has_login=await self.job.in_store(has_login, self.site.id)
+        )
         while urls := await self.job.analyse(learner.wanted):
             answers = await asyncio.gather(*map(self._sample, urls))
             learner.sample.responses |= zip(urls, answers, strict=True)

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import HealthCheck, settings
 
-from sentinel.services.browser import find_browser
+from sentinel.services.admin.chromium import find_browser
 from sentinel.store import open_store
 from tests.support.mongo import SharedMongo
 from tests.support.needs import needs

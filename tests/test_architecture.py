@@ -11,7 +11,7 @@ from tests.support.processes import ROOT, sentinel
 LEVELS = [
     {
         *("__init__", "config", "data", "errors", "model", "network_settings", "process"),
-        *("settings", "tables"),
+        *("settings", "input_files"),
     },
     {"text"},
     {"analysis", "extract", "store", "strategy"},
@@ -19,6 +19,12 @@ LEVELS = [
     {"job"},
     {"cli", "console", "demo", "middlewares", "pipelines", "spiders"},
 ]
+# A package imports only from those before it.
+ORDERS = {
+    "services": """alerts posts search topics parsing findings sites copies training admin
+        discovery ingest review crawl web""".split(),
+    "extract": "html barriers feeds listing induction posts article".split(),
+}
 LEVEL = {part: number for number, parts in enumerate(LEVELS) for part in parts}
 COMMANDS_MAY_START = {("cli", "console"), ("cli", "demo")}
 HEAVY = {
@@ -56,6 +62,22 @@ def is_allowed(part, name):
 
 def test_imports_point_downward():
     wrong = [f"{file}: {name}" for file, part, name in imports() if not is_allowed(part, name)]
+    assert not wrong
+
+
+@pytest.mark.parametrize(("part", "order"), ORDERS.items())
+def test_packages_import_in_order(part, order):
+    def place(module):
+        inner = module.removeprefix(f"sentinel.{part}.") + "."
+        return next(place for place, name in enumerate(order) if inner.startswith(f"{name}."))
+
+    wrong = [
+        f"{file}: {name}"
+        for file, own, name in imports()
+        if own == part
+        and name.startswith(f"sentinel.{part}.")
+        and place(name) > place(".".join(file.with_suffix("").parts))
+    ]
     assert not wrong
 
 

@@ -18,7 +18,7 @@ from sentinel.model.findings import Finding
 from sentinel.model.pages import Page
 from sentinel.model.posts import Link, Post, Revision
 from sentinel.model.sites import Site
-from sentinel.services.sites import SITE_ARGUMENTS
+from sentinel.services.sites.config import SITE_ARGUMENTS
 from sentinel.store import open_store
 from tests.support.forums import PRESETS, Forum
 from tests.support.processes import ROOT, crawl, program, run, sentinel

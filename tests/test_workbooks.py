@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentinel.errors import InputError
+from sentinel.input_files import read_rows, workbook
 from sentinel.model.posts import Post
-from sentinel.tables import read_rows, workbook
 from tests.support.commands import invoke, rows
 from tests.support.workbooks import save_workbook
 

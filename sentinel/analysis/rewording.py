@@ -60,13 +60,13 @@ class Edit:
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class SentenceTally:
     sentence: Sentence
     words: int
     missing: int
 
 
-def _missing_words(wording: Wording, other: Wording) -> list[Tally]:
+def _missing_words(wording: Wording, other: Wording) -> list[SentenceTally]:
     """For each sentence of the context, its words that stand by neither neighbour in `other`."""
     own, others = ({one.text for one in side.sentences} for side in (wording, other))
     changed = (one.text for one in other.sentences if one.text not in own)
@@ -82,7 +82,7 @@ def _missing_words(wording: Wording, other: Wording) -> list[Tally]:
                 for step in (0, 1)
             }
             missing = 0 if sentence.text in others else len(words) - len(kept)
-            tallies.append(Tally(sentence, len(words), missing))
+            tallies.append(SentenceTally(sentence, len(words), missing))
     return tallies
 
 
@@ -91,5 +91,5 @@ def _words(text: str) -> list[str]:
     return [word for stem in stems for word in (stem if is_run(stem) else [stem])]
 
 
-def _share(tallies: Sequence[Tally]) -> float:
+def _share(tallies: Sequence[SentenceTally]) -> float:
     return sum(one.missing for one in tallies) / max(sum(one.words for one in tallies), 1)

@@ -8,7 +8,7 @@ import click
 from sentinel.cli.output import print_rows, with_progress
 from sentinel.errors import InputError, SentinelError
 from sentinel.model.arguments import parse_duration
-from sentinel.services import alerts, channels
+from sentinel.services.alerts import channels, outbox
 from sentinel.store import open_store
 
 NO_CHANNEL = "There is no channel yet. Add one with: sentinel alert add URL"
@@ -50,7 +50,7 @@ def list_() -> None:
                 "service": channel.service,
                 "min_severity": channel.min_severity,
                 "digest_seconds": channel.digest_seconds and round(channel.digest_seconds),
-                "waiting": alerts.count_waiting(store, channel),
+                "waiting": outbox.count_waiting(store, channel),
                 "error": channel.error,
                 "retry_at": channel.retry_at,
             }
@@ -65,7 +65,7 @@ def remove(name: str) -> None:
     """Remove a channel, with the alerts that wait for it."""
     with open_store() as store:
         channel = channels.get_channel(store, name)
-        waiting = alerts.count_waiting(store, channel)
+        waiting = outbox.count_waiting(store, channel)
         channels.remove_channel(store, channel)
     click.echo(f"Removed the channel {name}. Unsent alerts dropped: {waiting}.")
 
@@ -93,13 +93,13 @@ def send(now: bool) -> None:
     """Deliver the alerts that are due. Crawls do this by themselves."""
     sent: Counter[str] = Counter()
     with open_store() as store:
-        for delivery in with_progress(alerts.deliver(store, flush=now), "Sending"):
+        for delivery in with_progress(outbox.deliver(store, flush=now), "Sending"):
             sent[delivery.channel.id] += len(delivery.messages) if delivery.sent else 0
         rows = [
-            {"name": one.id, "sent": sent[one.id], "waiting": alerts.count_waiting(store, one)}
+            {"name": one.id, "sent": sent[one.id], "waiting": outbox.count_waiting(store, one)}
             for one in channels.list_channels(store)
         ]
-        failing = alerts.failing_channels(store)
+        failing = outbox.failing_channels(store)
     print_rows(rows, ["name", "sent", "waiting"])
     if failing:
         raise SentinelError("\n".join(failing))

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from sentinel.cli.output import print_rows, tell, working
-from sentinel.services.backup import SECRET_KINDS, back_up
+from sentinel.services.admin.backup import SECRET_KINDS, back_up
 from sentinel.store import open_store
 
 

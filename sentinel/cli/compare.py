@@ -9,8 +9,8 @@ import click
 
 from sentinel.cli.output import print_rows, with_progress, working
 from sentinel.errors import InputError
-from sentinel.services.works_files import compare_files, compare_texts
-from sentinel.tables import read_rows
+from sentinel.input_files import read_rows
+from sentinel.services.copies.files import compare_files, compare_texts
 
 COLUMNS = ["similarity", "coverage", "copied", "passages"]
 

@@ -5,7 +5,12 @@ from dataclasses import asdict
 import click
 
 from sentinel.cli.output import print_rows, tell, working
-from sentinel.services.dictionaries import EDICT_URL, Source, install_edict, sources
+from sentinel.services.search.dictionaries import (
+    EDICT_URL,
+    DictionarySource,
+    install_edict,
+    sources,
+)
 
 
 @click.group("dictionary")
@@ -32,6 +37,6 @@ def install(source: str) -> None:
     _print(installed)
 
 
-def _print(*listed: Source) -> None:
+def _print(*listed: DictionarySource) -> None:
     rows = (asdict(source) | {"path": source.path and str(source.path)} for source in listed)
     print_rows(rows, ["language", "name", "credit", "path"])

@@ -6,7 +6,7 @@ import click
 
 from sentinel.cli.output import print_rows, working
 from sentinel.config import store_location
-from sentinel.services.doctor import run_checks
+from sentinel.services.admin.doctor import run_checks
 
 
 @click.command("doctor")

@@ -9,10 +9,10 @@ from sentinel.cli.filters import filter_options, warn_of_misnamed
 from sentinel.cli.output import with_progress
 from sentinel.model.filters import Filters
 from sentinel.model.findings import State
-from sentinel.services.case import write_case
-from sentinel.services.export import finding_rows
-from sentinel.services.review import resolve
-from sentinel.services.selection import select_findings
+from sentinel.services.posts.batches import select_findings
+from sentinel.services.review.case import write_case
+from sentinel.services.review.export import finding_rows
+from sentinel.services.review.triage import resolve
 from sentinel.store import open_store
 
 

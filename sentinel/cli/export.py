@@ -14,7 +14,7 @@ from sentinel.config import store_location
 from sentinel.errors import InputError
 from sentinel.model.filters import Filters
 from sentinel.model.findings import State
-from sentinel.services.export import FIELDS, drafted, export_rows, write_csv, write_jsonl
+from sentinel.services.review.export import FIELDS, drafted, export_rows, write_csv, write_jsonl
 from sentinel.store import open_store
 
 SPREADSHEETS = {".xlsx", ".xls", ".ods"}

@@ -5,7 +5,7 @@ import msgspec
 
 from sentinel.cli.output import print_rows, with_progress
 from sentinel.model.record import utc_now
-from sentinel.services.reading import read_file
+from sentinel.services.parsing.saved_pages import read_file
 
 
 @click.command("extract")

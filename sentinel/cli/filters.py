@@ -37,7 +37,7 @@ def warn_of_misnamed(store: Store, filters: Filters) -> None:
     if filters == Filters():
         return
     # It loads topics and search, which would double the start of an unfiltered export.
-    from sentinel.services.misnamed import misnamed
+    from sentinel.services.review.misnamed import misnamed
 
     for message in misnamed(store, filters):
         tell(f"Warning: {message}")

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import click
 
 from sentinel.cli.output import print_rows, tell, with_progress
-from sentinel.services.importing import import_posts, read_posts
+from sentinel.services.ingest.importing import import_posts, read_posts
 from sentinel.store import open_store
 
 

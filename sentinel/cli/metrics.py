@@ -5,7 +5,7 @@ from prometheus_client import CollectorRegistry, generate_latest, start_http_ser
 
 from sentinel.config import store_location
 from sentinel.errors import InputError
-from sentinel.services.metrics import StoreMetrics
+from sentinel.services.sites.metrics import StoreMetrics
 
 
 @click.command("metrics")

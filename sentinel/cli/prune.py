@@ -11,7 +11,7 @@ from sentinel.errors import InputError
 from sentinel.model.arguments import parse_duration
 from sentinel.model.filters import Filters
 from sentinel.model.record import utc_now
-from sentinel.services.prune import prune
+from sentinel.services.admin.prune import prune
 from sentinel.store import open_store
 
 

@@ -10,9 +10,9 @@ from sentinel.cli.output import print_rows, with_progress
 from sentinel.errors import InputError
 from sentinel.model.filters import parse_filters
 from sentinel.model.posts import Post
-from sentinel.services.rescore import rescore
-from sentinel.services.selection import select_posts
-from sentinel.services.topics import load_topics
+from sentinel.services.ingest.rescore import rescore
+from sentinel.services.posts.batches import select_posts
+from sentinel.services.topics.catalog import load_topics
 from sentinel.store import open_store
 
 FIELDS = ("topic", "score", "post", "url", "reason", "excerpt")

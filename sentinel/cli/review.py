@@ -11,12 +11,12 @@ from sentinel.cli.filters import warn_of_misnamed
 from sentinel.cli.output import print_rows, print_table, tell
 from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding, State, Verdict
-from sentinel.services import review
-from sentinel.services.campaigns import count_mentions, mentions_of
-from sentinel.services.export import finding_rows
-from sentinel.services.findings import findings_of
-from sentinel.services.review import View
-from sentinel.services.selection import select_findings
+from sentinel.services.findings.campaigns import count_mentions, mentions_of
+from sentinel.services.findings.recording import findings_of
+from sentinel.services.posts.batches import select_findings
+from sentinel.services.review import triage
+from sentinel.services.review.export import finding_rows
+from sentinel.services.review.triage import View
 from sentinel.store import Store, Where, open_store
 
 Command = Callable[..., None]
@@ -66,7 +66,7 @@ def list_(view: View, page: int) -> None:
     """List the queue: a row for each campaign, with its best finding."""
     with open_store() as store:
         warn_of_misnamed(store, Filters(site=view.site, topic=view.topic))
-        entries = review.queue(store, view, limit=PAGE, skip=(page - 1) * PAGE)
+        entries = triage.queue(store, view, limit=PAGE, skip=(page - 1) * PAGE)
     rows = [
         {"findings": one.size, "sites": one.sites, "verdicts": one.verdicts, **_summary(one.best)}
         for one in entries
@@ -81,9 +81,9 @@ def list_(view: View, page: int) -> None:
 def show(typed: str, page: int) -> None:
     """Show a finding in full, or list a campaign's findings."""
     with open_store() as store:
-        target = review.resolve(store, typed)
+        target = triage.resolve(store, typed)
         if campaign := target.get("campaign"):
-            members = review.members(store, campaign, limit=PAGE, skip=(page - 1) * PAGE)
+            members = triage.members(store, campaign, limit=PAGE, skip=(page - 1) * PAGE)
             print_rows(map(_summary, members), ["key", "state", "score", "topic", "url", "excerpt"])
             return
         rows = list(finding_rows(store, select_findings(store, Filters(), targets=[target])))
@@ -142,7 +142,7 @@ def note(typed: str, text: str) -> None:
     _apply(
         [typed],
         "noted",
-        lambda store, target: review.set_note(store, target, text),
+        lambda store, target: triage.set_note(store, target, text),
         "a campaign's note goes only to findings that have none",
     )
 
@@ -151,14 +151,14 @@ def note(typed: str, text: str) -> None:
 @ids_argument
 def undo(ids: Sequence[str]) -> None:
     """Take back a finding's verdict, or the latest verdict within a campaign."""
-    _apply(ids, "reopened", review.undo, "it has no verdict")
+    _apply(ids, "reopened", triage.undo, "it has no verdict")
 
 
 def _judge(ids: Sequence[str], verdict: Verdict, view: View, note: str | None) -> None:
     _apply(
         ids,
         verdict,
-        lambda store, target: review.give_verdict(store, target, verdict, view, note),
+        lambda store, target: triage.give_verdict(store, target, verdict, view, note),
         f"it has no {view.state} findings here. --state, --site and --topic choose others",
     )
 
@@ -168,7 +168,7 @@ def _apply(
 ) -> None:
     with open_store() as store:
         # One mistyped ID changes nothing.
-        targets = {typed: review.resolve(store, typed) for typed in ids}
+        targets = {typed: triage.resolve(store, typed) for typed in ids}
         rows = [{"id": typed, outcome: change(store, target)} for typed, target in targets.items()]
     print_rows(rows, ["id", outcome])
     for row in rows:

@@ -4,10 +4,10 @@ import click
 from msgspec.structs import asdict
 
 from sentinel.cli.output import print_rows, with_progress
-from sentinel.services.scoring import Scorer
-from sentinel.services.topics import load_topics
+from sentinel.input_files import read_rows
+from sentinel.services.topics.catalog import load_topics
+from sentinel.services.topics.scoring import Scorer
 from sentinel.store import open_store
-from sentinel.tables import read_rows
 
 
 @click.command("score")

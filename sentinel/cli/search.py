@@ -9,11 +9,11 @@ from sentinel.analysis.translation.translator import LANGUAGES
 from sentinel.cli.filters import filter_options, warn_of_misnamed
 from sentinel.cli.output import CONTROLS, print_rows, with_progress
 from sentinel.errors import InputError
+from sentinel.input_files import Row, read_rows
 from sentinel.model.filters import Filters, post_date
 from sentinel.model.search import Hit, Results, Snippet
 from sentinel.services.search.searcher import MOST_HITS, Searcher
 from sentinel.store import open_store
-from sentinel.tables import Row, read_rows
 
 
 @click.command("search")

@@ -4,8 +4,8 @@ from sentinel.cli.output import print_rows, tell
 from sentinel.errors import InputError
 from sentinel.model.arguments import complete_url
 from sentinel.model.sites import Site, SiteKind
-from sentinel.services import sites
-from sentinel.services.site_lists import read_sites
+from sentinel.services.sites import config
+from sentinel.services.sites.lists import read_sites
 from sentinel.store import open_store
 
 NAMES = click.argument("names", metavar="SITE...", nargs=-1, required=True)
@@ -21,7 +21,7 @@ def command() -> None:
 @click.option("--file", "path", help="A list of addresses, or a table with columns for options.")
 @click.option("--kind", type=click.Choice(["forum", "site"]), help="By default a forum.")
 @click.option(
-    "-a", "given", metavar="NAME=VALUE", multiple=True, help=", ".join(sites.SITE_ARGUMENTS)
+    "-a", "given", metavar="NAME=VALUE", multiple=True, help=", ".join(config.SITE_ARGUMENTS)
 )
 @click.option(
     "--force",
@@ -42,15 +42,15 @@ def add(
     wanted = [(complete_url(url), kind, shared) for url in urls]
     with open_store() as store:
         for each in wanted:
-            sites.check_site(store, *each)
+            config.check_site(store, *each)
         for row in read_sites(path, tell) if path else ():
             wanted.append((row.url, row.kind or kind, shared | row.arguments))
             try:
-                sites.check_site(store, *wanted[-1])
+                config.check_site(store, *wanted[-1])
             except InputError as error:
                 raise row.line.error(str(error)) from error
         with store.batch():
-            outcomes = [sites.watch_site(store, *each, force=force) for each in wanted]
+            outcomes = [config.watch_site(store, *each, force=force) for each in wanted]
     for added in outcomes:
         click.echo(added)
     if any(added.was_known for added in outcomes):
@@ -76,8 +76,8 @@ def list_sites() -> None:
 def pause(names: tuple[str, ...]) -> None:
     """Stop visiting sites until they are resumed."""
     with open_store() as store:
-        for site in [sites.find_site(store, name) for name in names]:
-            sites.set_watch(store, site, "paused")
+        for site in [config.find_site(store, name) for name in names]:
+            config.set_watch(store, site, "paused")
             click.echo(f"Paused {site.id}")
 
 
@@ -86,8 +86,8 @@ def pause(names: tuple[str, ...]) -> None:
 def resume(names: tuple[str, ...]) -> None:
     """Visit paused sites again."""
     with open_store() as store:
-        for site in [sites.find_site(store, name) for name in names]:
-            sites.set_watch(store, site, "on")
+        for site in [config.find_site(store, name) for name in names]:
+            config.set_watch(store, site, "on")
             click.echo(f"Watching {site.id} as a {site.kind}")
 
 
@@ -96,8 +96,8 @@ def resume(names: tuple[str, ...]) -> None:
 def remove(names: tuple[str, ...]) -> None:
     """Stop watching sites and forget their logins. Their posts and findings stay."""
     with open_store() as store:
-        for site in [sites.find_site(store, name) for name in names]:
-            sites.remove_site(store, site)
+        for site in [config.find_site(store, name) for name in names]:
+            config.remove_site(store, site)
             click.echo(f"Removed {site.id}")
 
 

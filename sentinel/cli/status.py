@@ -4,8 +4,8 @@ import click
 
 from sentinel.cli.output import print_rows, tell, with_progress
 from sentinel.model.record import utc_now
-from sentinel.services.alerts import deliver, failing_channels
-from sentinel.services.status import report_stalled, site_statuses
+from sentinel.services.alerts.outbox import deliver, failing_channels
+from sentinel.services.sites.status import report_stalled, site_statuses
 from sentinel.store import open_store
 
 COLUMNS = [

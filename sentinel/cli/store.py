@@ -3,7 +3,7 @@
 import click
 
 from sentinel.cli.output import print_rows, tell, working
-from sentinel.services.transfer import copy_store
+from sentinel.services.admin.transfer import copy_store
 
 
 @click.group("store")

@@ -11,10 +11,10 @@ import click
 from sentinel.analysis.learning import plot
 from sentinel.cli.output import CONTROLS, print_rows, tell, with_progress, working
 from sentinel.errors import InputError
+from sentinel.input_files import read_text
 from sentinel.model.topics import Method, Topic
-from sentinel.services import topics
+from sentinel.services.topics import catalog
 from sentinel.store import open_store
-from sentinel.tables import read_text
 
 SHARE = click.FloatRange(0, 1, min_open=True)
 REPLACE = click.option(
@@ -49,7 +49,7 @@ def command() -> None:
 def add(name: str, file: str, header: bool | None, replace: bool) -> None:
     """Store a word list (.txt, .csv or .xlsx) or a topic file; - is standard input."""
     with open_store() as store:
-        topic = topics.add_topic(
+        topic = catalog.add_topic(
             store, name, file, has_header=header, replace_shipped=replace, note=tell
         )
     _report(topic)
@@ -61,7 +61,7 @@ def add(name: str, file: str, header: bool | None, replace: bool) -> None:
 @REPLACE
 def describe(name: str, file: str, replace: bool) -> None:
     """Start a topic from a paragraph that says what to look for; - is standard input."""
-    from sentinel.services.learning import describe_topic
+    from sentinel.services.training.train import describe_topic
 
     description = read_text(file)
     with open_store() as store, working("Choosing terms"):
@@ -93,18 +93,18 @@ def learn(
     A FILE holds rows of `text` and `label` or one text a line, or is a saved page. Texts without
     labels are positive examples. With no examples named, the last ones are used again.
     """
-    from sentinel.services import examples, learning
+    from sentinel.services.training import examples, train
 
     if cutoff and method != "frequency":
         raise click.UsageError("--cutoff needs --method frequency.")
     with open_store() as store, working("Learning"):
         listed = examples.read_listed_pages(store, pages) if pages else {}
-        learnt = learning.learn_topic(
+        learnt = train.learn_topic(
             store,
             name,
             _read_examples(name, sources, labelling) | listed if sources or pages else None,
             method=method,
-            cutoff=cutoff or learning.DEFAULT_CUTOFF,
+            cutoff=cutoff or train.DEFAULT_CUTOFF,
             precision=precision,
             replace_shipped=replace,
             progress=lambda folds: with_progress(folds, "Cross-validating"),
@@ -136,14 +136,14 @@ def evaluate(name: str, file: str | None, svg: TextIO | None, **labelling: Any) 
     They are measured on FILE's rows of `text` and `label`. Without it, they are those of the
     topic's cross-validation or, if it was not learnt, of its verdicts.
     """
-    from sentinel.services import learning
+    from sentinel.services.training import train
 
     # `--svg labelled.csv`, with the picture's name left out, must not cost the examples.
     if svg and _holds_no_picture(Path(svg.name)):
         raise InputError(f"{svg.name} exists, and is no SVG file. Give --svg another name.")
     with open_store() as store, working("Evaluating"):
         given = _read_examples(name, [file], labelling) if file else None
-        evaluation = learning.evaluate_topic(store, name, given)
+        evaluation = train.evaluate_topic(store, name, given)
     curve, in_use = evaluation.curve, evaluation.in_use
     # A terminal gets a screenful of the points.
     step = len(curve) // 12 + 1 if sys.stdout.isatty() else 1
@@ -165,7 +165,7 @@ def evaluate(name: str, file: str | None, svg: TextIO | None, **labelling: Any) 
 @click.option("--limit", type=click.IntRange(1, 1000), default=20, show_default=True)
 def suggest(name: str, limit: int) -> None:
     """List new terms that mark out the topic's confirmed findings."""
-    from sentinel.services.learning import suggest_terms
+    from sentinel.services.training.train import suggest_terms
 
     with open_store() as store, working("Comparing findings with other posts"):
         suggestions = suggest_terms(store, name, limit)
@@ -180,7 +180,7 @@ def suggest(name: str, limit: int) -> None:
 def accept(name: str, terms: tuple[str, ...], weight: float | None) -> None:
     """Add suggested terms, or any others, to a topic; or give its terms another weight."""
     with open_store() as store:
-        _report(topics.accept_terms(store, name, terms, weight))
+        _report(catalog.accept_terms(store, name, terms, weight))
 
 
 @command.command("list")
@@ -191,12 +191,12 @@ def list_topics() -> None:
             {
                 "name": topic.name,
                 "version": topic.version,
-                "origin": "stored" if topics.topic_versions(store, topic.name) else "shipped",
+                "origin": "stored" if catalog.topic_versions(store, topic.name) else "shipped",
                 "terms": topic.size,
                 "threshold": topic.threshold,
                 "description": topic.description,
             }
-            for topic in topics.load_topics(store)
+            for topic in catalog.load_topics(store)
         ]
     print_rows(rows, ["name", "version", "origin", "terms", "threshold", "description"])
 
@@ -207,7 +207,7 @@ def list_topics() -> None:
 def show(name: str, version: int | None) -> None:
     """Print a topic's file, to read, or to edit and add again."""
     with open_store() as store:
-        source = topics.topic_source(store, name, version)
+        source = catalog.topic_source(store, name, version)
     if sys.stdout.isatty():
         source = "\n".join(CONTROLS.sub(" ", line) for line in source.split("\n"))
     click.echo(source.encode(), nl=False)
@@ -218,8 +218,8 @@ def show(name: str, version: int | None) -> None:
 def history(name: str) -> None:
     """List a topic's stored versions."""
     with open_store() as store:
-        topics.require_topic(store, name)
-        versions = map(asdict, topics.topic_versions(store, name))
+        catalog.require_topic(store, name)
+        versions = map(asdict, catalog.topic_versions(store, name))
     print_rows(versions, ["version", "saved_at"], empty=f"Topic {name} is as it was shipped.")
 
 
@@ -228,13 +228,13 @@ def history(name: str) -> None:
 def remove(name: str) -> None:
     """Forget a stored topic and all its versions. A shipped one returns to its shipped form."""
     with open_store() as store:
-        topics.remove_topic(store, name)
+        catalog.remove_topic(store, name)
     click.echo(f"Removed {name}. `sentinel rescore` updates the findings.", err=True)
 
 
 def _read_examples(name: str, sources: Sequence[str], labelling: dict[str, Any]) -> dict[str, bool]:
-    from sentinel.services.example_tables import Labelling
-    from sentinel.services.examples import read_examples
+    from sentinel.services.training.example_tables import Labelling
+    from sentinel.services.training.examples import read_examples
 
     return read_examples(sources, Labelling(topic=name, note=tell, **labelling))
 

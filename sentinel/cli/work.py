@@ -8,10 +8,10 @@ import click
 from sentinel.cli.output import print_rows, tell, with_progress, working
 from sentinel.errors import InputError
 from sentinel.model.posts import Post
-from sentinel.services import works
-from sentinel.services.copies_report import COLUMNS, ranked_copies, takedown_list
-from sentinel.services.export import write_csv
-from sentinel.services.works_files import SUFFIXES, read_work, work_files
+from sentinel.services.copies import works
+from sentinel.services.copies.files import SUFFIXES, read_work, work_files
+from sentinel.services.copies.report import COLUMNS, ranked_copies, takedown_list
+from sentinel.services.review.export import write_csv
 from sentinel.store import open_store
 
 

@@ -8,10 +8,10 @@ from flask import Blueprint, Response, abort, request, send_file
 from sentinel.console.pages import asked_window, show
 from sentinel.console.stores import current_store
 from sentinel.model.works import Work
-from sentinel.services.choices import work_ids
-from sentinel.services.copies_report import COLUMNS, ranked_copies, takedown_list
-from sentinel.services.dossiers import dossier_by_key
-from sentinel.services.export import write_csv
+from sentinel.services.copies.report import COLUMNS, ranked_copies, takedown_list
+from sentinel.services.review.choices import work_ids
+from sentinel.services.review.details import dossier_by_key
+from sentinel.services.review.export import write_csv
 
 pages = Blueprint("copies", __name__)
 

@@ -7,8 +7,8 @@ from flask import Blueprint, Response, request
 
 from sentinel.console.pages import asked_window, show
 from sentinel.console.stores import current_store
-from sentinel.services.choices import site_ids
-from sentinel.services.links import Branch, branches
+from sentinel.services.posts.link_graph import Branch, branches
+from sentinel.services.review.choices import site_ids
 
 pages = Blueprint("graph", __name__)
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from rapidfuzz.distance import Indel
 
 from sentinel.model.findings import Finding
-from sentinel.services.scoring import Assessment
+from sentinel.services.topics.scoring import Assessment
 
 # From the finest: words and single Chinese or Japanese characters; sentences; the whole text.
 GRAINS = (

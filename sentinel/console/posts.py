@@ -5,16 +5,16 @@ from flask import Blueprint, Response, request
 from sentinel.console.pages import asked_window, required, show
 from sentinel.console.stores import current_store
 from sentinel.model.posts import Post
-from sentinel.services import threads
-from sentinel.services.campaigns import (
+from sentinel.services.findings.campaigns import (
     count_mentions,
     merged_contacts,
     post_contacts,
     posts_with,
     recorded_contacts,
 )
-from sentinel.services.dossiers import dossier, with_texts
-from sentinel.services.findings import findings_of
+from sentinel.services.findings.recording import findings_of
+from sentinel.services.posts import history
+from sentinel.services.review.details import dossier, with_texts
 
 pages = Blueprint("posts", __name__)
 
@@ -28,7 +28,7 @@ OTHER_POSTS = 4
 def post() -> Response:
     store = current_store()
     post = required(store.get(Post, request.args["id"]), "post")
-    window = asked_window(THREAD_POSTS, threads.place_in_thread(store, post) - EARLIER_POSTS)
+    window = asked_window(THREAD_POSTS, history.place_in_thread(store, post) - EARLIER_POSTS)
     matches = with_texts(store, findings_of(store, [post.id]))
     recorded = recorded_contacts(store, [post.id])[post.id]
     contacts = [
@@ -42,9 +42,9 @@ def post() -> Response:
     data = {
         "post": post,
         "findings": [dossier(store, match) for match in matches],
-        "history": threads.history(store, post),
+        "history": history.history(store, post),
         "contacts": contacts,
-        "thread": window.of(threads.thread_of(store, post, limit=window.limit, skip=window.skip)),
+        "thread": window.of(history.thread_of(store, post, limit=window.limit, skip=window.skip)),
     }
     return show("post.html", data)
 

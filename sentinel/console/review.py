@@ -18,11 +18,11 @@ from sentinel.console.stores import current_store
 from sentinel.errors import InputError
 from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding, Verdict
-from sentinel.services import review
-from sentinel.services.choices import site_ids, subject_names
-from sentinel.services.dossiers import dossier, dossier_by_key, with_texts
-from sentinel.services.misnamed import misnamed
-from sentinel.services.review import IN_STATE, View
+from sentinel.services.review import triage
+from sentinel.services.review.choices import site_ids, subject_names
+from sentinel.services.review.details import dossier, dossier_by_key, with_texts
+from sentinel.services.review.misnamed import misnamed
+from sentinel.services.review.triage import IN_STATE, View
 
 pages = Blueprint("review", __name__)
 
@@ -32,10 +32,10 @@ MEMBERS = 20
 @pages.get("/")
 def queue() -> Response:
     store, view, window = current_store(), _view(), asked_window()
-    entries = window.of(review.queue(store, view, limit=window.limit, skip=window.skip))
+    entries = window.of(triage.queue(store, view, limit=window.limit, skip=window.skip))
     return show(
         "queue.html",
-        {"view": view, "counts": review.count_states(store, view), "campaigns": entries},
+        {"view": view, "counts": triage.count_states(store, view), "campaigns": entries},
         matches={m.finding.id: m for m in with_texts(store, [e.best for e in entries.rows])},
         detail=_campaign(entries.rows[0].campaign, view, Window(MEMBERS)) if entries.rows else None,
         notes=[] if entries.rows else misnamed(store, Filters(site=view.site, topic=view.topic)),
@@ -46,7 +46,7 @@ def queue() -> Response:
 
 @pages.get("/counts")
 def counts() -> Response:
-    return jsonify(review.count_states(current_store(), _view()))
+    return jsonify(triage.count_states(current_store(), _view()))
 
 
 @pages.get("/campaigns/<campaign>")
@@ -67,12 +67,12 @@ def judge(target: str) -> Response | Redirect:
     store, view, action = current_store(), _view(), request.form["action"]
     if action not in {"confirmed", "rejected", "undo", "note"}:
         raise InputError(f"{action!r} is none of confirmed, rejected, undo and note")
-    where = review.resolve(store, target)
-    changed = review.replace_note(store, where, typed_text("old_note"), typed_text("note"))
+    where = triage.resolve(store, target)
+    changed = triage.replace_note(store, where, typed_text("old_note"), typed_text("note"))
     if action == "undo":
-        changed = review.undo(store, where)
+        changed = triage.undo(store, where)
     elif action != "note":
-        changed = review.give_verdict(store, where, cast("Verdict", action), view)
+        changed = triage.give_verdict(store, where, cast("Verdict", action), view)
     return jsonify(changed=changed) if wants_json() else go_back()
 
 
@@ -89,7 +89,7 @@ def _campaign(campaign: str, view: View, window: Window) -> dict[str, Any] | Non
     store = current_store()
     in_view = store.count(Finding, view.within(campaign))
     within = view if in_view else None
-    findings = review.members(store, campaign, within, limit=window.limit, skip=window.skip)
+    findings = triage.members(store, campaign, within, limit=window.limit, skip=window.skip)
     members = window.of(with_texts(store, findings))
     if not members.rows:
         return None
@@ -97,7 +97,7 @@ def _campaign(campaign: str, view: View, window: Window) -> dict[str, Any] | Non
         "campaign": campaign,
         "view": view,
         "in_view": in_view,
-        "verdicts": review.count_verdicts(store, campaign),
+        "verdicts": triage.count_verdicts(store, campaign),
         "best": dossier(store, members.rows[0]),
         "members": members,
     }

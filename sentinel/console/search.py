@@ -10,8 +10,8 @@ from sentinel.console.stores import current_store
 from sentinel.errors import InputError
 from sentinel.model.filters import Filters, parse_filters
 from sentinel.model.search import Results
-from sentinel.services.choices import site_ids, subject_names
-from sentinel.services.misnamed import misnamed
+from sentinel.services.review.choices import site_ids, subject_names
+from sentinel.services.review.misnamed import misnamed
 from sentinel.services.search.searcher import Searcher
 
 pages = Blueprint("search", __name__)

@@ -10,9 +10,10 @@ from sentinel.errors import InputError
 from sentinel.model.record import utc_now
 from sentinel.model.similar import SimilarSite
 from sentinel.model.sites import Site, SiteKind
-from sentinel.services import activity, similar, sites
-from sentinel.services.review import View, count_findings
-from sentinel.services.status import site_status
+from sentinel.services.review.triage import View, count_findings
+from sentinel.services.sites import activity, config
+from sentinel.services.sites.status import site_status
+from sentinel.services.web import similar
 
 pages = Blueprint("sites", __name__)
 
@@ -37,7 +38,7 @@ def add() -> Response | Redirect:
         name: value for name in FORM_OPTIONS if (value := request.form.get(name, "").strip())
     }
     try:
-        added = sites.watch_site(
+        added = config.watch_site(
             current_store(), request.form["url"], _kind(), options, force="force" in request.form
         )
     except InputError as error:
@@ -71,7 +72,7 @@ def site() -> Response:
 
 @pages.post("/site/watch")
 def watch() -> Redirect:
-    sites.set_watch(current_store(), _site(), "paused" if "pause" in request.form else "on")
+    config.set_watch(current_store(), _site(), "paused" if "pause" in request.form else "on")
     return go_back()
 
 
@@ -90,7 +91,7 @@ def decide() -> Redirect:
     if "dismiss" in request.form:
         similar.dismiss_candidate(store, candidate.id)
     else:
-        sites.add_site(store, candidate.url, _kind(), {})
+        config.add_site(store, candidate.url, _kind(), {})
     return go_back()
 
 

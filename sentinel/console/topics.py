@@ -8,13 +8,14 @@ from werkzeug import Response as Redirect
 from sentinel.console.pages import go_back, show, typed_text
 from sentinel.console.stores import current_store
 from sentinel.errors import InputError
+from sentinel.input_files.lists import text_table
 from sentinel.model.topics import Topic, check_name, parse_topic
-from sentinel.services import learning, topics
-from sentinel.services.choices import site_ids
-from sentinel.services.review import View, count_states
-from sentinel.services.scoring import Scorer
-from sentinel.services.trials import run_trial
-from sentinel.tables.lists import text_table
+from sentinel.services.ingest.trials import run_trial
+from sentinel.services.review.choices import site_ids
+from sentinel.services.review.triage import View, count_states
+from sentinel.services.topics import catalog
+from sentinel.services.topics.scoring import Scorer
+from sentinel.services.training import train
 
 pages = Blueprint("topics", __name__)
 
@@ -33,7 +34,7 @@ def listing(problem: str | None = None, *, may_replace: bool = False) -> Respons
             "rules": len(topic.rules),
             "findings": count_states(store, View(topic=topic.name)),
         }
-        for topic in topics.load_topics(store)
+        for topic in catalog.load_topics(store)
     ]
     data = {"topics": rows, "problem": problem}
     return show("topics.html", data, status=400 if problem else 200, may_replace=may_replace)
@@ -44,14 +45,14 @@ def add() -> Response | Redirect:
     store, name = current_store(), request.form["name"].strip()
     try:
         check_name(name)
-        if topics.is_shipped(store, name):
+        if catalog.is_shipped(store, name):
             if "replace" not in request.form:
                 problem = f"{name} is a shipped topic. This list would drop its terms and rules."
                 return listing(problem, may_replace=True)
-        elif name in topics.topic_names(store):
+        elif name in catalog.topic_names(store):
             raise InputError(f"There is a topic {name} already.")
         typed = text_table(typed_text("terms").splitlines(keepends=True), "The terms")
-        topics.add_word_list(store, name, typed, has_header=False)
+        catalog.add_word_list(store, name, typed, has_header=False)
     except InputError as error:
         return listing(str(error))
     return redirect(url_for(".edit", name=name), 303)
@@ -60,7 +61,7 @@ def add() -> Response | Redirect:
 @pages.get("/topics/<name>")
 def edit(name: str) -> Response:
     version = request.args.get("version", type=int)
-    return _editor(name, topics.topic_source(current_store(), name, version))
+    return _editor(name, catalog.topic_source(current_store(), name, version))
 
 
 @pages.post("/topics/<name>")
@@ -84,36 +85,34 @@ def submit(name: str) -> Response | Redirect:
 @pages.get("/topics/<name>/suggestions")
 def suggestions(name: str) -> Response:
     store = current_store()
-    topic = topics.load_topic(store, name)
-    return show(
-        "suggestions.html", {"suggestions": learning.suggest_terms(store, name)}, topic=topic
-    )
+    topic = catalog.load_topic(store, name)
+    return show("suggestions.html", {"suggestions": train.suggest_terms(store, name)}, topic=topic)
 
 
 @pages.post("/topics/<name>/suggestions")
 def accept(name: str) -> Redirect:
     if terms := request.form.getlist("term"):
-        topics.accept_terms(current_store(), name, terms, request.form.get("weight", type=float))
+        catalog.accept_terms(current_store(), name, terms, request.form.get("weight", type=float))
     return go_back()
 
 
 @pages.get("/topics/<name>/curve")
 def curve(name: str) -> Response:
     store = current_store()
-    topic = topics.load_topic(store, name)
+    topic = catalog.load_topic(store, name)
     try:
-        evaluation = learning.evaluate_topic(store, name)
+        evaluation = train.evaluate_topic(store, name)
     except InputError:  # It has neither examples nor verdicts of both kinds.
         return show("curve.html", {"curve": [], "in_use": None}, topic=topic)
     counts = {"confirmed": evaluation.positives, "rejected": evaluation.negatives}
     data = {"curve": evaluation.curve, "in_use": evaluation.in_use} | counts
-    return show("curve.html", data, topic=topic, learnt=bool(topics.topic_curve(store, name)))
+    return show("curve.html", data, topic=topic, learnt=bool(catalog.topic_curve(store, name)))
 
 
 def _editor(name: str, source: str, **outcome: Any) -> Response:
     store = current_store()
-    topic = topics.load_topic(store, name)
-    data = {"source": source, "versions": topics.topic_versions(store, name)}
+    topic = catalog.load_topic(store, name)
+    data = {"source": source, "versions": catalog.topic_versions(store, name)}
     data |= dict.fromkeys(["assessed", "trial", "problem"]) | outcome  # type: ignore[arg-type]
     status = 400 if "problem" in outcome else 200
     return show("topic.html", data, status=status, topic=topic, sites=site_ids(store))
@@ -121,13 +120,13 @@ def _editor(name: str, source: str, **outcome: Any) -> Response:
 
 def _save(name: str, source: str) -> None:
     store = current_store()
-    current = topics.load_topic(store, name).version
+    current = catalog.load_topic(store, name).version
     if request.form.get("version", current, int) != current:
         raise InputError(
             f"Version {current} was saved while you were editing. Look at it in another tab, or "
             "save again to replace it."
         )
-    topics.save_topic(store, name, source)
+    catalog.save_topic(store, name, source)
 
 
 def _try_text(topic: Topic) -> dict[str, Any]:

@@ -4,20 +4,20 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, tzinfo
 from functools import cache, partial
 
-from sentinel.extract.conventions import BLOCK_TAGS, HEADINGS, Role, hides
-from sentinel.extract.document import MAX_TITLE, Document
-from sentinel.extract.fields import MAX_NAME, read_author, read_date
-from sentinel.extract.outline import Block
-from sentinel.extract.prose import MAX_ASIDE, MAX_LINKS, MAX_TEXT, one_line, plain_text
-from sentinel.extract.structured import text_of, things
-from sentinel.extract.styles import hidden_names, is_ruled_out
+from sentinel.extract.html.conventions import BLOCK_TAGS, HEADINGS, Role, hides
+from sentinel.extract.html.document import MAX_TITLE, Document
+from sentinel.extract.html.fields import MAX_NAME, read_author, read_date
+from sentinel.extract.html.outline import Block
+from sentinel.extract.html.structured import text_of, things
+from sentinel.extract.html.styles import hidden_names, is_ruled_out
+from sentinel.extract.html.text import MAX_ASIDE, MAX_LINKS, MAX_TEXT, one_line, plain_text
 from sentinel.model.extracted import Article
 from sentinel.text.dates import parse_date
 from sentinel.text.width import text_size
 
 FURNITURE_TAGS = frozenset({"nav", "aside", "footer", "dialog", "label"})
 FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog"})
-UNWANTED = Role.FURNITURE | Role.COMMENTS | Role.CONTROL
+UNWANTED = Role.BOILERPLATE | Role.COMMENTS | Role.CONTROL
 SENTENCE = 60
 MIN_ARTICLE = 600
 

@@ -64,7 +64,7 @@ LOGOUT = re.compile(
     re.IGNORECASE,
 )
 PASSWORD_FIELD = 'input[type="password" i]'
-FURNITURE = (
+BOILERPLATE = (
     "header, nav, aside, footer, dialog, #header, .header, #footer, #sidebar,"
     '[hidden], form[id*="hidden"], [style*="display:none"], [style*="display: none"]'
 )
@@ -106,7 +106,7 @@ def _judge(tree: LexborHTMLParser, fetched: Fetched) -> Barrier | None:
     has_widget = tree.css_first(CHALLENGE_WIDGET) is not None
     links = len(tree.css("a[href]"))
     tree.strip_tags(NOT_PROSE)
-    for node in reversed(tree.css(FURNITURE)):
+    for node in reversed(tree.css(BOILERPLATE)):
         node.decompose()
     # A login box that the page's heading follows is part of its header.
     landmarks = tree.css(f"{PASSWORD_FIELD}, h1, h2")

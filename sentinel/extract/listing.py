@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from sentinel.extract.document import Document
+from sentinel.extract.html.document import Document
 from sentinel.model.visit import Anchor
 from sentinel.text.dates import find_date, parse_date
 
@@ -35,7 +35,7 @@ SHARED = object()
 
 
 @dataclass(slots=True)
-class Row:
+class ListingRow:
     """What a listing says beside one link."""
 
     links: list[str] = field(default_factory=list)
@@ -87,7 +87,9 @@ def feed_links(doc: Document) -> list[str]:
     return [url for node in nodes if (url := doc.resolve(node.attributes["href"] or ""))]
 
 
-def read_rows(titles: Mapping[str, LexborNode], now: datetime, zone: tzinfo) -> dict[str, Row]:
+def read_rows(
+    titles: Mapping[str, LexborNode], now: datetime, zone: tzinfo
+) -> dict[str, ListingRow]:
     """The row of each title link: all the markup around it that holds no other title."""
     owners: dict[int, object] = {}
     for key, title in titles.items():
@@ -149,8 +151,10 @@ def _gap(row: LexborNode, owners: Mapping[int, object]) -> int | None:
     return next((count for count, node in siblings if node.mem_id in owners), None)
 
 
-def _read_row(nodes: list[LexborNode], title: LexborNode, now: datetime, zone: tzinfo) -> Row:
-    row = Row()
+def _read_row(
+    nodes: list[LexborNode], title: LexborNode, now: datetime, zone: tzinfo
+) -> ListingRow:
+    row = ListingRow()
     dated: set[str] = set()
     for node in nodes:
         for part in islice(node.traverse(include_text=True), 10 * ROW_PIECES):
@@ -186,7 +190,7 @@ def _may_be_date(text: str) -> bool:
     return len(text) <= (DATE_TEXT if any(map(str.isdigit, text)) else PAGER_TEXT)
 
 
-def _date_row(row: Row, texts: set[str], now: datetime, zone: tzinfo) -> None:
+def _date_row(row: ListingRow, texts: set[str], now: datetime, zone: tzinfo) -> None:
     """The latest date; of two that are the same day, the one that does not drift with `now`."""
     dates = []
     for text in texts:

@@ -8,7 +8,7 @@ from typing import Any
 from scrapy import Field
 from scrapy.exporters import CsvItemExporter
 
-from sentinel.services.export import _cell
+from sentinel.services.review.export import _cell
 
 
 class SpreadsheetExporter(CsvItemExporter):

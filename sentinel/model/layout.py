@@ -29,7 +29,7 @@ class Paging:
 
 
 @dataclass(slots=True, kw_only=True)
-class Layout:
+class ForumStructure:
     """Patterns are addresses with placeholders, such as `/topic/{id}-{slug}/`."""
 
     strategy: Strategy

@@ -12,7 +12,7 @@ Status = Literal["new", "present", "missing", "forbidden", "failed", "skipped"]
 
 
 @dataclass(slots=True)
-class Doubt:
+class PendingChange:
     """A post's edit or absence that one fetch has shown, and that another must confirm."""
 
     evidence: list[str]
@@ -75,7 +75,7 @@ class Page(Record):
     # True when another page can be trusted to signal this one's changes.
     signalled: bool = False
     validators: dict[str, str] = field(default_factory=dict)
-    doubts: dict[str, Doubt] = field(default_factory=dict)
+    doubts: dict[str, PendingChange] = field(default_factory=dict)
     # The number of the lease under which it was last written.
     fence: int = 0
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from msgspec import Meta
 
 from sentinel.model.answers import Answer, Replacement
-from sentinel.model.layout import Layout
+from sentinel.model.layout import ForumStructure
 from sentinel.model.record import Record
 
 SiteKind = Literal["forum", "site"]
@@ -104,7 +104,7 @@ class Site(Record):
     hosts: list[str] = field(default_factory=list)
     # True once the site has been found to need a browser.
     rendered: bool = False
-    layout: Layout | None = None
+    layout: ForumStructure | None = None
     progress: Progress = field(default_factory=Progress)
     health: Health = "new"
     health_detail: str | None = None

@@ -7,7 +7,7 @@ from sentinel.errors import SiteTrouble
 from sentinel.model.answers import Answer
 from sentinel.model.fetched import Fetched
 from sentinel.model.findings import Finding
-from sentinel.model.pages import Doubt, Page, PageKind, Status
+from sentinel.model.pages import Page, PageKind, PendingChange, Status
 from sentinel.model.posts import Post, Revision
 
 
@@ -25,7 +25,7 @@ class Anchor:
 
 
 @dataclass(slots=True, kw_only=True)
-class Entry:
+class Outlink:
     """A page that a listing, feed or ordinary page leads to."""
 
     kind: PageKind
@@ -49,7 +49,7 @@ class Changes:
     revisions: list[Revision] = field(default_factory=list)
     # The IDs of posts that two fetches in a row have not found on their page.
     vanished: list[str] = field(default_factory=list)
-    doubts: dict[str, Doubt] = field(default_factory=dict)
+    doubts: dict[str, PendingChange] = field(default_factory=dict)
     # True when the page should be fetched again at once, to settle a doubt.
     confirm: bool = False
     # True while another text stands in the page's place, and may be a wall.
@@ -82,7 +82,7 @@ class Visit:
     title: str | None = None
     content_hash: str | None = None
     posts: list[Post] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[Outlink] = field(default_factory=list)
     next_url: str | None = None
     counts_down: bool = False
     newest_first: bool = False

@@ -11,7 +11,7 @@ import apsw
 from sentinel.errors import StoreError
 from sentinel.model.record import Record
 from sentinel.store.base import NoStore, Store, Where
-from sentinel.store.sqlite_table import Table
+from sentinel.store.sqlite_table import SqliteTable
 
 BUSY_TIMEOUT_MS = 120_000
 # The log grows while a long read is open; it is cut back to this afterwards.
@@ -29,7 +29,7 @@ class SqliteStore(Store):
         """Without a path, it is kept in memory."""
         self.path = Path(path or ":memory:").expanduser()
         self.place = f"at {self.path}"
-        self._tables: dict[type[Record], Table[Any]] = {}
+        self._tables: dict[type[Record], SqliteTable[Any]] = {}
         with self.errors():
             if path and not self.path.exists():
                 if not create:
@@ -150,9 +150,9 @@ class SqliteStore(Store):
         """Only without that log can the file be read from a read-only folder."""
         self.run("PRAGMA journal_mode = DELETE")
 
-    def table[R: Record](self, kind: type[R]) -> Table[R]:
+    def table[R: Record](self, kind: type[R]) -> SqliteTable[R]:
         if kind not in self._tables:
-            table = Table(kind)
+            table = SqliteTable(kind)
             self.run(table.definition())
             if self._additions(table):
                 with self.batch():  # Another process may be adding them too.
@@ -187,11 +187,13 @@ class SqliteStore(Store):
         self.connection.pragma("journal_size_limit", LOG_BYTES)
         self.connection.pragma("wal_autocheckpoint", CHECKPOINT_PAGES)
 
-    def _additions[R: Record](self, table: Table[R]) -> str:
+    def _additions[R: Record](self, table: SqliteTable[R]) -> str:
         columns = self.run("SELECT name FROM pragma_table_info(?)", [table.name])
         return ";".join(table.additions({name for (name,) in columns}))
 
-    def _insert[R: Record](self, table: Table[R], records: Sequence[R], on_conflict: str) -> int:
+    def _insert[R: Record](
+        self, table: SqliteTable[R], records: Sequence[R], on_conflict: str
+    ) -> int:
         marks = ", ".join("?" * len(table.columns))
         sql = (
             f'INSERT INTO "{table.name}" ({table.listing(list(table.columns))}) VALUES ({marks}) '
@@ -204,7 +206,7 @@ class SqliteStore(Store):
 
     def _select[R: Record](
         self,
-        table: Table[R],
+        table: SqliteTable[R],
         fields: Sequence[str],
         where: Where | None,
         order: Sequence[str],

@@ -53,7 +53,7 @@ def _column(annotation: Any) -> Column:
     )
 
 
-class Table[R: Record]:
+class SqliteTable[R: Record]:
     def __init__(self, kind: type[R]) -> None:
         self.kind = kind
         self.name = kind.collection

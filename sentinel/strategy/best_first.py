@@ -29,7 +29,7 @@ KEPT_SOURCES = 5
 
 
 @dataclass(slots=True)
-class Tally:
+class ScoreTally:
     """The scores of some pages. A request that led to no page counts as 0."""
 
     total: float = 0
@@ -44,7 +44,7 @@ class Tally:
 
 
 @dataclass(slots=True)
-class Link:
+class CandidateLink:
     url: str
     site: str
     # The best pages that have the link.
@@ -59,8 +59,8 @@ class BestFirst:
         self._site_requests: Counter[str] = Counter()
         self._origins: set[tuple[str, str]] = set()
         self._requested: set[str] = set()
-        self._waiting: dict[str, Link] = {}
-        self._followed: list[Link] = []
+        self._waiting: dict[str, CandidateLink] = {}
+        self._followed: list[CandidateLink] = []
         self._scores: dict[str, float] = {}
         self.rescore({})
 
@@ -78,10 +78,10 @@ class BestFirst:
         for target, affinity in links.items():
             self._offer(target, [url], affinity)
 
-    def next_links(self, most: int) -> list[Link]:
+    def next_links(self, most: int) -> list[CandidateLink]:
         """The links to fetch now, none at the end. `finish` each before asking again."""
         promises = self._rank()
-        chosen: list[Link] = []
+        chosen: list[CandidateLink] = []
         floor = 0.0
         for key, promise in promises.items():
             if len(chosen) == most or promise < floor:
@@ -93,7 +93,7 @@ class BestFirst:
                 floor = max(floor, promise * NEARLY_AS_GOOD)
         return chosen
 
-    def finish(self, link: Link, *, moved_to: str | None = None) -> None:
+    def finish(self, link: CandidateLink, *, moved_to: str | None = None) -> None:
         """Call it after `add_page`, if the link led to a page."""
         if moved_to:
             self._offer(moved_to, link.sources, 1.0)
@@ -103,20 +103,20 @@ class BestFirst:
 
     def rescore(self, scores: Mapping[str, float]) -> None:
         self._scores.update(scores)
-        self._overall = Tally()
-        self._by_site: defaultdict[str, Tally] = defaultdict(Tally)
-        self._by_source: defaultdict[str, Tally] = defaultdict(Tally)
+        self._overall = ScoreTally()
+        self._by_site: defaultdict[str, ScoreTally] = defaultdict(ScoreTally)
+        self._by_source: defaultdict[str, ScoreTally] = defaultdict(ScoreTally)
         for link in self._followed:
             self._count(link)
 
-    def _count(self, link: Link) -> None:
+    def _count(self, link: CandidateLink) -> None:
         sources = (self._by_source[source] for source in link.sources)
         for tally in (self._overall, self._by_site[link.site], *sources):
             tally.add(self._scores.get(link.url, 0))
 
     def _offer(self, url: str, sources: list[str], affinity: float) -> None:
         if (key := _key(url)) not in self._requested:
-            link = self._waiting.setdefault(key, Link(url, site_of(url)))
+            link = self._waiting.setdefault(key, CandidateLink(url, site_of(url)))
             link.affinity = max(link.affinity, affinity)
             link.sources = sorted(
                 dict.fromkeys(link.sources + sources), key=lambda source: -self._scores[source]
@@ -137,12 +137,12 @@ class BestFirst:
                 del self._waiting[key]
         return kept
 
-    def _promise(self, link: Link) -> float:
+    def _promise(self, link: CandidateLink) -> float:
         sources = sum(self._by_source[url].expected(self._scores[url]) for url in link.sources)
         site = self._by_site[link.site].expected(self._overall.expected(0))
         return sources * site * (1 + ANCHOR_BOOST * link.affinity)
 
-    def _may_request(self, link: Link) -> bool:
+    def _may_request(self, link: CandidateLink) -> bool:
         return (
             self._site_requests[link.site] < self._site_budget
             and self._cost(link.url) <= self.requests_left

@@ -31,7 +31,7 @@ WIDE = re.compile(r"[\u2e80-\ud7ff]")
 
 
 @dataclass(slots=True)
-class Candidate:
+class CandidatePattern:
     pattern: UrlPattern
     # The most title-like link to each ID, in the order of the pages.
     links: dict[str, Anchor]
@@ -58,7 +58,7 @@ class Candidate:
         return all(values and values["id"] == key for key, values in found)
 
 
-def rank_candidates(anchors: Iterable[Anchor]) -> list[Candidate]:
+def rank_candidates(anchors: Iterable[Anchor]) -> list[CandidatePattern]:
     """The patterns among one site's links, the likeliest to be threads first."""
     usable = [anchor for anchor in dict.fromkeys(anchors) if may_be_content(anchor)]
     groups = sorted(_groups(usable), key=len, reverse=True)
@@ -96,7 +96,7 @@ def _groups(anchors: Sequence[Anchor]) -> list[list[str]]:
     return [list(urls) for urls in dict.fromkeys(map(tuple, groups.values()))]
 
 
-def rate(pattern: UrlPattern, anchors: Sequence[Anchor], *, exact: bool = True) -> Candidate:
+def rate(pattern: UrlPattern, anchors: Sequence[Anchor], *, exact: bool = True) -> CandidatePattern:
     links: dict[str, Anchor] = {}
     for anchor in anchors:
         if values := pattern.match(anchor.url, exact=exact):
@@ -108,7 +108,9 @@ def rate(pattern: UrlPattern, anchors: Sequence[Anchor], *, exact: bool = True) 
     score = total * total / max(1, len(links))
     # Of two patterns for the same links, the one that fixes more wins.
     loose = len(re.findall(r"\{(?:key|path)\}", pattern.text)) + 2 * pattern.fits_anything()
-    return Candidate(pattern, links, score * 0.75**loose * 0.97 ** pattern.text.count("{slug}"))
+    return CandidatePattern(
+        pattern, links, score * 0.75**loose * 0.97 ** pattern.text.count("{slug}")
+    )
 
 
 def _likeness(text: str) -> float:

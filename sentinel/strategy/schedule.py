@@ -36,7 +36,7 @@ RESERVE = 0.8
 
 
 @dataclass(frozen=True, slots=True)
-class Temper:
+class RevisitPrior:
     """How one class of page is watched."""
 
     half_life_days: float
@@ -47,15 +47,19 @@ class Temper:
     most_visits_per_change: int
 
 
-SIGNALS = Temper(half_life_days=3, prior_changes=0.2, prior_days=0.002, most_visits_per_change=2000)
-CONTENT = Temper(half_life_days=90, prior_changes=0.3, prior_days=5, most_visits_per_change=500)
+SIGNALS = RevisitPrior(
+    half_life_days=3, prior_changes=0.2, prior_days=0.002, most_visits_per_change=2000
+)
+CONTENT = RevisitPrior(
+    half_life_days=90, prior_changes=0.3, prior_days=5, most_visits_per_change=500
+)
 
 
 def note_changes(page: Page, changes: int, now: datetime) -> None:
     """Update the page's change rate with a visit at `now`."""
     if page.fetched_at:
         days = max(0.0, (now - page.fetched_at) / DAY)
-        fading = 0.5 ** (days / _temper(page).half_life_days)
+        fading = 0.5 ** (days / _prior(page).half_life_days)
         page.recent_changes = page.recent_changes * fading + changes
         page.recent_days = page.recent_days * fading + days
 
@@ -113,14 +117,14 @@ def _is_signal(page: Page) -> bool:
     return page.number == 1 and not (holds_posts(page) and page.depth)
 
 
-def _temper(page: Page) -> Temper:
+def _prior(page: Page) -> RevisitPrior:
     return SIGNALS if _is_signal(page) else CONTENT
 
 
 def _rate(page: Page) -> float:
     """Changes a day."""
-    temper = _temper(page)
-    return (page.recent_changes + temper.prior_changes) / (page.recent_days + temper.prior_days)
+    prior = _prior(page)
+    return (page.recent_changes + prior.prior_changes) / (page.recent_days + prior.prior_days)
 
 
 def _gain(page: Page) -> float:
@@ -142,7 +146,7 @@ def _daily_visits(page: Page, options: SiteOptions, progress: Progress) -> float
     thread_share = min(THREAD_SHARE, threads / (threads + others))
     claim = thread_share / threads if page.kind == "thread" else (1 - thread_share) / others
     affordable = options.budget / progress.stretch * claim * page.weight
-    return min(affordable, _temper(page).most_visits_per_change * _rate(page) * _gain(page))
+    return min(affordable, _prior(page).most_visits_per_change * _rate(page) * _gain(page))
 
 
 class Budget:

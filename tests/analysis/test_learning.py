@@ -6,7 +6,7 @@ import pytest
 from sentinel.analysis.learning import plot, svm
 from sentinel.analysis.learning.curve import Curve
 from sentinel.analysis.learning.vocabulary import FrequencyLearner, from_description
-from sentinel.analysis.weighing import Scales
+from sentinel.analysis.topic_score import TopicMatcher
 from sentinel.errors import InputError
 from sentinel.model.topics import Topic
 
@@ -17,10 +17,10 @@ def test_the_svm_reaches_its_optimum():
     random = np.random.default_rng(1)
     cells = random.random((60, 25)) < 0.2
     cells[7] = False
-    scales, signs = random.random(60) + 0.5, np.where(cells[:, :3].any(axis=1), 1.0, -1.0)
-    rows = svm.Incidence(cells.nonzero()[1], cells.sum(axis=1), scales, np.ones(25))
+    topic_matcher, signs = random.random(60) + 0.5, np.where(cells[:, :3].any(axis=1), 1.0, -1.0)
+    rows = svm.SparseRows(cells.nonzero()[1], cells.sum(axis=1), topic_matcher, np.ones(25))
     weights, bias = svm.fit(rows, signs, np.zeros(60), np.ones(60), intercept=True)
-    dense = cells * scales[:, None]
+    dense = cells * topic_matcher[:, None]
     errors = signs * np.maximum(0, 1 - signs * (dense @ weights + bias))
     assert np.abs(weights - dense.T @ errors).max() < 0.1
     assert abs(bias - errors.sum()) < 0.1
@@ -67,10 +67,10 @@ def test_a_description_gives_a_topic_that_works():
     description = "People who are selling counterfeit watches and replica handbags. 出售假冒手表"
     topic = from_description("fakes", description, ["People say hello"] * 50)
     assert "people" not in topic.terms
-    scales = Scales([topic])
-    assert scales.raw("I sell a counterfeit watch") >= topic.threshold
-    assert scales.raw("大量假冒手表") >= topic.threshold
-    assert scales.raw("People watch too much television") < topic.threshold
+    topic_matcher = TopicMatcher([topic])
+    assert topic_matcher.raw("I sell a counterfeit watch") >= topic.threshold
+    assert topic_matcher.raw("大量假冒手表") >= topic.threshold
+    assert topic_matcher.raw("People watch too much television") < topic.threshold
 
 
 def test_a_description_gives_acronyms_and_not_its_own_phrasing():
@@ -85,7 +85,7 @@ def test_a_japanese_description_keeps_its_kanji_words():
 
 def test_a_whole_word_counts_once_and_is_shown_where_it_stands():
     topic = Topic(name="t", threshold=0.1, fragments={"｜free｜": 2, "｜free｜entry｜": 1})
-    [weighing] = Scales([topic]).weigh("ＦＲＥＥ  entry, free")
-    assert [hit.term for hit in weighing.hits] == ["ＦＲＥＥ", "entry"]
-    assert sum(hit.weight for hit in weighing.hits) == pytest.approx(weighing.raw, abs=0.01)
-    assert Scales([topic]).raw("freedom") == 0
+    [scored] = TopicMatcher([topic]).weigh("ＦＲＥＥ  entry, free")
+    assert [hit.term for hit in scored.hits] == ["ＦＲＥＥ", "entry"]
+    assert sum(hit.weight for hit in scored.hits) == pytest.approx(scored.raw, abs=0.01)
+    assert TopicMatcher([topic]).raw("freedom") == 0

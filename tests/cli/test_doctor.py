@@ -3,9 +3,9 @@ import pytest
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
 from sentinel.model.transfer import Transfer
-from sentinel.services.alerts import deliver, queue_alert
-from sentinel.services.channels import add_channel
-from sentinel.services.doctor import run_checks
+from sentinel.services.admin.doctor import run_checks
+from sentinel.services.alerts.channels import add_channel
+from sentinel.services.alerts.outbox import deliver, queue_alert
 from tests.support.processes import free_port, sentinel
 from tests.support.server import Reply
 
@@ -13,7 +13,7 @@ from tests.support.server import Reply
 @pytest.fixture
 def no_browser(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr("sentinel.services.browser.PROGRAMS", ["chromium"])
+    monkeypatch.setattr("sentinel.services.admin.chromium.PROGRAMS", ["chromium"])
 
 
 def check(name, location, send=False):

@@ -8,9 +8,9 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
-from sentinel.services.alerts import queue_alert
-from sentinel.services.channels import add_channel
-from sentinel.services.metrics import StoreMetrics
+from sentinel.services.alerts.channels import add_channel
+from sentinel.services.alerts.outbox import queue_alert
+from sentinel.services.sites.metrics import StoreMetrics
 from tests.support.forums import Forum
 from tests.support.processes import crawl, fetch, free_port, sentinel, start_sentinel, wait_until
 
@@ -61,7 +61,7 @@ def test_an_unreadable_store_is_a_metric_and_an_error(store_path):
 
 @pytest.mark.parametrize("is_silent", [False, True])
 def test_a_server_that_is_down_is_given_up_on_within_a_scrape(monkeypatch, caplog, is_silent):
-    monkeypatch.setattr("sentinel.services.metrics.PATIENCE", 0.2)
+    monkeypatch.setattr("sentinel.services.sites.metrics.PATIENCE", 0.2)
     # With either of the usual waits, this test would never end.
     monkeypatch.setattr("sentinel.store.mongo.CONNECT_SECONDS", 10**6)
     with socket.socket() as server:

@@ -9,8 +9,8 @@ import pytest
 from sentinel.model.filters import Filters, parse_filters
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
-from sentinel.services.ingest import Ingest
-from sentinel.services.misnamed import misnamed
+from sentinel.services.ingest.steps import Ingest
+from sentinel.services.review.misnamed import misnamed
 from sentinel.services.search.searcher import Searcher
 from sentinel.store import open_store
 from tests.support.commands import invoke, rows

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 from sentinel.cli import main
 from sentinel.model.alerts import Message
 from sentinel.model.posts import Post
-from sentinel.services import importing
-from sentinel.services.channels import add_channel
+from sentinel.services.alerts.channels import add_channel
+from sentinel.services.ingest import importing
 from tests.support.processes import sentinel
 
 DUMP = """\

@@ -3,10 +3,10 @@
 import pytest
 
 from sentinel.errors import InputError
-from sentinel.model.layout import Layout
+from sentinel.model.layout import ForumStructure
 from sentinel.model.sites import Site
-from sentinel.services.access import has_login
-from sentinel.services.sites import add_site, configure_site, set_watch
+from sentinel.services.sites.access import has_login
+from sentinel.services.sites.config import add_site, configure_site, set_watch
 from tests.support.commands import invoke
 from tests.support.processes import sentinel
 
@@ -105,7 +105,7 @@ def test_bad_options_are_refused(store, options, message):
 def test_adding_a_watched_forum_again_changes_nothing(store, watch, again):
     site = add_site(store, "https://a.example/forum/", "forum", {})
     store.update(
-        Site, {"id": site.id}, {"layout": Layout(strategy="ids", pattern="/t/{id}-{slug}")}
+        Site, {"id": site.id}, {"layout": ForumStructure(strategy="ids", pattern="/t/{id}-{slug}")}
     )
     set_watch(store, site, watch)
     before = store.find(Site)
@@ -119,7 +119,7 @@ def test_sites_of_their_own_are_told_from_pages_of_a_watched_one(any_store):
         add_site(any_store, url, None, {})
     ids = {key for (key,) in any_store.values(Site, ["id"])}
     assert ids == {"a.example", "a.example/forum", "a.example/forum2", "a.example:8443"}
-    layout = Layout(strategy="ids", pattern="/t/{id}")
+    layout = ForumStructure(strategy="ids", pattern="/t/{id}")
     any_store.update(Site, {"id": "a.example/forum"}, {"layout": layout})
     assert add_site(any_store, "a.example/t/5", None, {}).id == "a.example/forum"
 

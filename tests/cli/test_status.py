@@ -6,10 +6,10 @@ from datetime import timedelta
 from sentinel.model.alerts import Channel
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
-from sentinel.services.alerts import deliver, queue_alert
-from sentinel.services.channels import add_channel
-from sentinel.services.sites import add_site, set_watch
-from sentinel.services.status import UNATTENDED
+from sentinel.services.alerts.channels import add_channel
+from sentinel.services.alerts.outbox import deliver, queue_alert
+from sentinel.services.sites.config import add_site, set_watch
+from sentinel.services.sites.status import UNATTENDED
 from tests.support.forums import Forum
 from tests.support.processes import crawl, sentinel, start_crawl, wait_until
 from tests.support.server import Reply

@@ -8,8 +8,8 @@ from sentinel.cli import main
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
-from sentinel.services.ingest import Ingest
-from sentinel.services.topics import load_topic, topic_curve
+from sentinel.services.ingest.steps import Ingest
+from sentinel.services.topics.catalog import load_topic, topic_curve
 
 ADVERTS = [
     f"{opening} replica {thing} for sale, {ending}"

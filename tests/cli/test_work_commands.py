@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from sentinel.cli import main
-from sentinel.services.ingest import Ingest
+from sentinel.services.ingest.steps import Ingest
 from tests.support.findings import make_post
 from tests.support.small_web import page
 from tests.support.works import FILLER, SAME_SUBJECT, WORKS

@@ -15,11 +15,11 @@ from selectolax.lexbor import LexborHTMLParser
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.model.sites import Site
-from sentinel.services.access import save_access
-from sentinel.services.channels import add_channel
-from sentinel.services.ingest import Ingest
+from sentinel.services.alerts.channels import add_channel
+from sentinel.services.ingest.steps import Ingest
 from sentinel.services.search import index_posts
-from sentinel.services.topics import load_topic
+from sentinel.services.sites.access import save_access
+from sentinel.services.topics.catalog import load_topic
 from sentinel.store import open_store
 from tests.console import world
 from tests.console.world import MARKUP, SITE, TOPIC

@@ -2,8 +2,8 @@ from collections import Counter
 
 from sentinel.model.findings import Finding
 from sentinel.model.sites import Site
-from sentinel.services.ingest import Ingest
-from sentinel.services.topics import load_topic, save_topic
+from sentinel.services.ingest.steps import Ingest
+from sentinel.services.topics.catalog import load_topic, save_topic
 from tests.console.world import SITE, TOPIC, post
 from tests.support.commands import rows
 from tests.support.findings import filler

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from sentinel.model.layout import Layout
+from sentinel.model.layout import ForumStructure
 from sentinel.model.pages import Page
 from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
 from sentinel.model.similar import SimilarPage, SimilarSite
 from sentinel.model.sites import Site
 from sentinel.model.template import Template
-from sentinel.services.ingest import Ingest
-from sentinel.services.topics import save_topic
+from sentinel.services.ingest.steps import Ingest
+from sentinel.services.topics.catalog import save_topic
 from tests.support.findings import filler, make_response
 from tests.support.works import WORKS, register
 
@@ -75,7 +75,9 @@ def fill(store):
 
 def _describe_sites(store):
     now = utc_now()
-    layout = Layout(strategy="ids", pattern=MARKUP, template=Template(post=MARKUP, body=".body"))
+    layout = ForumStructure(
+        strategy="ids", pattern=MARKUP, template=Template(post=MARKUP, body=".body")
+    )
     site = Site(id=SITE, url=f"http://{SITE}/", kind="forum", hosts=["forum.example"], added_at=now)
     store.put([replace(site, watch="on", layout=layout, health="outage", health_detail=MARKUP)])
     page = Page(id=f"{SITE}|1", site=SITE, url=f"http://{SITE}/t/1", kind="thread", series="1")

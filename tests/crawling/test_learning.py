@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from sentinel.errors import InputError, SiteTrouble
-from sentinel.services.layout.adoption import adopt_layout
+from sentinel.services.discovery.adoption import adopt_layout
 from tests.support.forums import PRESETS, Forum, compare
 from tests.support.forums.held_back import HELD_BACK
 from tests.support.forums.mixing import mixed_form

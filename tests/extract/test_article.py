@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from sentinel.extract.article import extract_article
-from sentinel.extract.document import Document
+from sentinel.extract.html.document import Document
 
 NOW = datetime(2027, 1, 4, tzinfo=UTC)
 PROSE = "Slate roofs last for a century when their nails are of copper and their battens dry. " * 8

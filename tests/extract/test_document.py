@@ -1,7 +1,7 @@
 import pytest
 
 from sentinel.errors import InputError
-from sentinel.extract.document import Document
+from sentinel.extract.html.document import Document
 
 
 def test_links_honour_the_base_and_only_web_addresses_count():

@@ -87,7 +87,7 @@ def test_damage_raises_nothing(form, place, noise):
 
 
 def test_bad_addresses_lose_no_other_and_a_cut_is_noted(store, monkeypatch):
-    monkeypatch.setattr("sentinel.services.visits.feeds.MAX_ENTRIES", 4)
+    monkeypatch.setattr("sentinel.services.parsing.feeds.MAX_ENTRIES", 4)
     bad = ["http://a.test:port/", f"{ORIGIN}/{'x' * 3000}", "mailto:a@a.test"]
     site = {name: ARTICLE.format(name) for name in ("/", "/good")}
     site["/sitemap.xml"] = urlset(*bad, f"{ORIGIN}/good", f"{ORIGIN}/fifth")

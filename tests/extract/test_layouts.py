@@ -8,9 +8,9 @@ from random import Random
 
 import pytest
 
-from sentinel.extract.document import Document
-from sentinel.extract.learning import learn_template
-from sentinel.extract.posts import extract_posts, thread_title
+from sentinel.extract.html.document import Document
+from sentinel.extract.induction.learn import learn_template
+from sentinel.extract.posts.read import extract_posts, thread_title
 
 NOW = datetime(2027, 1, 4, 12, tzinfo=UTC)
 NAMES = ["Ann Lee", "bob_77", "小林", "Céline", "dave.r", "the night owl", "Q"]

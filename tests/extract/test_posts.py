@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentinel.errors import InputError
-from sentinel.extract.document import Document
-from sentinel.extract.learning import learn_template
-from sentinel.extract.posts import extract_posts, thread_title
-from sentinel.extract.prose import MAX_TEXT
+from sentinel.extract.html.document import Document
+from sentinel.extract.html.text import MAX_TEXT
+from sentinel.extract.induction.learn import learn_template
+from sentinel.extract.posts.read import extract_posts, thread_title
 from sentinel.model.template import Template
 
 NOW = datetime(2027, 1, 4, 12, tzinfo=UTC)

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from sentinel.middlewares.shells import is_shell
-from sentinel.services.browser import find_browser
+from sentinel.middlewares.client_rendered import is_shell
+from sentinel.services.admin.chromium import find_browser
 from tests.middlewares.probing import probe, visitor
 from tests.support.needs import needs
 from tests.support.server import Reply, redirect

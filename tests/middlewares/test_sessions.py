@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from sentinel.services.access import save_access
+from sentinel.services.sites.access import save_access
 from sentinel.store import open_store
 from tests.middlewares.probing import probe, visitor
 from tests.support.server import Reply, redirect

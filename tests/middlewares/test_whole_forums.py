@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from sentinel.model.evidence import Evidence
-from sentinel.services.evidence import is_rendered
+from sentinel.services.findings.evidence import is_rendered
 from tests.support.findings import OFFER
 from tests.support.forums import Forum, compare
 from tests.support.forums.forum import PASSWORD, USERNAME

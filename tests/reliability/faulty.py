@@ -43,7 +43,7 @@ class Overtaking(StoragePipeline):
 
     async def annotate(self, visit):
         await asyncio.sleep(0.1)
-        busy = asyncio.create_task(self.job.beside_store(time.sleep, 0.1))
+        busy = asyncio.create_task(self.job.on_store_thread(time.sleep, 0.1))
         self.job.crawler.spider.runs[visit.page.site].wake()
         await asyncio.sleep(0.05)
         asyncio.get_running_loop().call_soon(time.sleep, 0.2)

@@ -7,8 +7,8 @@ from itertools import count
 
 from sentinel.model.alerts import Message
 from sentinel.model.sites import Site
-from sentinel.services.channels import add_channel
-from sentinel.services.crawling.change_check import check_changes
+from sentinel.services.alerts.channels import add_channel
+from sentinel.services.crawl.change_check import check_changes
 from sentinel.store import open_store
 from tests.reliability.trials import OFFER, outcome
 from tests.support.findings import make_finding

@@ -9,7 +9,7 @@ import pytest
 
 from sentinel.model.posts import Revision
 from sentinel.model.record import Record
-from sentinel.services.transfer import record_kinds
+from sentinel.services.admin.transfer import record_kinds
 from sentinel.store import Format, open_store
 from tests.reliability.make_format_1 import DUMP
 from tests.reliability.mongod import analyst_collections

@@ -12,8 +12,8 @@ from sentinel.errors import InputError
 from sentinel.model.rules import Rule
 from sentinel.model.sites import Site, SiteOptions
 from sentinel.model.topics import Topic, format_topic, parse_topic
-from sentinel.services.scoring import Scorer
-from sentinel.services.sites import add_site, find_site
+from sentinel.services.sites.config import add_site, find_site
+from sentinel.services.topics.scoring import Scorer
 from sentinel.store import open_store
 from tests.support.findings import make_post
 

@@ -8,7 +8,7 @@ import psutil
 from sentinel.model.pages import Page
 from sentinel.model.posts import Post
 from sentinel.model.sites import Site
-from sentinel.services.sites import add_site
+from sentinel.services.sites.config import add_site
 from tests.reliability.hostile import ODD_BYTES, ODD_MARKUP, PAGES, endless_fresh_pages, site_with
 from tests.support.findings import filler
 from tests.support.forums import Forum, compare

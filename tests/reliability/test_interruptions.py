@@ -9,7 +9,7 @@ import pytest
 
 from sentinel.model.alerts import Message
 from sentinel.model.sites import Site
-from sentinel.services.channels import add_channel
+from sentinel.services.alerts.channels import add_channel
 from tests.reliability import trials
 from tests.reliability.mongod import Mongod
 from tests.reliability.trials import OFFER, Gate, halfway, only_error, outcome, start_until

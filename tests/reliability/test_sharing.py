@@ -15,10 +15,10 @@ from sentinel.model.findings import Finding
 from sentinel.model.posts import Post, Revision
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
-from sentinel.services.crawling import leases
-from sentinel.services.crawling.sharing import even_share, find_share
-from sentinel.services.findings import record_findings
-from sentinel.services.sites import add_site
+from sentinel.services.crawl import leases
+from sentinel.services.crawl.sharing import even_share, find_share
+from sentinel.services.findings.recording import record_findings
+from sentinel.services.sites.config import add_site
 from sentinel.store import open_store
 from tests.reliability.trials import OFFER, Gate, forum_with_offers, halfway, notes, only_error
 from tests.support.findings import filler, flag, make_finding, make_post

@@ -7,7 +7,7 @@ from scrapy import Request
 from sentinel.errors import InputError
 from sentinel.middlewares.session import Session
 from sentinel.model.access import Access, Cookie, Login
-from sentinel.services.access import forget_access, has_login, load_access, save_access
+from sentinel.services.sites.access import forget_access, has_login, load_access, save_access
 
 SITE = "example.org/forum"
 COOKIES = """# Netscape HTTP Cookie File

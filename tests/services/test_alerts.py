@@ -14,8 +14,15 @@ import pytest
 from sentinel.config import store_location
 from sentinel.model.alerts import Message
 from sentinel.model.record import utc_now
-from sentinel.services.alerts import claim_due, deliver, failing_channels, queue_alert, send, settle
-from sentinel.services.channels import add_channel
+from sentinel.services.alerts.channels import add_channel
+from sentinel.services.alerts.outbox import (
+    claim_due,
+    deliver,
+    failing_channels,
+    queue_alert,
+    send,
+    settle,
+)
 from sentinel.store import open_store
 from tests.support.findings import flag, make_post
 from tests.support.processes import free_port, start_sentinel, wait_until
@@ -111,7 +118,7 @@ def test_a_long_digest_goes_in_whole_messages_and_a_failure_repeats_none(store, 
 def test_an_alert_in_many_slow_parts_has_the_time_that_they_take(store, hook, monkeypatch):
     monkeypatch.setattr("apprise.plugins.custom_json.NotifyJSON.body_maxlen", 160)
     monkeypatch.setattr("apprise.plugins.custom_json.NotifyJSON.request_rate_per_sec", 0.1)
-    monkeypatch.setattr("sentinel.services.channels.SEND_TIMEOUT", timedelta(seconds=0.2))
+    monkeypatch.setattr("sentinel.services.alerts.channels.SEND_TIMEOUT", timedelta(seconds=0.2))
     add_channel(store, f"json://{hook.host}/")
     queue_alert(store, "a", "title", "word " * 300)
     [delivery] = claim_due(store, utc_now())

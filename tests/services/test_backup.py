@@ -13,10 +13,10 @@ from sentinel.model.findings import Finding
 from sentinel.model.pages import Page
 from sentinel.model.posts import Post
 from sentinel.model.transfer import Transfer
-from sentinel.services.access import save_access
-from sentinel.services.backup import back_up
-from sentinel.services.channels import add_channel
-from sentinel.services.transfer import copy_store, record_kinds
+from sentinel.services.admin.backup import back_up
+from sentinel.services.admin.transfer import copy_store, record_kinds
+from sentinel.services.alerts.channels import add_channel
+from sentinel.services.sites.access import save_access
 from sentinel.store import open_store
 from tests.services.test_transfer import contents, example
 from tests.support.commands import invoke, rows
@@ -73,7 +73,7 @@ def test_no_file_is_replaced_by_mistake_or_by_half_a_backup(store, store_path, f
         raise StoreError("The disk is full")
 
     with monkeypatch.context() as patch:
-        patch.setattr("sentinel.services.backup._remove_secrets", fail)
+        patch.setattr("sentinel.services.admin.backup._remove_secrets", fail)
         invoke("backup", file, "--force", status=1)
     assert [path.read_text() for path in file.parent.iterdir()] == ["Sunday's"]
     invoke("backup", file, "--force")

@@ -1,4 +1,4 @@
-from sentinel.services.channels import add_channel, send_test
+from sentinel.services.alerts.channels import add_channel, send_test
 
 
 def test_messages_are_spaced_as_their_service_asks(store, serve, monkeypatch):

@@ -8,17 +8,17 @@ from sentinel.model.findings import Finding
 from sentinel.model.pages import Page
 from sentinel.model.posts import Post
 from sentinel.model.works import Copy
-from sentinel.services.changes import revise
-from sentinel.services.channels import add_channel
-from sentinel.services.copies import check_copies
-from sentinel.services.copies_report import (
+from sentinel.services.alerts.channels import add_channel
+from sentinel.services.copies.check import check_copies
+from sentinel.services.copies.report import (
     aligned_passages,
     ranked_copies,
     state_of,
     takedown_list,
 )
-from sentinel.services.ingest import Ingest
-from sentinel.services.works import add_work, publish_works, remove_works, scan_stored_posts
+from sentinel.services.copies.works import add_work, publish_works, remove_works, scan_stored_posts
+from sentinel.services.ingest.steps import Ingest
+from sentinel.services.posts.changes import revise
 from sentinel.store import open_store
 from tests.support.findings import NOW, make_post
 from tests.support.forums import Forum

@@ -8,14 +8,14 @@ import pytest
 from sentinel.errors import SiteError
 from sentinel.model.alerts import Message
 from sentinel.model.works import Copy
-from sentinel.services.channels import add_channel
-from sentinel.services.copies import check_visit
-from sentinel.services.copies_pages import pages_to_recheck, read_page, record_page
-from sentinel.services.copies_recheck import recheck
-from sentinel.services.copies_report import ranked_copies
-from sentinel.services.copies_sightings import known_copies
-from sentinel.services.crawling.crawl import Crawl
-from sentinel.services.ingest import Ingest
+from sentinel.services.alerts.channels import add_channel
+from sentinel.services.copies.check import check_visit
+from sentinel.services.copies.recheck import recheck
+from sentinel.services.copies.report import ranked_copies
+from sentinel.services.copies.sightings import known_copies
+from sentinel.services.crawl.crawl import Crawl
+from sentinel.services.ingest.steps import Ingest
+from sentinel.services.web.copy_pages import pages_to_recheck, read_page, record_page
 from tests.support import walls
 from tests.support.forums import Forum
 from tests.support.notebook import NOT_FOUND, Notebook

@@ -3,9 +3,13 @@ import gzip
 import pytest
 
 from sentinel.errors import InputError
-from sentinel.services import dictionaries
-from sentinel.services.dictionaries import INSTALL_HINT, install_edict, open_dictionary, sources
-from sentinel.services.search import index_posts
+from sentinel.services.search import dictionaries, index_posts
+from sentinel.services.search.dictionaries import (
+    INSTALL_HINT,
+    install_edict,
+    open_dictionary,
+    sources,
+)
 from sentinel.services.search.searcher import Searcher
 from tests.support.findings import make_post
 from tests.support.needs import needs

@@ -9,14 +9,14 @@ from sentinel.model.campaigns import Mention
 from sentinel.model.evidence import Evidence
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
-from sentinel.services.channels import add_channel
-from sentinel.services.evidence import response_body
-from sentinel.services.examples import verdict_examples
-from sentinel.services.findings import record_findings
-from sentinel.services.rescore import rescore
-from sentinel.services.review import View, give_verdict
-from sentinel.services.scoring import Scorer
-from sentinel.services.topics import load_topics
+from sentinel.services.alerts.channels import add_channel
+from sentinel.services.findings.evidence import response_body
+from sentinel.services.findings.recording import record_findings
+from sentinel.services.ingest.rescore import rescore
+from sentinel.services.review.triage import View, give_verdict
+from sentinel.services.topics.catalog import load_topics
+from sentinel.services.topics.scoring import Scorer
+from sentinel.services.training.examples import verdict_examples
 from tests.support.commands import invoke, rows
 from tests.support.findings import OFFER, make_post, make_response
 from tests.support.works import FILLER

@@ -5,10 +5,10 @@ from sentinel.model.alerts import Message
 from sentinel.model.campaigns import Mention, Tie
 from sentinel.model.evidence import Evidence
 from sentinel.model.findings import Finding
-from sentinel.services.channels import add_channel
-from sentinel.services.evidence import exhibits_of, response_body
-from sentinel.services.findings import record_findings
-from sentinel.services.review import View, give_verdict
+from sentinel.services.alerts.channels import add_channel
+from sentinel.services.findings.evidence import exhibits_of, response_body
+from sentinel.services.findings.recording import record_findings
+from sentinel.services.review.triage import View, give_verdict
 from tests.support.findings import NOW, flag, make_finding, make_post, make_response
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from sentinel.model.sites import Site
-from sentinel.services.links import MOST_POST_LINKS, branches, post_links
+from sentinel.services.posts.link_graph import MOST_POST_LINKS, branches, post_links
 from tests.support.findings import NOW, make_post
 
 

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentinel.errors import InputError
-from sentinel.services.example_tables import Labelling
-from sentinel.services.examples import read_examples
-from sentinel.services.site_lists import read_sites
-from sentinel.services.word_lists import read_words
-from sentinel.tables.lists import read_table
+from sentinel.input_files.lists import read_table
+from sentinel.services.sites.lists import read_sites
+from sentinel.services.topics.word_lists import read_words
+from sentinel.services.training.example_tables import Labelling
+from sentinel.services.training.examples import read_examples
 from tests.support.workbooks import save_workbook
 
 ADVERTS = ["Cheap replica watches", "Replica bags factory direct", "高仿手表 厂家直销"]

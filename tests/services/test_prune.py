@@ -9,13 +9,13 @@ from sentinel.model.campaigns import Mention
 from sentinel.model.evidence import Evidence, Exhibit
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Link, Post, Revision
-from sentinel.services import selection
-from sentinel.services.channels import add_channel
-from sentinel.services.findings import remove_findings
-from sentinel.services.prune import Pruned, prune
-from sentinel.services.rescore import rescore
-from sentinel.services.review import View, give_verdict, set_note
-from sentinel.services.topics import load_topics
+from sentinel.services.admin.prune import Pruned, prune
+from sentinel.services.alerts.channels import add_channel
+from sentinel.services.findings.recording import remove_findings
+from sentinel.services.ingest.rescore import rescore
+from sentinel.services.posts import batches
+from sentinel.services.review.triage import View, give_verdict, set_note
+from sentinel.services.topics.catalog import load_topics
 from sentinel.store import open_store
 from sentinel.store.search import text_index
 from tests.support.findings import NOW, OFFER, flag, make_post, make_response
@@ -50,18 +50,18 @@ def test_old_posts_go_with_all_that_is_theirs_but_confirmed_ones_stay(any_store)
 
 
 def test_batches_miss_no_post_of_the_site_when_times_repeat(store, monkeypatch):
-    monkeypatch.setattr(selection, "BATCH", 3)
+    monkeypatch.setattr(batches, "BATCH", 3)
     store.put([make_post(n, first_seen=NOW + timedelta(seconds=n // 5)) for n in range(23)])
     store.put([make_post(1, site="b.example")])
     for dry_run in (True, False):
-        batches = prune(store, CUTOFF, site="forum.example", dry_run=dry_run)
-        assert sum(batch.posts for batch in batches) == 23
+        pruned = prune(store, CUTOFF, site="forum.example", dry_run=dry_run)
+        assert sum(batch.posts for batch in pruned) == 23
     assert store.values(Post, ["site"]) == [("b.example",)]
 
 
 def test_batches_double_up_to_a_limit(store, monkeypatch):
-    monkeypatch.setattr(selection, "BATCH", 2)
-    monkeypatch.setattr("sentinel.services.prune.LARGE_BATCH", 6)
+    monkeypatch.setattr(batches, "BATCH", 2)
+    monkeypatch.setattr("sentinel.services.admin.prune.LARGE_BATCH", 6)
     store.put([make_post(n, first_seen=NOW + timedelta(seconds=n)) for n in range(23)])
     assert [batch.posts for batch in prune(store, CUTOFF)] == [2, 2, 4, 6, 6, 3]
 

@@ -6,11 +6,11 @@ import pytest
 
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
-from sentinel.services.ingest import Ingest
-from sentinel.services.rescore import rescore
+from sentinel.services.ingest.rescore import rescore
+from sentinel.services.ingest.steps import Ingest
 from sentinel.services.search.quotes import original_quotes
 from sentinel.services.search.searcher import Searcher
-from sentinel.services.topics import load_topics
+from sentinel.services.topics.catalog import load_topics
 from tests.support.findings import NOW, OFFER, make_post
 from tests.support.works import FILLER
 

@@ -2,7 +2,15 @@ import pytest
 
 from sentinel.errors import InputError
 from sentinel.model.findings import Finding
-from sentinel.services.review import View, give_verdict, members, queue, resolve, set_note, undo
+from sentinel.services.review.triage import (
+    View,
+    give_verdict,
+    members,
+    queue,
+    resolve,
+    set_note,
+    undo,
+)
 from tests.support.findings import flag, make_post
 
 
@@ -15,7 +23,7 @@ def page(store, view=None, **paging):
 
 
 def test_the_queue_ranks_groups_filters_and_pages(any_store, monkeypatch):
-    monkeypatch.setattr("sentinel.services.review.STRIDE", 3)
+    monkeypatch.setattr("sentinel.services.review.triage.STRIDE", 3)
     flag(any_store, *copies(10), score=0.9)
     flag(any_store, *copies(1, "b.example"), score=0.5)
     flag(any_store, make_post(1), score=0.7, topic="fraud")
@@ -29,7 +37,7 @@ def test_the_queue_ranks_groups_filters_and_pages(any_store, monkeypatch):
 
 
 def test_pages_miss_no_campaign_when_scores_are_equal(store, monkeypatch):
-    monkeypatch.setattr("sentinel.services.review.STRIDE", 3)
+    monkeypatch.setattr("sentinel.services.review.triage.STRIDE", 3)
     findings = flag(store, *copies(7), *map(make_post, range(9)))
     pages = [queue(store, View(), limit=4, skip=skip) for skip in (0, 4, 8)]
     listed = [entry.campaign for entries in pages for entry in entries]
@@ -46,7 +54,7 @@ def test_pages_miss_no_campaign_when_scores_are_equal(store, monkeypatch):
     ],
 )
 def test_a_page_costs_the_same_however_long_the_queue(store, monkeypatch, narrowing):
-    monkeypatch.setattr("sentinel.services.review.STRIDE", 10)
+    monkeypatch.setattr("sentinel.services.review.triage.STRIDE", 10)
 
     def steps():
         taken = []

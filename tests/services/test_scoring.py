@@ -3,7 +3,7 @@ import pytest
 from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
 from sentinel.model.topics import parse_topic
-from sentinel.services.scoring import Scorer
+from sentinel.services.topics.scoring import Scorer
 
 DISCS = parse_topic(
     """

@@ -4,8 +4,8 @@ import pytest
 
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
-from sentinel.services.sites import add_site, find_site, set_watch
-from sentinel.services.status import site_statuses
+from sentinel.services.sites.config import add_site, find_site, set_watch
+from sentinel.services.sites.status import site_statuses
 from tests.support.processes import crawl
 from tests.support.server import Reply
 

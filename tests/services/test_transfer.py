@@ -12,7 +12,7 @@ from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.model.record import Record
 from sentinel.model.transfer import Transfer
-from sentinel.services.transfer import BATCH, copy_store, record_kinds
+from sentinel.services.admin.transfer import BATCH, copy_store, record_kinds
 from sentinel.store import Format, open_store
 from tests.support.processes import sentinel, start_sentinel, wait_until
 

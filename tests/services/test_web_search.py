@@ -1,8 +1,8 @@
 import pytest
 
 from sentinel.errors import InputError
-from sentinel.services.copies_search import WorkSearch, finish_search
-from sentinel.services.web_search import Brave, Results, SearchError, Searxng, choose_engine
+from sentinel.services.web.copy_search import WorkSearch, finish_search
+from sentinel.services.web.engines import Brave, EngineResults, SearchError, Searxng, choose_engine
 from tests.support.findings import make_response
 from tests.support.server import Hit
 from tests.support.works import WORKS, register
@@ -60,7 +60,7 @@ def test_paging_goes_on_only_while_results_are_new_copies(store):
     for copies in (urls, urls[:1], urls, [], [], [], [], []):
         query = search.next_query()
         pages.append(query.page)
-        search.note(query, Results(urls, more=True), copies)
+        search.note(query, EngineResults(urls, more=True), copies)
     assert pages == [0, 1, 0, 0, 0, 0, 0, 1]
     assert search.next_query() is None
 

@@ -5,9 +5,9 @@ import pytest
 from sentinel.analysis.reuse.phrases import chunk_pairs
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
-from sentinel.services.channels import add_channel
-from sentinel.services.copies_report import ranked_copies
-from sentinel.services.works import list_works
+from sentinel.services.alerts.channels import add_channel
+from sentinel.services.copies.report import ranked_copies
+from sentinel.services.copies.works import list_works
 from tests.support.findings import make_finding
 from tests.support.forums import Forum
 from tests.support.processes import crawl, sentinel

@@ -9,8 +9,8 @@ import pytest
 from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
-from sentinel.services.channels import add_channel
-from sentinel.services.sites import add_site, remove_site, set_watch
+from sentinel.services.alerts.channels import add_channel
+from sentinel.services.sites.config import add_site, remove_site, set_watch
 from tests.support.forums import Forum, compare, layouts
 from tests.support.processes import crawl, free_port, sentinel, start_crawl, wait_until
 from tests.support.server import Reply

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from sentinel.model.sites import Site
-from sentinel.services.similar import candidates, dismiss_candidate
+from sentinel.services.web.similar import candidates, dismiss_candidate
 from tests.support.findings import NOW, filler, flag, make_post
 from tests.support.processes import crawl
 from tests.support.server import Reply, redirect

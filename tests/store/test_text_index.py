@@ -3,7 +3,7 @@
 import pytest
 
 from sentinel.store import open_store
-from sentinel.store.search import Entry, text_index
+from sentinel.store.search import IndexEntry, text_index
 from sentinel.text.searchable import fold
 
 TEXTS = ["red car for sale", "car, red", "出售盗版软件 photoshop", "软件。盗版", "猫"]
@@ -11,7 +11,7 @@ TEXTS = ["red car for sale", "car, red", "出售盗版软件 photoshop", "软件
 
 def fill(store):
     index = text_index(store)
-    index.put([Entry(f"p{n}", fold(text), [f"§{n % 2}"]) for n, text in enumerate(TEXTS)])
+    index.put([IndexEntry(f"p{n}", fold(text), [f"§{n % 2}"]) for n, text in enumerate(TEXTS)])
     return index
 
 
@@ -46,12 +46,12 @@ def test_replacing_and_removing(any_store):
     index = fill(any_store)
     numbers = index.numbers()
     for _ in range(2):
-        index.put([Entry("p0", fold("blue car"), [])])
+        index.put([IndexEntry("p0", fold("blue car"), [])])
     assert index.numbers() == numbers
     assert found(index, [" red "]) == ["p1"]
     assert found(index, [" car "]) == ["p1", "p0"]
     index.remove(["p1", "p4", "unknown"])
-    index.put([Entry("p5", fold("a van"), [])])
+    index.put([IndexEntry("p5", fold("a van"), [])])
     assert found(index, [" car ", "猫"]) == ["p0"]
     assert found(index, [" van "]) == ["p5"]
 
@@ -62,7 +62,7 @@ def test_replacing_and_removing(any_store):
 def test_mongodb_reads_only_matching_entries_from_the_index(mongo_uri, condition):
     with open_store(mongo_uri) as store:
         index = fill(store)
-        index.put([Entry(f"other{n}", " other ", []) for n in range(30)])
+        index.put([IndexEntry(f"other{n}", " other ", []) for n in range(30)])
         explained = index.cursor(condition, 10).explain()
     plan = str(explained["queryPlanner"]["winningPlan"])
     assert "terms_1_number_-1" in plan

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from sentinel.model.pages import Page
 from sentinel.model.sites import Progress, SiteOptions
-from sentinel.services.status import site_status
+from sentinel.services.sites.status import site_status
 from sentinel.store import open_store
 from sentinel.strategy.schedule import Budget, note_changes, reschedule, sweep_budget
 from tests.support.findings import NOW

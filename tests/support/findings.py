@@ -6,7 +6,7 @@ from hashlib import sha256
 from sentinel.model.fetched import Fetched
 from sentinel.model.findings import Finding, finding_id
 from sentinel.model.posts import Post
-from sentinel.services.findings import record_findings
+from sentinel.services.findings.recording import record_findings
 
 NOW = datetime(2026, 3, 1, 12, tzinfo=UTC)
 OFFER = "Cracked Photoshop and AutoCAD for sale, full versions with keygen, only $5. QQ 10203040"

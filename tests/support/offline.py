@@ -11,13 +11,13 @@ from scrapy.http import HtmlResponse
 
 from sentinel.model.fetched import Fetched
 from sentinel.model.posts import Post
-from sentinel.services.crawling import leases
-from sentinel.services.crawling.change_check import check_changes
-from sentinel.services.crawling.crawl import Crawl
-from sentinel.services.layout.adoption import adopt_layout, needs_learning
-from sentinel.services.layout.learner import Learner
-from sentinel.services.sites import configure_site
-from sentinel.services.visits.reader import read_visit
+from sentinel.services.crawl import leases
+from sentinel.services.crawl.change_check import check_changes
+from sentinel.services.crawl.crawl import Crawl
+from sentinel.services.discovery.adoption import adopt_layout, needs_learning
+from sentinel.services.discovery.learner import StructureLearner
+from sentinel.services.parsing.reader import read_visit
+from sentinel.services.sites.config import configure_site
 from sentinel.strategy.urls import local_part
 from tests.support.server import Hit, Reply
 
@@ -49,7 +49,7 @@ class Offline:
         return self
 
     def learn(self):
-        learner = Learner(self.site)
+        learner = StructureLearner(self.site)
         while urls := learner.wanted():
             learner.sample.responses |= {url: self.fetch(url) for url in urls}
         adopt_layout(self.store, self.site, learner.layout)
@@ -97,5 +97,5 @@ class Offline:
             check_changes(self.store, self.site, visit)
             crawl.commit(visit)
         if crawl.watchdog.trouble:
-            crawl.distrust()
+            crawl.roll_back()
         return crawl.watchdog.trouble

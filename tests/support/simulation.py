@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
-from sentinel.model.layout import Layout
+from sentinel.model.layout import ForumStructure
 from sentinel.model.posts import Post
 from sentinel.model.sites import Site, SiteOptions
-from sentinel.model.visit import Entry, Visit
-from sentinel.services.changes import content_hash
-from sentinel.services.crawling.change_check import check_changes
-from sentinel.services.crawling.watching import WatchedCrawl
+from sentinel.model.visit import Outlink, Visit
+from sentinel.services.crawl.change_check import check_changes
+from sentinel.services.crawl.watching import WatchedCrawl
+from sentinel.services.posts.changes import content_hash
 from tests.support.findings import make_finding
 
 HOUR, DAY = 3600, 86_400
@@ -62,7 +62,7 @@ class TraceForum(World):
     """A front page, a paged listing for each board, and a page for each thread."""
 
     kind = "forum"
-    layout = Layout(strategy="links", pattern="/t/{id}")
+    layout = ForumStructure(strategy="links", pattern="/t/{id}")
 
     def __init__(self, threads, *, useful_front=True):
         changes = [(at, str(thread["thread"])) for thread in threads for at in thread["posts"]]
@@ -213,4 +213,4 @@ def replay(world, policy, budget):
 
 
 def _entry(kind, series, **details):
-    return Entry(kind=kind, series=series, url=f"{ORIGIN}/{kind}/{series}", **details)
+    return Outlink(kind=kind, series=series, url=f"{ORIGIN}/{kind}/{series}", **details)

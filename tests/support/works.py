@@ -1,6 +1,6 @@
 """Texts to protect, written for these tests, with others on the same subjects."""
 
-from sentinel.services.works import add_work, publish_works
+from sentinel.services.copies.works import add_work, publish_works
 
 WORKS = {
     "en": (

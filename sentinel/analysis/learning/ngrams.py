@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sentinel.analysis.fragments import BAR, fragment_text, length_factor, word_fragments
 from sentinel.analysis.learning import svm
-from sentinel.analysis.weighing import Scales
+from sentinel.analysis.topic_score import TopicMatcher
 from sentinel.analysis.words import split_words
 from sentinel.model.topics import Topic
 from sentinel.text.normalise import normalise
@@ -55,18 +55,18 @@ class NgramLearner:
         self._topic = topic
         self._labels = np.array([*labels, *[False] * len(ordinary)])
         self._is_ordinary = np.arange(len(self._labels)) >= len(texts)
-        by_terms = Scales([topic])
+        by_terms = TopicMatcher([topic])
         raw = [by_terms.raw(text) if topic.terms else 0.0 for text in texts]
         self._offsets = (np.array(raw) / topic.threshold - 1) * PRESUMPTION
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        columns, sizes, scales = array("q"), [], []
+        columns, sizes, topic_matcher = array("q"), [], []
         for text in map(fragment_text, map(normalise, [*texts, *ordinary])):
             fragments = _fragments(text)
             columns.extend(map(numbers.__getitem__, fragments))
             sizes.append(len(fragments))
-            scales.append(length_factor(text))
-        matrix = svm.Incidence(
-            np.array(columns), np.array(sizes), np.array(scales), np.ones(len(numbers))
+            topic_matcher.append(length_factor(text))
+        matrix = svm.SparseRows(
+            np.array(columns), np.array(sizes), np.array(topic_matcher), np.ones(len(numbers))
         )
         # Most fragments are in one text only, and teach nothing.
         shared = np.bincount(matrix.columns, minlength=len(numbers)) > 1
@@ -99,7 +99,7 @@ class NgramLearner:
 
     def _problem(
         self, wanted: NDArray[np.bool_], cost: float
-    ) -> tuple[svm.Incidence, svm.Vector, svm.Vector]:
+    ) -> tuple[svm.SparseRows, svm.Vector, svm.Vector]:
         """The wanted texts' rows, their signs, and costs that give both labels the same say."""
         rows, labels = self._matrix.rows(wanted), self._labels[wanted]
         prominence = _prominence(rows, labels) * self._boosts
@@ -110,15 +110,17 @@ class NgramLearner:
         shares = np.where(labels, labels.mean(), 1 - labels.mean())
         return rows, np.where(labels, 1.0, -1.0), cost / shares
 
-    def _weightiest(self, weights: svm.Vector, scales: svm.Vector, limit: int) -> dict[str, float]:
+    def _weightiest(
+        self, weights: svm.Vector, topic_matcher: svm.Vector, limit: int
+    ) -> dict[str, float]:
         kept = np.argsort(-np.abs(weights), kind="stable")[:limit]
-        scaled = (weights * scales).round(4)
+        scaled = (weights * topic_matcher).round(4)
         ranked = kept[np.argsort(-scaled[kept], kind="stable")]
         pairs = zip(ranked.tolist(), scaled[ranked].tolist(), strict=True)
         return {self._fragments[index]: weight for index, weight in pairs if weight}
 
 
-def _prominence(rows: svm.Incidence, labels: NDArray[np.bool_]) -> svm.Vector:
+def _prominence(rows: svm.SparseRows, labels: NDArray[np.bool_]) -> svm.Vector:
     """How freely each run may take weight: more if it is rare, and if it favours one label."""
     positive, negative = (
         np.bincount(rows.rows(side).columns, minlength=len(rows.column_scales))

@@ -15,7 +15,7 @@ TOLERANCE = 1e-3
 
 
 @dataclass(slots=True)
-class Incidence:
+class SparseRows:
     """A matrix whose cell is its row's scale times its column's, where it is not 0."""
 
     # The columns of the cells that are set, row after row, and how many each row has.
@@ -45,7 +45,7 @@ class Incidence:
 
 
 def fit(
-    rows: Incidence, signs: Vector, offsets: Vector, costs: Vector, *, intercept: bool
+    rows: SparseRows, signs: Vector, offsets: Vector, costs: Vector, *, intercept: bool
 ) -> tuple[Vector, float]:
     """The w and b that minimise |w|² + b² + Σ cost · max(0, 1 - sign · (offset + row · w + b))².
 
@@ -74,12 +74,12 @@ def fit(
     return weights[:-1], float(weights[-1])
 
 
-def _predict(rows: Incidence, weights: Vector) -> Vector:
+def _predict(rows: SparseRows, weights: Vector) -> Vector:
     return rows.times(weights[:-1]) + float(weights[-1])
 
 
 def _newton_step(
-    rows: Incidence, costs: Vector, errors: Vector, weights: Vector, intercept: bool
+    rows: SparseRows, costs: Vector, errors: Vector, weights: Vector, intercept: bool
 ) -> Vector:
     def pull(values: Vector) -> Vector:
         return np.append(rows.transposed_times(costs * values), costs @ values * intercept)

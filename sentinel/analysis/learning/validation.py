@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
 
 from sentinel.analysis.learning.curve import Curve
-from sentinel.analysis.weighing import Scales
+from sentinel.analysis.topic_score import TopicMatcher
 from sentinel.model.topics import Topic
 
 FOLDS = 5
@@ -30,7 +30,7 @@ def cross_validate(
     scores = [0.0] * len(texts)
     for held_out in progress(range(FOLDS)):
         partial = learner.learn([fold != held_out for fold in folds])
-        scales, shift = Scales([partial]), topic.threshold - partial.threshold
+        topic_matcher, shift = TopicMatcher([partial]), topic.threshold - partial.threshold
         for index in (index for index, fold in enumerate(folds) if fold == held_out):
-            scores[index] = scales.raw(texts[index]) + shift
+            scores[index] = topic_matcher.raw(texts[index]) + shift
     return topic, Curve(scores, labels, topic.threshold * LOWEST_THRESHOLD)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from sentinel.text.folding import PADDING
 
 
-class Candidate:
+class CandidateSpan:
     """`characters` are those of the reading, and `gaps` what stands between each and the next."""
 
     __slots__ = ("characters", "end", "gaps", "start", "text")

@@ -7,7 +7,7 @@ from itertools import chain, filterfalse
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
-from sentinel.analysis.matching.candidate import Candidate
+from sentinel.analysis.matching.candidate import CandidateSpan
 from sentinel.analysis.matching.chinese import is_pun, is_word
 from sentinel.analysis.matching.spelling import is_spelling, stands_apart
 from sentinel.text import folding
@@ -125,7 +125,9 @@ class _Index:
                 if is_word(text, start, end):
                     found.append((plain, start, end))
                 continue
-            candidate = Candidate(text, reading, list(map(skeleton.offset, range(first, after))))
+            candidate = CandidateSpan(
+                text, reading, list(map(skeleton.offset, range(first, after)))
+            )
             for form in forms:
                 if is_spelling(candidate, form):
                     found.append((form, start, candidate.end))

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from sentinel.analysis.matching.candidate import Candidate
+from sentinel.analysis.matching.candidate import CandidateSpan
 from sentinel.analysis.matching.chinese import (
     UNMISTAKABLE,
     has_rare_substitute,
@@ -42,7 +42,7 @@ def stands_apart(text: str, start: int, end: int) -> bool:
     return not (JOINED_TO_PREVIOUS.match(text, start) or JOINED_TO_NEXT.match(text, end))
 
 
-def is_spelling(candidate: Candidate, form: str) -> bool:
+def is_spelling(candidate: CandidateSpan, form: str) -> bool:
     if candidate.text[candidate.start : candidate.end] == form and form.isascii():
         return True
     characters, own_gaps = _parts(form)
@@ -58,11 +58,11 @@ def is_spelling(candidate: Candidate, form: str) -> bool:
 @lru_cache(maxsize=10_000)
 def _parts(form: str) -> tuple[str, list[str]]:
     [skeleton] = skeletons([form])
-    itself = Candidate(form, form, list(map(skeleton.offset, range(len(skeleton.text)))))
+    itself = CandidateSpan(form, form, list(map(skeleton.offset, range(len(skeleton.text)))))
     return itself.characters, itself.gaps
 
 
-def _gaps_fit(candidate: Candidate, characters: str, own_gaps: list[str]) -> bool:
+def _gaps_fit(candidate: CandidateSpan, characters: str, own_gaps: list[str]) -> bool:
     gaps = candidate.gaps
     # In a number, as in 4:20 or 0.5, the punctuation is part of the meaning.
     joints = zip(pairwise(characters), gaps, own_gaps, strict=True)
@@ -83,7 +83,7 @@ def _gaps_fit(candidate: Candidate, characters: str, own_gaps: list[str]) -> boo
     return not is_latin or _latin_gaps_fit(candidate, characters, own_gaps)
 
 
-def _latin_gaps_fit(candidate: Candidate, characters: str, own_gaps: list[str]) -> bool:
+def _latin_gaps_fit(candidate: CandidateSpan, characters: str, own_gaps: list[str]) -> bool:
     """Tell "c a s i n o" and "cas-ino" from "the hero in the film"."""
     inside = [gap for gap, own in zip(candidate.gaps, own_gaps, strict=True) if gap and not own]
     if not inside:
@@ -103,7 +103,7 @@ def _latin_gaps_fit(candidate: Candidate, characters: str, own_gaps: list[str]) 
     return len(characters) > 2
 
 
-def _spelling_goes_on(candidate: Candidate, gap: str) -> bool:
+def _spelling_goes_on(candidate: CandidateSpan, gap: str) -> bool:
     """Whether single letters lie on either side too, as around "b e t" in "a l p h a b e t"."""
     before = candidate.text[max(0, candidate.start - CONTEXT) : candidate.start].split(gap)[-3:-1]
     after = candidate.text[candidate.end : candidate.end + CONTEXT].split(gap)[1:3]
@@ -135,7 +135,7 @@ def _is_other_alphabet(word: str) -> bool:
     return all("\u0370" <= letter <= "\u052f" for letter in word)
 
 
-def _kana_fit(candidate: Candidate, characters: str) -> bool:
+def _kana_fit(candidate: CandidateSpan, characters: str) -> bool:
     """カジノ is in オンラインカジノ, but ローン is not in ドローン: what is left must be a word."""
     text, start, end = candidate.text, candidate.start, candidate.end
     if characters != candidate.characters and letters(characters) == letters(candidate.characters):
@@ -156,7 +156,7 @@ def _kana_fit(candidate: Candidate, characters: str) -> bool:
     return all(len(rest) not in (1, 2) for rest in rests) or len(characters) >= LONG_WORD
 
 
-def _han_fit(candidate: Candidate, characters: str) -> bool:
+def _han_fit(candidate: CandidateSpan, characters: str) -> bool:
     if not any(map(is_han, characters)):
         return True
     text, start, end = candidate.text, candidate.start, candidate.end
@@ -193,14 +193,14 @@ def _han_fit(candidate: Candidate, characters: str) -> bool:
     return is_odd and _reads_in_place(candidate, characters)
 
 
-def _has_own_edges(candidate: Candidate, characters: str) -> bool:
+def _has_own_edges(candidate: CandidateSpan, characters: str) -> bool:
     """A space may be an honest one, as in 打赌 博士: then it lies between two other words."""
     is_spaced = any(map(str.isspace, candidate.gaps)) and all(map(is_han, characters))
     first = (candidate.start, candidate.start + 1)
     return not is_spaced or words_around(candidate.text, *first) == first
 
 
-def _reads_in_place(candidate: Candidate, characters: str) -> bool:
+def _reads_in_place(candidate: CandidateSpan, characters: str) -> bool:
     """Whether the phrase, written out plainly where the candidate is, would stand as a word."""
     if len(characters) >= UNMISTAKABLE or not all(map(is_han, characters)):
         return True

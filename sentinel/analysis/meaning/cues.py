@@ -7,8 +7,8 @@ from itertools import product
 from ahocorasick_rs import AhoCorasick
 from msgspec import Struct
 
-from sentinel.analysis.meaning.clues import clues
 from sentinel.analysis.meaning.lexicon import fold, word_lists
+from sentinel.analysis.meaning.prefilter import clues
 
 _LATIN_WORD = re.compile("[a-z][a-z]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")

@@ -7,7 +7,7 @@ from heapq import merge
 from operator import itemgetter
 from typing import NamedTuple
 
-from sentinel.analysis.meaning.lexicon import Vocabulary, whole, word_lists
+from sentinel.analysis.meaning.lexicon import UnitWords, whole, word_lists
 from sentinel.analysis.meaning.numbers import CLASSIFIERS, NUMERAL, SPELT, parse_number, parse_words
 from sentinel.analysis.meaning.phrases import head_of
 from sentinel.model.findings import Fact
@@ -49,8 +49,8 @@ class _Label(NamedTuple):
 
 
 class _Units(NamedTuple):
-    before: Vocabulary
-    after: Vocabulary
+    before: UnitWords
+    after: UnitWords
     periods: dict[str, str]
     period: re.Pattern[str]
 
@@ -180,8 +180,8 @@ def _units() -> _Units:
     periods = _meanings(lists["periods"])
     names = (whole(re.escape(word), word) for word in sorted(periods, key=len, reverse=True))
     return _Units(
-        Vocabulary(leading | _meanings_by_kind(lists["before"])),
-        Vocabulary(codes | _meanings_by_kind(lists["after"])),
+        UnitWords(leading | _meanings_by_kind(lists["before"])),
+        UnitWords(codes | _meanings_by_kind(lists["after"])),
         periods,
         re.compile("|".join([_DAYS, *names])),
     )

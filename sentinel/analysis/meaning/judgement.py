@@ -8,7 +8,7 @@ from msgspec import Struct
 from sentinel.analysis.meaning.cues import Cue
 from sentinel.analysis.meaning.facts import read_facts
 from sentinel.analysis.meaning.lexicon import fold, whole
-from sentinel.analysis.meaning.passage import Passage, passages
+from sentinel.analysis.meaning.passage import TermContext, passages
 from sentinel.analysis.meaning.phrases import concept_phrases
 from sentinel.analysis.meaning.stance import Stance, read_stance
 from sentinel.model.findings import Fact, TermHit
@@ -67,7 +67,7 @@ def judge(
     return first or Judgement(not rules, "no term to judge", facts, language)
 
 
-def _verdict(passage: Passage, rules: Sequence[Rule]) -> tuple[bool, str]:
+def _verdict(passage: TermContext, rules: Sequence[Rule]) -> tuple[bool, str]:
     stance = read_stance(passage, wants_offer=bool(rules))
     if stance.talk:
         return False, f"{_TALK[stance.talk.kind]}: {_excerpts(passage, [stance.talk])}"
@@ -78,7 +78,7 @@ def _verdict(passage: Passage, rules: Sequence[Rule]) -> tuple[bool, str]:
     return (False, f"{mention}, but meets no rule") if rules else (True, mention)
 
 
-def _clauses(passage: Passage) -> str:
+def _clauses(passage: TermContext) -> str:
     spans: list[Cue | Fact] = [_weightiest(passage.terms)[0], *passage.facts[:_MAX_FACTS_PARSED]]
     clauses = [passage.text[start:end] for start, end in sorted(set(map(passage.clause, spans)))]
     return "\n".join(clauses)
@@ -93,7 +93,7 @@ def _weightiest(terms: Sequence[Cue]) -> list[Cue]:
 
 
 def _evidence(
-    rule: Rule, rules: Sequence[Rule], passage: Passage, stance: Stance
+    rule: Rule, rules: Sequence[Rule], passage: TermContext, stance: Stance
 ) -> list[Cue | Fact]:
     """What shows that each of the rule's conditions holds; nothing if one does not."""
     terms = _weightiest(stance.terms)
@@ -128,7 +128,7 @@ def _shows_trade(stance: Stance) -> bool:
     return "contact" in kinds or "sale" in kinds or ("price" in kinds and len(stance.offers) > 1)
 
 
-def _meets(fact: Fact, rule: Rule, passage: Passage) -> bool:
+def _meets(fact: Fact, rule: Rule, passage: TermContext) -> bool:
     value = _in_unit(fact, rule.unit) if fact.kind == rule.fact else None
     if value is None:
         return False
@@ -153,7 +153,7 @@ def _in_unit(fact: Fact, unit: str | None) -> float | None:
     return None
 
 
-def _excerpts(passage: Passage, spans: Sequence[Cue | Fact]) -> str:
+def _excerpts(passage: TermContext, spans: Sequence[Cue | Fact]) -> str:
     """The spans in quotation marks and in the text's order, less those that lie within another."""
     excerpts: list[str] = []
     shown_until = 0

@@ -30,7 +30,7 @@ def word_lists(name: str) -> dict[str, Any]:
     return tomllib.loads((files("sentinel.data") / "meaning" / f"{name}.toml").read_text("utf-8"))
 
 
-class Vocabulary:
+class UnitWords:
     """Words that stand beside numbers, each with its meaning. The longest word wins."""
 
     def __init__(self, meanings: dict[str, str]) -> None:

@@ -25,7 +25,7 @@ _CLAUSE_END = re.compile(
 )
 
 
-class Passage:
+class TermContext:
     def __init__(self, post: str, language: str | None, hits: Sequence[TermHit]) -> None:
         start = max(0, hits[0].start - _CONTEXT)
         self.text = post[start : max(map(attrgetter("end"), hits)) + _CONTEXT]
@@ -55,7 +55,7 @@ class Passage:
         return ends[bisect_left(ends, span.start) - 1] + 1, ends[bisect_left(ends, span.end - 1)]
 
 
-def passages(post: str, language: str | None, hits: Sequence[TermHit]) -> Iterator[Passage]:
+def passages(post: str, language: str | None, hits: Sequence[TermHit]) -> Iterator[TermContext]:
     """One for each run of nearby terms. The weightiest lead, so padding cannot crowd them out."""
     runs: list[list[TermHit]] = []
     for hit in sorted([hit for hit in hits if hit.weight > 0], key=attrgetter("start")):
@@ -67,4 +67,4 @@ def passages(post: str, language: str | None, hits: Sequence[TermHit]) -> Iterat
     if len(runs) > 1:
         runs.sort(key=lambda run: -sum({hit.term: hit.weight for hit in run}.values()))
     for run in runs[:_MAX_PASSAGES]:
-        yield Passage(post, language, run)
+        yield TermContext(post, language, run)

@@ -39,13 +39,13 @@ _OKURIGANA = re.compile("[いうえきくけげしすせちっつびみむめら
 _SURU = re.compile("し|す[るれ]|さ[れせ]|でき|いたし")
 
 
-class Word(Struct):
+class PhraseWord(Struct):
     text: str
     start: int
     end: int
 
 
-Group = list[Word]
+Group = list[PhraseWord]
 
 
 def concept_phrases(text: str, language: str | None) -> list[str]:
@@ -113,7 +113,7 @@ def _groups(text: str, language: str | None) -> Iterator[Group]:
         yield group
 
 
-def _english_nouns(text: str) -> Iterator[Word]:
+def _english_nouns(text: str) -> Iterator[PhraseWord]:
     """Every word but function words and verbs; a verb is known by the words around it."""
     words = _words()
     previous, after_noun = "", False
@@ -128,17 +128,17 @@ def _english_nouns(text: str) -> Iterator[Word]:
         )
         after_noun = not (is_verb or word in words.function) and word[-1:].isalnum()
         if after_noun or (word.endswith("%") and len(word) > 1):
-            yield Word(match[0], *match.span())
+            yield PhraseWord(match[0], *match.span())
         previous = word
 
 
-def _chinese_nouns(text: str) -> Iterator[Word]:
+def _chinese_nouns(text: str) -> Iterator[PhraseWord]:
     """Nouns and adjectives by jieba's tags."""
     start = 0
     for piece, tag in tagged_words(fold(text)):
         end = start + len(piece)
         if _is_chinese_noun(piece, tag):
-            yield Word(text[start:end], start, end)
+            yield PhraseWord(text[start:end], start, end)
         start = end
 
 
@@ -149,14 +149,14 @@ def _is_chinese_noun(word: str, tag: str) -> bool:
     return (is_nominal or is_amount) and word not in _words().function
 
 
-def _japanese_nouns(text: str) -> Iterator[Word]:
+def _japanese_nouns(text: str) -> Iterator[PhraseWord]:
     """Runs of kanji, katakana or Latin letters; particles and endings are in hiragana."""
     for match in _JAPANESE_WORD.finditer(text):
         word, (start, end) = match[0], match.span()
         if not word[0].isalnum() or "ぁ" <= word[0] <= "ゖ" or word in _words().function:
             continue
         if not (_OKURIGANA if len(word) == 1 else _SURU).match(text, end):
-            yield Word(word, start, end)
+            yield PhraseWord(word, start, end)
 
 
 class _Words(NamedTuple):

@@ -11,7 +11,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from sentinel.analysis.meaning.cues import Cue
-from sentinel.analysis.meaning.passage import Passage
+from sentinel.analysis.meaning.passage import TermContext
 
 _OFFER_WEIGHTS = {"contact": 5, "call": 3, "sale": 2, "price": 2, "perk": 2}
 _TALK_WEIGHT, _ASIDE_WEIGHT = 4, 2
@@ -47,7 +47,7 @@ class _Scope(Struct):
         return self.start <= other.start < self.end
 
 
-def read_stance(passage: Passage, *, wants_offer: bool) -> Stance:
+def read_stance(passage: TermContext, *, wants_offer: bool) -> Stance:
     """Where no offer is wanted, questions and stories about the terms count as assertions."""
     talk = _plain_talk(passage)
     if wants_offer:
@@ -80,7 +80,7 @@ def read_stance(passage: Passage, *, wants_offer: bool) -> Stance:
     return Stance(terms, None, () if is_stray else offers)
 
 
-def _plain_talk(passage: Passage) -> list[Cue]:
+def _plain_talk(passage: TermContext) -> list[Cue]:
     talk = passage.find("warning", "report", "speech", "negation", "denial")
     for quote in _QUOTED.finditer(passage.folded):
         if _size(quote[0]) >= _MIN_QUOTE_BYTES and len(quote[0]) < len(passage.text.strip()):
@@ -88,14 +88,14 @@ def _plain_talk(passage: Passage) -> list[Cue]:
     return talk
 
 
-def _conversation(passage: Passage) -> list[Cue]:
+def _conversation(passage: TermContext) -> list[Cue]:
     """Questions and tales, but not an advert's hook, which leads up to "message me"."""
     last_contact = max((cue.start for cue in passage.find("contact")), default=0)
     cues = passage.find("story", "question", "discussion")
     return [cue for cue in cues if passage.clause(cue)[1] >= last_contact]
 
 
-def _in_earnest(passage: Passage, talk: list[Cue]) -> list[Cue]:
+def _in_earnest(passage: TermContext, talk: list[Cue]) -> list[Cue]:
     """Less the cues that are part of a term, or of sales talk such as "not a scam" or 谨防假冒."""
     reassurances = passage.find("reassurance") if talk else []
     return [
@@ -106,7 +106,7 @@ def _in_earnest(passage: Passage, talk: list[Cue]) -> list[Cue]:
     ]
 
 
-def _scope(passage: Passage, cue: Cue) -> _Scope:
+def _scope(passage: TermContext, cue: Cue) -> _Scope:
     match cue.kind:
         case "quote":
             return _Scope(cue, cue.start, cue.end)
@@ -121,7 +121,7 @@ def _scope(passage: Passage, cue: Cue) -> _Scope:
     return _Scope(cue, *passage.sentence(cue))
 
 
-def _offers(passage: Passage, scopes: Sequence[_Scope]) -> Iterator[Cue]:
+def _offers(passage: TermContext, scopes: Sequence[_Scope]) -> Iterator[Cue]:
     """The author's own first cue of each kind."""
     prices = [Cue("price", fact.start, fact.end) for fact in passage.facts if fact.kind == "price"]
     for kind in _OFFER_WEIGHTS:

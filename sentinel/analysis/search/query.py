@@ -30,7 +30,7 @@ class Term:
 
 
 @dataclass(slots=True)
-class Reading:
+class QueryVersion:
     """A query as typed, or in another language."""
 
     terms: list[Term]
@@ -42,7 +42,7 @@ class Reading:
     weight: float = 1.0
 
 
-def parse_query(query: str) -> Reading:
+def parse_query(query: str) -> QueryVersion:
     if len(query) > LONGEST_QUERY:
         raise InputError(f"A query may have {LONGEST_QUERY} characters; this has {len(query):,}")
     phrases = [needle(parts) for parts in map(pieces, PHRASE.findall(query)) if parts]
@@ -65,7 +65,7 @@ def parse_query(query: str) -> Reading:
                 add(needle([piece]), 1.0, minor=False)
     if all(term.minor for term in terms.values()):
         terms = {wanted: Term({wanted: 1.0}) for wanted in terms}
-    return Reading(list(terms.values()), phrases)
+    return QueryVersion(list(terms.values()), phrases)
 
 
 def sentence_without_quotes(query: str) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import log
 
 from sentinel.analysis.search.adjacency import side_by_side
-from sentinel.analysis.search.query import Reading
+from sentinel.analysis.search.query import QueryVersion
 
 SATURATION = 0.9
 LENGTH_EFFECT = 0.6
@@ -26,9 +26,9 @@ class Searched:
 
 
 @dataclass(slots=True)
-class Match:
+class QueryMatch:
     score: float
-    reading: Reading
+    reading: QueryVersion
     # Where the body's best passage starts; None if only the headlines match.
     passage: int | None
 
@@ -39,7 +39,9 @@ def rarity(frequency: float, posts: int) -> float:
     return log(1 + (posts - frequency + 0.5) / (frequency + 0.5))
 
 
-def best_match(post: Searched, readings: list[Reading], usual_length: float) -> Match | None:
+def best_match(
+    post: Searched, readings: list[QueryVersion], usual_length: float
+) -> QueryMatch | None:
     matches = (_match(post, reading, usual_length) for reading in readings)
     return max(filter(None, matches), key=lambda match: match.score, default=None)
 
@@ -52,7 +54,7 @@ def occurrences(needle: str, folded: str) -> list[int]:
     return starts
 
 
-def _match(post: Searched, reading: Reading, usual_length: float) -> Match | None:
+def _match(post: Searched, reading: QueryVersion, usual_length: float) -> QueryMatch | None:
     if reading.language not in (None, post.language) or not all(
         phrase in post.body or phrase in post.headlines for phrase in reading.phrases
     ):
@@ -82,7 +84,9 @@ def _match(post: Searched, reading: Reading, usual_length: float) -> Match | Non
     width = PASSAGE_BYTES * len(post.body) // len(post.body.encode())
     closeness, passage = _best_passage(sorted(found), width)
     score += CLOSENESS_SHARE * (max(closeness, in_headlines) - score)
-    return Match(reading.weight * score / sum(t.worth for t in reading.terms), reading, passage)
+    return QueryMatch(
+        reading.weight * score / sum(t.worth for t in reading.terms), reading, passage
+    )
 
 
 def _best_passage(found: list[tuple[int, int, float]], width: int) -> tuple[float, int | None]:

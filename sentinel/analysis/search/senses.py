@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from itertools import chain
 
-from sentinel.analysis.search.query import PHRASE, Reading, Term
+from sentinel.analysis.search.query import PHRASE, QueryVersion, Term
 from sentinel.analysis.translation.translator import Translator, Word
 from sentinel.model.search import Sense, Translation
 from sentinel.text.searchable import is_run, pieces
@@ -29,7 +29,7 @@ class Choice:
 
 def translate_query(
     query: str, translator: Translator, sample: Sample
-) -> tuple[Reading, list[Translation]]:
+) -> tuple[QueryVersion, list[Translation]]:
     """There are no translations if a quoted phrase cannot be translated whole."""
 
     def supported(word: Word) -> list[Sense]:
@@ -42,7 +42,7 @@ def translate_query(
     # A lone character in quotation marks is asked for as a character.
     is_character = any(len(phrase) == 1 == len(phrase[0].needle) for phrase in phrases)
     if is_character or any(word.is_small or not supported(word) for word in chain(*phrases)):
-        return Reading([]), []
+        return QueryVersion([]), []
     words = [*chain(*phrases), *cut(PHRASE.sub(" ", query))]
     telling = {word.needle: word for word in words if len(words) == 1 or not word.is_small}
     choices = [Choice(word, supported(word)) for word in telling.values()]
@@ -53,7 +53,7 @@ def translate_query(
         if (senses := [sense.word for sense in choice.senses if sense.needle != choice.word.needle])
     ]
     terms = {choice.word.needle: _term(choice) for choice in choices}
-    reading = Reading(
+    reading = QueryVersion(
         list(terms.values()),
         groups=[[terms[word.needle] for word in phrase] for phrase in phrases],
         weight=TRANSLATED_WEIGHT,

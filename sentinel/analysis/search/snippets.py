@@ -1,6 +1,6 @@
 """Cuts the best passage out of a post, and marks what matched in it."""
 
-from sentinel.analysis.search.ranking import Match
+from sentinel.analysis.search.ranking import QueryMatch
 from sentinel.model.search import Snippet
 from sentinel.text.searchable import Folded
 
@@ -8,7 +8,7 @@ SNIPPET_BYTES = 260
 LONGEST_WORD = 20
 
 
-def snippet(body: str, folded: Folded, match: Match) -> Snippet:
+def snippet(body: str, folded: Folded, match: QueryMatch) -> Snippet:
     first = 0 if match.passage is None else folded.span(match.passage, match.passage + 2)[0]
     nearby = body[first : first + SNIPPET_BYTES] or " "
     width = SNIPPET_BYTES * len(nearby) // len(nearby.encode())
@@ -31,7 +31,7 @@ def _word_start(text: str, offset: int) -> int:
     return space + 1 if space >= 0 and text[offset].isascii() else offset
 
 
-def _matched(folded: Folded, match: Match) -> list[tuple[int, int]]:
+def _matched(folded: Folded, match: QueryMatch) -> list[tuple[int, int]]:
     """The spans in the original text, in order, with those that touch joined."""
     passage = match.passage or 0
     first, last = max(0, passage - SNIPPET_BYTES), passage + 3 * SNIPPET_BYTES

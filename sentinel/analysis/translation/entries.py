@@ -37,7 +37,7 @@ UNTELLING = SMALL_WORDS | {"s", "sb", "sth", "etc", "esp"}
 
 
 @dataclass(slots=True)
-class Entry:
+class DictionaryEntry:
     word: str
     # The part of the word that inflection leaves alone.
     root: str
@@ -45,17 +45,17 @@ class Entry:
     weight: float = 1.0
 
 
-def cedict_entries(lines: Iterable[str]) -> Iterator[Entry]:
+def cedict_entries(lines: Iterable[str]) -> Iterator[DictionaryEntry]:
     """From lines like `價格 价格 [jia4 ge2] /price/`."""
     for line in lines:
         head, *definitions = line.rstrip().split("/")
         if len(forms := head.split()) > 2 and not line.startswith("#"):
             # A word's usual reading tends to have most definitions. A capital marks a name.
             weight = min(1.0, 0.8 + len(definitions) / 25) * (0.9 if forms[2][1:2].isupper() else 1)
-            yield Entry(forms[1], forms[1], definitions, weight)
+            yield DictionaryEntry(forms[1], forms[1], definitions, weight)
 
 
-def edict_entries(lines: Iterable[str]) -> Iterator[Entry]:
+def edict_entries(lines: Iterable[str]) -> Iterator[DictionaryEntry]:
     """From lines like `売る [うる] /(v5r,vt) to sell/(P)/`; EDICT2 parts spellings by ";"."""
     for line in lines:
         head, *definitions = line.rstrip().split("/")
@@ -67,10 +67,10 @@ def edict_entries(lines: Iterable[str]) -> Iterator[Entry]:
         words = spellings.split(";") + (readings.split(";") if "(uk)" in definitions[0] else [])
         for word in (NOTE.sub("", word) for word in words):
             inflects = INFLECTING.search(definitions[0]) and (len(word) > 2 or word[:1] > "\u3400")
-            yield Entry(word, word[:-1] if inflects else word, definitions, weight)
+            yield DictionaryEntry(word, word[:-1] if inflects else word, definitions, weight)
 
 
-def build_table(entries: Iterable[Entry]) -> dict[str, list[Sense]]:
+def build_table(entries: Iterable[DictionaryEntry]) -> dict[str, list[Sense]]:
     table: defaultdict[str, list[Sense]] = defaultdict(list)
     # How many longer words start or end with a word: the dictionary's hint at how common it is.
     compounds: Counter[str] = Counter()

@@ -6,7 +6,7 @@ one it shows how common, and the older posts are reached by asking for several t
 
 from functools import lru_cache
 
-from sentinel.analysis.search.query import Reading, Term
+from sentinel.analysis.search.query import QueryVersion, Term
 from sentinel.analysis.search.ranking import rarity
 from sentinel.model.filters import Filters
 from sentinel.services.search.labels import filter_condition, in_headline
@@ -37,7 +37,7 @@ class Candidates:
     def has_language(self, language: str) -> bool:
         return bool(self._find(filter_condition(Filters(language=language))))
 
-    def weigh(self, reading: Reading) -> None:
+    def weigh(self, reading: QueryVersion) -> None:
         for term in reading.terms:
             term.frequency = sum(
                 weight * self._frequency(self._cheapest(wanted, reading))
@@ -45,7 +45,7 @@ class Candidates:
             )
             term.worth = term.weight * rarity(term.frequency, max(len(self._numbers), 1))
 
-    def prospects(self, readings: list[Reading], filters: Filters) -> list[tuple[int, float]]:
+    def prospects(self, readings: list[QueryVersion], filters: Filters) -> list[tuple[int, float]]:
         """Post numbers with a rough score: the best first, and the latest among equals."""
         best: dict[int, float] = {}
         for reading in readings:
@@ -54,7 +54,7 @@ class Candidates:
                 best[number] = max(best.get(number, 0.0), score * scale)
         return sorted(best.items(), key=lambda item: (-item[1], -item[0]))
 
-    def _scores(self, reading: Reading, filters: Filters) -> dict[int, float]:
+    def _scores(self, reading: QueryVersion, filters: Filters) -> dict[int, float]:
         required = [
             *filter_condition(filters),
             *filter_condition(Filters(language=reading.language)),
@@ -96,7 +96,7 @@ class Candidates:
             holders |= dict.fromkeys(self.sample(wanted), weight)
         return holders
 
-    def _cheapest(self, wanted: str, reading: Reading) -> str:
+    def _cheapest(self, wanted: str, reading: QueryVersion) -> str:
         """For a phrase, its rarest word: counting a phrase of common words takes long."""
         if wanted not in reading.phrases:
             return wanted
@@ -112,7 +112,7 @@ class Candidates:
         return self._lookup(tuple(dict.fromkeys(map(tuple, condition))))
 
 
-def _leading(reading: Reading) -> list[Term]:
+def _leading(reading: QueryVersion) -> list[Term]:
     """The terms to look posts up by, the rarest first: all rare ones and a few common ones."""
     terms = [term for term in reading.terms if term.frequency and not term.minor]
     terms.sort(key=lambda term: term.frequency)

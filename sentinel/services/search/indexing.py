@@ -8,7 +8,7 @@ from sentinel.model.posts import Post
 from sentinel.services.search.labels import post_labels
 from sentinel.services.search.quotes import original_quotes
 from sentinel.store import Store
-from sentinel.store.search import Entry, text_index
+from sentinel.store.search import IndexEntry, text_index
 from sentinel.text.searchable import fold
 
 # Characters of a post's body, and of its headlines, that are searched.
@@ -53,8 +53,8 @@ def _joined(parts: list[str | None]) -> str:
     return " · ".join(filter(None, parts))[:SEARCHED_LENGTH]
 
 
-def _entry(post: Post, topics: list[str], quoted: str | None) -> Entry:
+def _entry(post: Post, topics: list[str], quoted: str | None) -> IndexEntry:
     """What a post quotes from another is found in that one."""
     top = fold(headlines(post))
     # The mark keeps a phrase from running on from the headlines into the body.
-    return Entry(post.id, f"{top}¶{fold(_body(post, quoted))}", post_labels(post, topics, top))
+    return IndexEntry(post.id, f"{top}¶{fold(_body(post, quoted))}", post_labels(post, topics, top))

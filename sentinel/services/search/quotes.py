@@ -38,7 +38,7 @@ def original_quotes(store: Store, posts: Sequence[Post]) -> dict[str, str]:
         return {}
     threads = defaultdict(list)
     for post in posts:
-        threads[post.site, post.thread_id].append(Source(post))
+        threads[post.site, post.thread_id].append(QuotedPost(post))
     original = {}
     for sources in threads.values():
         pending = [Quoter(source.post) for source in sources if source.post.quotes]
@@ -53,7 +53,7 @@ def original_quotes(store: Store, posts: Sequence[Post]) -> dict[str, str]:
     return original
 
 
-class Source:
+class QuotedPost:
     """A post that others may quote, as it is or with a text that it once had."""
 
     def __init__(self, post: Post, text: str | None = None) -> None:
@@ -92,7 +92,7 @@ class Quoter:
     def text(self) -> str:
         return "\n".join([*self._lines, *self._rest])
 
-    def compare(self, source: Source) -> None:
+    def compare(self, source: QuotedPost) -> None:
         if not (self._lines and (written := source.offered_to(self.post))):
             return
         author = source.post.author
@@ -113,7 +113,7 @@ class Quoter:
             if line in self._lines and (parts := parts[1:-1] or parts):
                 numbers = index.find([[needle(parts)], *site], LOOKUP_POSTS)
                 for post in store.get_many(Post, index.posts(numbers).values()).values():
-                    self.compare(Source(post))
+                    self.compare(QuotedPost(post))
 
     def _attributes(self, line: str, author: str | None) -> bool:
         """Whether it is a line such as "X wrote:"."""
@@ -122,14 +122,16 @@ class Quoter:
         return opens and len(line) <= LONGEST_ATTRIBUTION
 
 
-def _unexplained(quoters: Sequence[Quoter], sources: Iterable[Source]) -> list[Quoter]:
+def _unexplained(quoters: Sequence[Quoter], sources: Iterable[QuotedPost]) -> list[Quoter]:
     for source in sources:
         for quoter in quoters:
             quoter.compare(source)
     return [quoter for quoter in quoters if quoter.text]
 
 
-def _recent(store: Store, quoters: Sequence[Quoter], given: Sequence[Source]) -> Iterator[Source]:
+def _recent(
+    store: Store, quoters: Sequence[Quoter], given: Sequence[QuotedPost]
+) -> Iterator[QuotedPost]:
     """The stored posts that lead up to these in their thread, and the texts edited out of them."""
     last = max((quoter.post for quoter in quoters), key=_place)
     posts = {source.post.id: source.post for source in given}
@@ -138,11 +140,11 @@ def _recent(store: Store, quoters: Sequence[Quoter], given: Sequence[Source]) ->
         before = {"posted_at": {"$lte": last.posted_at}} if last.posted_at else {}
         limit = RECENT_POSTS + len(given)
         stored = store.find(Post, {**where, **before}, order=["-posted_at"], limit=limit)
-        yield from map(Source, stored)
+        yield from map(QuotedPost, stored)
         posts |= {post.id: post for post in stored}
     if edited := [key for key, post in posts.items() if post.revision > 1]:
         for key, text in store.values(Revision, ["post", "text"], {"post": {"$in": edited}}):
-            yield Source(posts[key], text)
+            yield QuotedPost(posts[key], text)
 
 
 def _is_introduced(line: str, author: str | None, written: str) -> bool:

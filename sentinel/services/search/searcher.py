@@ -7,16 +7,21 @@ from itertools import chain, islice
 from statistics import fmean
 from urllib.parse import urlsplit
 
-from sentinel.analysis.search.query import PHRASE, Reading, parse_query, sentence_without_quotes
-from sentinel.analysis.search.ranking import Match, Searched, best_match
+from sentinel.analysis.search.query import (
+    PHRASE,
+    QueryVersion,
+    parse_query,
+    sentence_without_quotes,
+)
+from sentinel.analysis.search.ranking import QueryMatch, Searched, best_match
 from sentinel.analysis.search.senses import translate_query
 from sentinel.analysis.search.snippets import snippet
 from sentinel.analysis.translation.translator import LANGUAGES, Translator
 from sentinel.model.filters import Filters
 from sentinel.model.posts import Post
 from sentinel.model.search import Hit, Results
-from sentinel.services.dictionaries import INSTALL_HINT, open_dictionary
 from sentinel.services.search.candidates import Candidates
+from sentinel.services.search.dictionaries import INSTALL_HINT, open_dictionary
 from sentinel.services.search.indexing import body, finding_topics, headlines
 from sentinel.store import Store
 from sentinel.store.search import text_index
@@ -42,7 +47,7 @@ KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
 GENERIC_DOMAINS = frozenset({"ai", "cc", "co", "eu", "fm", "gg", "io", "me", "to", "tv", "ws"})
 
 
-class Candidate:
+class CandidatePost:
     """A post, with what is worked out about it when first needed."""
 
     def __init__(self, post: Post) -> None:
@@ -62,7 +67,7 @@ class Candidate:
         return signature(self.post.text or self.searched.headlines)
 
 
-type Ranked = tuple[Candidate, Match, list[str]]
+type Ranked = tuple[CandidatePost, QueryMatch, list[str]]
 
 
 class Searcher:
@@ -76,7 +81,7 @@ class Searcher:
         self._index = text_index(store)
         self._candidates = Candidates(self._index, newest)
         self.newest = self._candidates.newest
-        self._read: dict[int, Candidate] = {}
+        self._read: dict[int, CandidatePost] = {}
         self._translator = lru_cache(None)(_translator)
 
     def search(
@@ -126,7 +131,7 @@ class Searcher:
 
     def _translated(
         self, query: str, source: str, filters: Filters, results: Results
-    ) -> Iterator[Reading]:
+    ) -> Iterator[QueryVersion]:
         results.translations = []
         for target in LANGUAGES:
             wanted = target != source and filters.language in (None, target)
@@ -142,12 +147,12 @@ class Searcher:
                 results.translations += translations
                 yield reading
 
-    def _ranked(self, readings: list[Reading], filters: Filters) -> Iterator[Ranked]:
+    def _ranked(self, readings: list[QueryVersion], filters: Filters) -> Iterator[Ranked]:
         """All hits, in an order that does not depend on how many of them are wanted."""
         for reading in readings:
             self._candidates.weigh(reading)
         prospects = self._candidates.prospects(readings, filters)
-        matches: list[tuple[Candidate, Match]] = []
+        matches: list[tuple[CandidatePost, QueryMatch]] = []
         given = start = characters = 0
         usual_length, ceiling = 0.0, 1.0
         for depth in DEPTHS:
@@ -174,14 +179,14 @@ class Searcher:
                 yield candidate, match, duplicates
             given += len(best)
 
-    def _load(self, numbers: list[int], filters: Filters) -> list[Candidate]:
+    def _load(self, numbers: list[int], filters: Filters) -> list[CandidatePost]:
         """The posts that still exist and pass the filters."""
         if len(self._read) > KEPT_POSTS:
             self._read.clear()
         if unread := [number for number in numbers if number not in self._read]:
             ids = self._index.posts(unread)
             posts = self._store.get_many(Post, ids.values())
-            self._read |= {n: Candidate(posts[key]) for n, key in ids.items() if key in posts}
+            self._read |= {n: CandidatePost(posts[key]) for n, key in ids.items() if key in posts}
         read = [c for c in map(self._read.get, numbers) if c and filters.admits(c.post)]
         if filters.topic:
             topics = finding_topics(self._store, (candidate.post.id for candidate in read))
@@ -225,8 +230,8 @@ def _translator(source: str, target: str) -> Translator | None:
 
 
 def _fold(
-    matches: list[tuple[Candidate, Match]], limit: int
-) -> tuple[list[Ranked], list[tuple[Candidate, Match]]]:
+    matches: list[tuple[CandidatePost, QueryMatch]], limit: int
+) -> tuple[list[Ranked], list[tuple[CandidatePost, QueryMatch]]]:
     """The best matches, each with the IDs of its lower near-duplicates; and the other matches."""
     kept: list[Ranked] = []
     others = []

@@ -1,11 +1,11 @@
 """The text index, on SQLite and on MongoDB."""
 
 from sentinel.store.base import Store
-from sentinel.store.search.base import Condition, Entry, TextIndex
+from sentinel.store.search.base import Condition, IndexEntry, TextIndex
 from sentinel.store.search.sqlite import SqliteIndex
 from sentinel.store.sqlite import SqliteStore
 
-__all__ = ["Condition", "Entry", "TextIndex", "text_index"]
+__all__ = ["Condition", "IndexEntry", "TextIndex", "text_index"]
 
 
 def text_index(store: Store) -> TextIndex:

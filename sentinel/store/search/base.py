@@ -10,7 +10,7 @@ ANY_NUMBER = 2**63 - 1
 
 
 @dataclass(slots=True)
-class Entry:
+class IndexEntry:
     post: str
     folded: str
     # Further words to find the post by, which no text can contain.
@@ -21,7 +21,7 @@ class TextIndex(ABC):
     """Finds posts by needles. Posts are numbered in the order in which they first arrive."""
 
     @abstractmethod
-    def put(self, entries: Sequence[Entry]) -> None:
+    def put(self, entries: Sequence[IndexEntry]) -> None:
         """Add or replace entries; a post keeps its number."""
 
     @abstractmethod

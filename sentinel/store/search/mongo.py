@@ -10,7 +10,7 @@ from pymongo import ReturnDocument, UpdateOne
 from pymongo.cursor import Cursor
 
 from sentinel.store.mongo import Document, MongoStore
-from sentinel.store.search.base import ANY_NUMBER, Condition, Entry, TextIndex
+from sentinel.store.search.base import ANY_NUMBER, Condition, IndexEntry, TextIndex
 from sentinel.text.searchable import index_terms, needle_terms
 
 BY_TERM = [("terms", 1), ("number", -1)]
@@ -21,7 +21,7 @@ class MongoIndex(TextIndex):
         self._store = store
         self._entries = store.database["search_entries"]
 
-    def put(self, entries: Sequence[Entry]) -> None:
+    def put(self, entries: Sequence[IndexEntry]) -> None:
         self._store.indexed(self._entries.name, [("terms", "-number"), ("number",)])
         numbers = self._store.run(lambda: self._number([entry.post for entry in entries]))
         writes = [
@@ -77,7 +77,7 @@ class MongoIndex(TextIndex):
         return numbers
 
 
-def _change(entry: Entry, number: int) -> Document:
+def _change(entry: IndexEntry, number: int) -> Document:
     terms = list({*index_terms(entry.folded), *entry.labels})
     return {"$set": {"terms": terms, "folded": entry.folded, "number": number}}
 

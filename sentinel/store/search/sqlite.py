@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Sequence
 
-from sentinel.store.search.base import ANY_NUMBER, Condition, Entry, TextIndex
+from sentinel.store.search.base import ANY_NUMBER, Condition, IndexEntry, TextIndex
 from sentinel.store.sqlite import SqliteStore
 from sentinel.text.searchable import index_terms, needle_terms
 
@@ -21,7 +21,7 @@ class SqliteIndex(TextIndex):
         self._store = store
         store.run(SCHEMA)
 
-    def put(self, entries: Sequence[Entry]) -> None:
+    def put(self, entries: Sequence[IndexEntry]) -> None:
         store = self._store
         posts = json.dumps([entry.post for entry in entries])
         with store.batch(), store.errors():

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from sentinel.model.topics import parse_topic
-from sentinel.services.scoring import Scorer
+from sentinel.services.topics.scoring import Scorer
 
 NAMES = ["drugs", "fraud", "gambling", "lending", "piracy"]
 

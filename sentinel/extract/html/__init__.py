@@ -1,0 +1,1 @@
+"""One parsed page: its elements, text and metadata."""

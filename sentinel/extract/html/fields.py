@@ -1,0 +1,109 @@
+"""Reads a post's author, date and ID from the elements that hold them."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from sentinel.extract.html.conventions import NOT_POSTING_DATE
+from sentinel.extract.html.outline import LOOKS
+from sentinel.extract.html.text import one_line, plain_text
+from sentinel.text.dates import CLOCK, WrittenDate, find_date
+
+MAX_NAME = 60
+MAX_ID = 100
+MAX_BYLINE = 300
+MACHINE_DATES = ("time", "timestamp", "date", "content")
+UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
+BEFORE_NAME = re.compile(
+    r"^(?:(?:(?:posted|written|started|submitted) )?by:? |(?:von|par|por) |\d+ [:：]"
+    r"|(?:from|author|name|作者|投稿者|名前|发帖人) ?[:：] ?)",
+    re.IGNORECASE,
+)
+AFTER_NAME = re.compile(
+    r"(?: (?:on|at|am|le|el|says|said|wrote)|[发發]表[于於]|投稿日|[\s,:：|»·•(—–-]){1,6}$"
+)
+ONE_NUMBER = re.compile(r"\D*(\d+)\D*")
+LAST_NUMBER = re.compile(r"(?<!\d)(\d+)\D*$")
+ID_PREFIX = re.compile(r"^[A-Za-z]+[-_]")
+
+
+def read_author(node: LexborNode) -> str | None:
+    name = one_line(node) or node.attrs.get("content") or ""
+    # Below a name come its owner's rank and the like.
+    if node.tag != "a" and node.css_first("br, div, script"):
+        name = plain_text(node).partition("\n")[0]
+    if node.tag != "a" and len(name) < 3 * MAX_NAME:
+        bare = BEFORE_NAME.sub("", name)
+        if written := find_date(bare):
+            bare = bare[: written.start] or bare[written.end :]
+            bare = BEFORE_NAME.sub("", bare.lstrip(" ,|·•—–-"))
+        if written or bare != name or name.endswith(":"):
+            name = AFTER_NAME.sub("", bare)
+    return name if 0 < len(name) <= MAX_NAME else None
+
+
+def read_date(node: LexborNode) -> WrittenDate | None:
+    """The date that an element shows, made exact by its own or its children's attributes."""
+    text = one_line(node, separator=" ")
+    # A date in a longer text is one that the post talks about.
+    shown = find_date(text) if len(text) < MAX_BYLINE else None
+    if shown and shown.start > 3 and _is_labelled_otherwise(text[: shown.start]):
+        return find_date(text[shown.end :])
+    for part in islice(node.traverse(), 8):
+        for value in _date_attributes(part.attributes):
+            if not (stated := find_date(value)):
+                continue
+            label = one_line(part, separator=" ")
+            # A later date in the same element is that of an edit.
+            if shown and label and text.find(label) > shown.end:
+                return shown
+            if stated.clock is None and label:
+                return find_date(text.replace(label, f" {value} ", 1)) or stated
+            return stated
+    return shown
+
+
+def read_time_of_day(node: LexborNode) -> WrittenDate | None:
+    """Some forums show only the time for a post of today."""
+    text = one_line(node)
+    return find_date(f"today {text}") if ":" in text and CLOCK.fullmatch(text.lower()) else None
+
+
+def _is_labelled_otherwise(before: str) -> bool:
+    """Whether the words before a date are such as "Joined:"."""
+    label, colon, rest = before.replace("：", ":").rpartition(":")
+    return bool(colon and len(rest) < 6 and NOT_POSTING_DATE.search(label[-14:]))
+
+
+def has_date_attribute(attributes: dict[str, str | None]) -> bool:
+    return not LOOKS.issuperset(attributes) and any(map(find_date, _date_attributes(attributes)))
+
+
+def _date_attributes(attributes: dict[str, str | None]) -> Iterator[str]:
+    for name, value in attributes.items():
+        if value and name.endswith(MACHINE_DATES) and len(value) < MAX_NAME:
+            unix = UNIX_TIME.fullmatch(value)
+            yield datetime.fromtimestamp(int(unix[1]), UTC).isoformat() if unix else value
+    # A longer title is a sentence that happens to hold a date, such as a thread's subject.
+    title = attributes.get("title") or ""
+    written = find_date(title) if 5 < len(title) < 60 else None
+    if written and 2 * (written.end - written.start) > len(title):
+        yield title
+
+
+def read_id(node: LexborNode, attribute: str) -> tuple[str | None, str | None]:
+    """A post's ID without its prefix, and the fragment that leads to the post."""
+    value = node.attrs.get(attribute) or ""
+    anchor = value if attribute in ("id", "name") else None
+    if attribute == "href":
+        address, _, anchor = value[-MAX_ID:].partition("#")
+        number = LAST_NUMBER.search(address)
+        value = anchor or (number[1] if number else "")
+    if len(value) > MAX_ID or not any(map(str.isdigit, value)):
+        return None, None
+    number = ONE_NUMBER.fullmatch(value)
+    is_numbered = number and (value[-1].isdigit() or not value[number.end(1)].isalnum())
+    return number[1] if number and is_numbered else ID_PREFIX.sub("", value), anchor or None

@@ -1,0 +1,1 @@
+"""Wrapper induction: learning a forum's template from a few thread pages."""

@@ -1,0 +1,1 @@
+"""Reading a thread page's posts by a template."""

@@ -1,0 +1,1 @@
+"""Alerts: the outbox, and the channels that take them."""

@@ -1,0 +1,175 @@
+"""The outbox. An alert is stored before it is sent, and stays until a channel has taken it.
+
+Delivery has three steps, so that a slow service never holds up the store: `claim_due`, then
+`send` and `settle` for each delivery, until nothing more is due.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime, timedelta
+from uuid import uuid4
+
+from sentinel.model.alerts import Alert, Announced, Channel, Delivery, Message
+from sentinel.model.record import digest, utc_now
+from sentinel.services.alerts.channels import SEND_TIMEOUT, fits_one_message, notify, time_allowed
+from sentinel.store import Store
+from sentinel.text.inert import inert_line, inert_url
+
+FIRST_RETRY = timedelta(seconds=30)
+LONGEST_RETRY = timedelta(minutes=15)
+DIGEST_SIZE = 50
+LONGEST_TITLE = 150
+LONGEST_BODY = 1500
+
+
+def queue_alert(
+    store: Store, key: str, title: str, body: str, *, severity: float = 1.0, url: str | None = None
+) -> None:
+    """Queue an alert for every channel that wants it, unless its key has been used before."""
+    queue_alerts(store, [Alert(key=key, title=title, body=body, severity=severity, url=url)])
+
+
+def queue_alerts(store: Store, alerts: Sequence[Alert], *, suppress: bool = False) -> None:
+    """Like `queue_alert` for each. With `suppress`, their keys are used up and nothing is sent."""
+    by_hash = {digest(alert.key): alert for alert in alerts}
+    announced = store.get_many(Announced, by_hash)
+    new = {key: alert for key, alert in by_hash.items() if key not in announced}
+    channels = store.find(Channel) if new and not suppress else []
+    messages = [
+        _message(alert, channel)
+        for alert in new.values()
+        for channel in channels
+        if alert.severity >= channel.min_severity
+    ]
+    with store.batch():
+        store.add(messages)
+        store.add([Announced(id=key) for key in new])
+
+
+def claim_due(store: Store, now: datetime, *, flushed: Collection[str] = ()) -> list[Delivery]:
+    """The next delivery of each channel. The `flushed` ones wait for no digest or retry."""
+    # Long enough to send to one channel after the other; a dead process's claim then lapses.
+    until = now + SEND_TIMEOUT
+    deliveries = []
+    for channel in store.find(Channel):
+        if channel.claimed_until and channel.claimed_until > now:
+            continue
+        waiting = _next_messages(store, channel)
+        if waiting and (channel.id in flushed or _is_due(channel, waiting, now)):
+            messages = _fitting(channel, waiting)
+            partial = len(messages) < len(waiting)
+            deliveries.append(Delivery(channel=channel, messages=messages, partial=partial))
+            until += time_allowed(channel, *_wording(messages))
+    return [delivery for delivery in deliveries if _claim(store, delivery.channel, until)]
+
+
+def send(delivery: Delivery) -> None:
+    """Send it, and note the outcome on it. This blocks, and does not use the store."""
+    delivery.error = notify(delivery.channel, *_wording(delivery.messages))
+    delivery.sent = delivery.error is None
+
+
+def settle(store: Store, delivery: Delivery, now: datetime) -> None:
+    """Record the outcome, and release the channel."""
+    channel, messages = delivery.channel, delivery.messages
+    failures = 0 if delivery.sent else channel.failures + 1
+    wait = min(FIRST_RETRY * 2 ** min(channel.failures, 10), LONGEST_RETRY)
+    with store.batch():
+        store.update(
+            Message,
+            {"id": {"$in": [message.id for message in messages]}},
+            {"sent_at": now, "title": "", "body": ""}
+            if delivery.sent
+            else {"attempts": messages[-1].attempts + 1},
+        )
+        store.update(
+            Channel,
+            {"id": channel.id, "claim": channel.claim},
+            {
+                "claimed_until": None,
+                "failures": failures,
+                "error": delivery.error,
+                "retry_at": now + wait if failures else now if delivery.partial else None,
+            },
+        )
+
+
+def deliver(store: Store, *, flush: bool = False) -> Iterator[Delivery]:
+    """Send all that is due or, with `flush`, all that waits. Yields each settled delivery."""
+    flushed = {channel.id for channel in store.find(Channel)} if flush else set()
+    while deliveries := claim_due(store, utc_now(), flushed=flushed):
+        for delivery in deliveries:
+            send(delivery)
+            settle(store, delivery, utc_now())
+            if not delivery.sent:
+                flushed.discard(delivery.channel.id)
+            yield delivery
+
+
+def count_waiting(store: Store, channel: Channel) -> int:
+    return store.count(Message, {"channel": channel.id, "sent_at": None})
+
+
+def failing_channels(store: Store) -> list[str]:
+    """A sentence for each channel whose last delivery failed."""
+    return [
+        f"Alert channel {channel.id} is failing, with {count_waiting(store, channel)} waiting: "
+        f"{channel.error}"
+        for channel in store.find(Channel, {"failures": {"$gt": 0}}, order=["id"])
+    ]
+
+
+def _message(alert: Alert, channel: Channel) -> Message:
+    lines = [inert_line(line) for line in alert.body[:LONGEST_BODY].splitlines()]
+    if link := alert.url and inert_url(alert.url):
+        lines.append(link)
+    return Message(
+        id=f"{channel.id}|{digest(alert.key)}",
+        channel=channel.id,
+        title=inert_line(alert.title[:LONGEST_TITLE]),
+        body="\n".join(lines),
+        queued_at=utc_now(),
+    )
+
+
+def _next_messages(store: Store, channel: Channel) -> list[Message]:
+    # A message that the service keeps refusing goes behind the others, and blocks none of them.
+    return store.find(
+        Message,
+        {"channel": channel.id, "sent_at": None},
+        order=["attempts", "queued_at"],
+        limit=DIGEST_SIZE + 1 if channel.digest_seconds else 1,
+    )
+
+
+def _fitting(channel: Channel, waiting: list[Message]) -> list[Message]:
+    """What the service takes as one message. Were it split, a part that failed or came late would
+    have all the others sent again.
+    """
+    size, most = 1, min(len(waiting), DIGEST_SIZE)
+    while size < most and fits_one_message(channel, *_wording(waiting[: size + 1])):
+        size += 1
+    return waiting[:size]
+
+
+def _wording(messages: Sequence[Message]) -> tuple[str, str]:
+    """The title and the body."""
+    if len(messages) == 1:
+        return messages[0].title, messages[0].body
+    body = "\n\n".join(f"{message.title}\n{message.body}" for message in messages)
+    return f"Sentinel: {len(messages)} alerts", body
+
+
+def _claim(store: Store, channel: Channel, until: datetime) -> bool:
+    """If nobody has claimed the channel since it was read, its messages are still unsent."""
+    unchanged = {"id": channel.id, "claim": channel.claim}
+    channel.claim = uuid4().hex
+    return bool(store.update(Channel, unchanged, {"claim": channel.claim, "claimed_until": until}))
+
+
+def _is_due(channel: Channel, waiting: Sequence[Message], now: datetime) -> bool:
+    if channel.retry_at:
+        return channel.retry_at <= now
+    if not channel.digest_seconds:
+        return True
+    oldest = min(message.queued_at for message in waiting)
+    return oldest + timedelta(seconds=channel.digest_seconds) <= now

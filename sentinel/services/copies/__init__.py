@@ -1,0 +1,1 @@
+"""Protected works, and the copies of them."""

@@ -1,0 +1,1 @@
+"""Findings, with their campaigns and evidence."""

@@ -1,0 +1,1 @@
+"""Analysing and storing posts, whatever their source."""

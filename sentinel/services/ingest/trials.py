@@ -1,0 +1,49 @@
+"""What an unsaved topic would do to the stored posts."""
+
+from dataclasses import dataclass, field
+
+from sentinel.model.filters import Filters
+from sentinel.model.findings import Finding
+from sentinel.model.posts import Post
+from sentinel.model.topics import Topic
+from sentinel.services.findings.history import matched_text
+from sentinel.services.ingest.rescore import rescore
+from sentinel.services.posts.batches import select_findings, select_posts
+from sentinel.services.topics.scoring import Scorer
+from sentinel.store import Store
+
+SHOWN = 50
+
+
+@dataclass(slots=True)
+class TrialCount:
+    count: int = 0
+    first: list[Finding] = field(default_factory=list)
+
+    def add(self, finding: Finding) -> None:
+        self.count += 1
+        if len(self.first) < SHOWN:
+            self.first.append(finding)
+
+
+@dataclass(slots=True, kw_only=True)
+class Trial:
+    posts: int
+    # As `sentinel rescore --dry-run` would count them once the topic is saved.
+    gained: TrialCount = field(default_factory=TrialCount)
+    lost: TrialCount = field(default_factory=TrialCount)
+    # Confirmed findings stay whatever a topic says, but their like would no longer be found.
+    missed: TrialCount = field(default_factory=TrialCount)
+
+
+def run_trial(store: Store, topic: Topic, site: str | None = None) -> Trial:
+    trial = Trial(posts=store.count(Post, {"site": site} if site else None))
+    for one in rescore(store, select_posts(store, Filters(site=site)), [topic], dry_run=True):
+        (trial.gained if one.change == "gained" else trial.lost).add(one.finding)
+    scorer = Scorer([topic])
+    confirmed = select_findings(store, Filters(site=site, topic=topic.name), ["confirmed"])
+    for finding, post in confirmed:
+        text = matched_text(store, finding, post) or finding.excerpt
+        if finding.kind == "topic" and not scorer.assess(text).flagged:
+            trial.missed.add(finding)
+    return trial

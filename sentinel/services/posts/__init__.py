@@ -1,0 +1,1 @@
+"""Stored posts: their changes, history and links."""

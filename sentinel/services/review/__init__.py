@@ -1,0 +1,1 @@
+"""What analysts see, judge and hand on."""

@@ -1,0 +1,140 @@
+"""A case folder: findings and their evidence, in forms that others can check without Sentinel."""
+
+from collections.abc import Iterable
+from hashlib import file_digest, sha256
+from http.client import responses
+from importlib.resources import files
+from io import BytesIO
+from pathlib import Path
+from typing import Any, BinaryIO
+from urllib.parse import quote
+from uuid import NAMESPACE_URL, uuid5
+
+from jinja2 import Environment
+from w3lib.url import safe_url_string
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from sentinel import __version__
+from sentinel.errors import InputError, StoreError
+from sentinel.model.evidence import Evidence
+from sentinel.model.posts import Post, Revision
+from sentinel.model.record import utc_now
+from sentinel.services.findings.evidence import (
+    RENDERED_TYPE,
+    exhibits_of,
+    is_rendered,
+    response_body,
+)
+from sentinel.services.review.export import Row, drafted, write_jsonl
+from sentinel.store import Store
+
+ARCHIVE, FINDINGS, REPORT = "evidence.warc.gz", "findings.jsonl", "report.html"
+MANIFEST = "SHA256SUMS"
+# A header keeps these, so that it cannot break its line.
+PRINTABLE = "".join(map(chr, range(0x20, 0x7F)))
+
+
+def write_case(store: Store, findings: Iterable[Row], folder: Path) -> Case:
+    """Write exported findings to a new folder, which appears complete or not at all."""
+    if folder.exists():
+        raise InputError(f"{folder} exists already. Name a new folder")
+    with drafted(folder) as draft:
+        draft.mkdir()
+        case = _write_files(store, findings, draft)
+        if not case.findings:
+            raise InputError("No finding matches, so no case folder was written")
+    return case
+
+
+class Case:
+    """Archives each finding's responses as the report reaches it, so that nothing piles up."""
+
+    def __init__(self, store: Store, archive: BinaryIO, listing: BinaryIO) -> None:
+        self.findings = 0
+        self.without_response = 0
+        self.responses: dict[str, Row] = {}
+        self._store = store
+        self._listing = listing
+        self._warc = WARCWriter(archive, gzip=True, warc_version="1.1")
+        about = {"software": f"Sentinel {__version__}", "format": "WARC File Format 1.1"}
+        self._warc.write_record(self._warc.create_warcinfo_record(ARCHIVE, about))
+
+    def add(self, finding: Row) -> Row:
+        exhibits = exhibits_of(self._store, [finding["post"]])
+        captures = [
+            {"revision": revision, **self._archived(key)}
+            for revision, key in dict.fromkeys((one.revision, one.evidence) for one in exhibits)
+        ]
+        changes = self._store.find(Revision, {"post": finding["post"]}, order=["at"])
+        edits = [
+            {"revision": change.revision, "until": change.at, "text": change.text}
+            for change in changes
+            if change.change == "edited"
+        ]
+        latest = self._store.values(Post, ["text"], {"id": finding["post"]})
+        row = finding | {
+            "responses": captures,
+            "earlier_texts": edits,
+            "latest_text": latest[0][0] if latest else None,
+        }
+        write_jsonl([row], self._listing)
+        self.findings += 1
+        self.without_response += not captures
+        return row
+
+    def _archived(self, key: str) -> Row:
+        if key not in self.responses:
+            evidence = self._store.get(Evidence, key)
+            body = response_body(evidence) if evidence else b""
+            if evidence is None or sha256(body).hexdigest() != evidence.sha256:
+                raise StoreError(f"The stored response {key} is missing or has been altered")
+            record_id = f"<{uuid5(NAMESPACE_URL, key).urn}>"
+            rendered = is_rendered(self._store, evidence)
+            self._warc.write_record(self._record(evidence, body, record_id, sent=rendered is False))
+            self.responses[key] = {
+                "url": evidence.url,
+                "status": evidence.status,
+                "fetched_at": evidence.fetched_at,
+                "sha256": evidence.sha256,
+                "warc_record": record_id,
+                "rendered": rendered,
+            }
+        return self.responses[key]
+
+    def _record(self, evidence: Evidence, body: bytes, record_id: str, *, sent: bool) -> Any:
+        """A `response` holds what the site sent. What a browser made of that is a `resource`."""
+        headers = [
+            (name, quote(value, PRINTABLE, errors="replace")) for name, value in evidence.headers
+        ]
+        status = f"{evidence.status} {responses.get(evidence.status, 'Unknown')}"
+        return self._warc.create_warc_record(
+            safe_url_string(evidence.url),
+            "response" if sent else "resource",
+            payload=BytesIO(body),
+            length=len(body),
+            warc_content_type="" if sent else RENDERED_TYPE,
+            http_headers=StatusAndHeaders(status, headers, protocol="HTTP/1.1") if sent else None,
+            warc_headers_dict={
+                "WARC-Record-ID": record_id,
+                "WARC-Date": f"{evidence.fetched_at:%Y-%m-%dT%H:%M:%S.%f}Z",
+            },
+        )
+
+
+def _write_files(store: Store, findings: Iterable[Row], folder: Path) -> Case:
+    source = files("sentinel.services.review").joinpath("case_report.html").read_text("utf-8")
+    template = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(
+        source
+    )
+    with (folder / ARCHIVE).open("wb") as archive, (folder / FINDINGS).open("wb") as listing:
+        case = Case(store, archive, listing)
+        report = template.stream(
+            findings=map(case.add, findings), now=utc_now(), version=__version__
+        )
+        report.dump(str(folder / REPORT), "utf-8")
+    with (folder / MANIFEST).open("w", newline="\n") as manifest:
+        for name in (ARCHIVE, FINDINGS, REPORT):
+            with (folder / name).open("rb") as file:
+                manifest.write(f"{file_digest(file, 'sha256').hexdigest()}  {name}\n")
+    return case

@@ -1,0 +1,127 @@
+"""Stored records as rows for other programs. Only the fields named here ever leave the store."""
+
+import csv
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from io import TextIOWrapper
+from itertools import chain, islice, takewhile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
+
+import msgspec
+
+from sentinel.errors import InputError
+from sentinel.model.filters import Filters
+from sentinel.model.findings import State
+from sentinel.model.pages import Page
+from sentinel.model.sites import Site
+from sentinel.services.findings.campaigns import recorded_contacts
+from sentinel.services.findings.history import is_edited_since, matched_text
+from sentinel.services.posts.batches import BATCH, Match, select_findings, select_posts
+from sentinel.store import Store
+
+Row = dict[str, Any]
+
+FIELDS = {
+    "posts": "id site url thread_id title author posted_at text quotes signature language "
+    "revision deleted_at hidden_text truncated",
+    "findings": "id key campaign state kind topic score flagged reason excerpt terms facts "
+    "contacts site post url title author posted_at language text deleted_at found_at evidence "
+    "verdict note reviewed_at part matched_text edited_since hidden_text truncated",
+    "pages": "id site url kind series number depth status detail title visits fetched_at "
+    "changed_at queue next_visit",
+    "sites": "id url kind watch rendered health health_detail added_at crawled_at last_success "
+    "next_visit",
+}
+FROM_POST = "title author posted_at language text deleted_at hidden_text truncated".split()
+
+# Where the list separator is a semicolon, Excel starts a cell after each one too.
+FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[=+\-@＝＋－＠])|^(?=[\t\r\n])")
+# Excel spills what exceeds 32,767 UTF-16 units into the next row.
+LONGEST_CELL_BYTES = 2 * 32_700
+
+
+def export_rows(
+    store: Store, kind: str, filters: Filters, states: Collection[State] = ()
+) -> Iterator[Row]:
+    if states and kind != "findings":
+        raise InputError(f"Only findings have a state, not {kind}")
+    if kind == "findings":
+        return finding_rows(store, select_findings(store, filters, states))
+    records = select_posts(store, filters) if kind == "posts" else _by_site(store, kind, filters)
+    names = FIELDS[kind].split()
+    return ({name: getattr(record, name) for name in names} for record in records)
+
+
+def finding_rows(store: Store, matches: Iterator[Match]) -> Iterator[Row]:
+    names = FIELDS["findings"].split()
+    while batch := list(islice(matches, BATCH)):
+        mentioned = recorded_contacts(store, {p.id for one, p in batch if one.contacts is None})
+        for finding, post in batch:
+            text = matched_text(store, finding, post) or finding.excerpt
+            known = {name: getattr(post, name) for name in FROM_POST} | {
+                # The part that matched is as it was then.
+                finding.part: text,
+                "matched_text": text,
+                "edited_since": is_edited_since(finding, post),
+                "contacts": sorted(finding.contacts or mentioned.get(post.id, [])),
+            }
+            yield {name: known[name] if name in known else getattr(finding, name) for name in names}
+
+
+def write_jsonl(rows: Iterable[Row], file: BinaryIO) -> None:
+    file.writelines(msgspec.json.encode(row) + b"\n" for row in rows)
+
+
+def write_csv(rows: Iterable[Row], columns: Sequence[str], file: BinaryIO) -> None:
+    # Without the byte order mark, Excel reads UTF-8 in the local code page.
+    text = TextIOWrapper(file, "utf-8-sig", newline="")
+    try:
+        writer = csv.writer(text, quoting=csv.QUOTE_ALL)
+        writer.writerow(columns)
+        writer.writerows([_cell(row[name]) for name in columns] for row in rows)
+    finally:
+        text.detach()
+
+
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """A place for a file or folder that becomes `path` only once it is complete."""
+    try:
+        with TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
+            draft = Path(scratch, path.name)
+            yield draft
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}") from error
+
+
+def _by_site(store: Store, kind: str, filters: Filters) -> Iterator[Any]:
+    if filters != Filters(site=filters.site):
+        raise InputError(f"The only filter for {kind} is the site")
+    if kind == "sites":
+        return iter(store.find(Site, {"id": filters.site} if filters.site else None, order=["id"]))
+    # Pages' IDs lead with their site, so those of one site stand together.
+    start = f"{filters.site}|" if filters.site else ""
+    pages = chain.from_iterable(store.scan(Page, after=start))
+    return takewhile(lambda page: page.id.startswith(start), pages)
+
+
+def _cell(value: Any) -> Any:
+    match value:
+        case None | []:
+            return ""
+        case datetime():
+            return msgspec.to_builtins(value)
+        case list():
+            return _cell(msgspec.json.encode(value).decode())
+        case str():
+            text = FORMULA.sub("'", value)
+            units = text.encode("utf-16-le")
+            if len(units) > LONGEST_CELL_BYTES:
+                return units[:LONGEST_CELL_BYTES].decode("utf-16-le", "ignore") + " [cut]"
+            return text
+    return value

@@ -1,0 +1,1 @@
+"""Watched sites: their options, access and health."""

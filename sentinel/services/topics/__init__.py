@@ -1,0 +1,1 @@
+"""Topics: reading, keeping and applying them."""

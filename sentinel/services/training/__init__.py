@@ -1,0 +1,1 @@
+"""Learning topics from examples and verdicts."""

@@ -1,0 +1,1 @@
+"""Beyond the watched sites: similar sites, and copies found by search engines."""

@@ -1,6 +1,0 @@
-"""Reads users' files as people save them: text, tables of rows, and lists."""
-
-from sentinel.tables.files import decode, read_text
-from sentinel.tables.rows import Row, read_rows
-
-__all__ = ["Row", "decode", "read_rows", "read_text"]
