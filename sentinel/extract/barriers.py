@@ -6,6 +6,7 @@ from typing import Literal
 from selectolax.lexbor import LexborHTMLParser
 
 from sentinel.model.fetched import Fetched
+from sentinel.text.vocabulary import any_phrase
 
 Barrier = Literal["challenge", "login"]
 
@@ -20,47 +21,22 @@ CLOCK = re.compile(r":(?<=\d:)[0-5]\d[\s<\"]")
 CLOCKS_OF_CONTENT = 4
 POST = re.compile(r"id=[\"']?(?:p|pid|post|msg|comment|reply)[-_a-z]{0,9}\d")
 
-CHALLENGE_TITLE = re.compile(
-    r"(?:just a moment|attention required|one more step|checking your browser|security check"
-    r"|(?:human|bot|browser) verification|are you (?:a )?(?:human|robot)|captcha|ddos.guard"
-    r"|making sure you.re not a bot|安全验证|安全驗證|人机验证|人機驗證|访问验证)\W*"
-)
-CHALLENGE_WORDS = re.compile(
-    r"(?:verify|verifying|confirm|prove)(?: that)? you(?: are|.re) (?:a )?(?:human|not a)"
-    r"|checking (?:your browser|if the site connection)|javascript and cookies to continue"
-    r"|complete the (?:security check|captcha)|unusual traffic from"
-    r"|完成(?:安全|人机|人機)?[验驗][证證]|检查您的浏览器|ロボットではない|人間であることを確認"
-)
+CHALLENGE_TITLE = re.compile(rf"{any_phrase('barriers.challenge_title')}\W*")
+CHALLENGE_WORDS = re.compile(any_phrase("barriers.challenge"))
 CHALLENGE_WIDGET = (
     '[class*="captcha" i], [id*="captcha" i], [src*="captcha" i], .cf-turnstile, #challenge-form'
 )
 
-LOG_IN = (
-    r"log[ _-]?(?:in|on)|sign[ _-]?in|登[录錄入陆]|ログイン|로그인|anmelden|einloggen"
-    r"|connexion|se connecter|iniciar sesi[oó]n|identificarse|entrar|accedi|inloggen|вход|войти"
-)
-LOGIN_NAME = re.compile(rf"(?:user |member |用[户戶]|[会會][员員])?(?:{LOG_IN})")
-LOGIN_DEMAND = re.compile(
-    r"(?:must|need to|have to|requires? you to|please) (?:be )?(?:registered and )?"
-    r"(?:log(?:ged)?|sign(?:ed)?)[ -]?in|not logged in|log ?in (?:is )?required"
-    r"|(?:log|sign) ?in to (?:view|see|read|continue|access)"
-    r"|only (?:registered )?members|members only"
-    r"|(?:[请請]|需要?)先?登[录錄入陆]|[未没沒]有?登[录錄入陆]|ログイン(?:が必要|してください)"
-    r"|(?:musst|müssen)[^.]{0,40}angemeldet|devez[^.]{0,30}connect|debes[^.]{0,30}sesión"
-    r"|должны[^.]{0,40}(?:войти|авториз)"
-)
+LOGIN_NAME = re.compile(f"{any_phrase('barriers.member')}?{any_phrase('barriers.log_in')}")
+LOGIN_DEMAND = re.compile(any_phrase("barriers.login_demand"))
 # "Log in to reply" and "Please log in or register." stand beside content, not in place of it.
 LESSER_DEMAND = re.compile(
-    r" or (?:register|sign up)(?! to)|[^.。]{0,30}(?:to (?:reply|post|comment|download|vote)"
-    r"|回[帖复覆]|[发發][帖表]|[评評][论論]|下[载載]|返信|投稿|コメント)"
+    rf" or (?:register|sign up)(?! to)|[^.。]{{0,30}}{any_phrase('barriers.to_take_part')}"
 )
-DENIAL = re.compile(
-    r"(?:permission|allowed|authori[sz]ed|logged in) to (?:view|access|read|see) th"
-    r"|(?:[没沒]有|[无無])[权權]限?(?:访问|訪問|浏览|瀏覽|进入|進入)|権限がありません"
-)
+DENIAL = re.compile(any_phrase("barriers.denial"))
 LOGOUT = re.compile(
     r"(?:href|action)=[^<>]{0,200}?(?:log|sign)[_-]?(?:out|off)"
-    r"|>\s{0,40}(?:(?:log|sign) ?(?:out|off)|退出(?:登录)?|登出|注销|ログアウト|abmelden)\s{0,40}<",
+    rf"|>\s{{0,40}}{any_phrase('barriers.log_out')}\s{{0,40}}<",
     re.IGNORECASE,
 )
 PASSWORD_FIELD = 'input[type="password" i]'

@@ -19,7 +19,7 @@ AHEAD = timedelta(days=1)
 
 
 def _any_of(choices: Iterable[str]) -> str:
-    return "|".join(sorted(choices, key=len, reverse=True)).replace("_", " ")
+    return "|".join(sorted(choices, key=len, reverse=True))
 
 
 # Chinese and Japanese put no space around words, so only these letters continue one.
@@ -58,8 +58,7 @@ AGO = (
     re.compile(rf"\b(?:{_any_of(words.AGO_BEFORE)}) (?:etwa |environ )?{AMOUNT}\b"),
 )
 AGE = re.compile(r"(?P<count>\d\d?)(?P<unit>[hdwy]|mo|min)")
-UNIT_STEMS = {stem: seconds for seconds, stems in words.UNITS.items() for stem in stems.split()}
-UNIT = re.compile(_any_of(UNIT_STEMS))
+UNIT = re.compile(_any_of(words.UNIT_STEMS))
 NAMED_DAY = re.compile(
     rf"(?<!{LETTER})(?:{_any_of([*words.DAYS_AGO, *words.WEEKDAYS, *words.JUST_NOW])})(?!{LETTER})"
 )
@@ -261,7 +260,7 @@ def _with_month_name(text: str) -> Iterator[WrittenDate]:
             name, day, year = match["month"], int(match["day"]), match["year"]
             month = words.MONTHS.get(name)
             if not month and year and (not name.isascii() or CLOCK.search(text, match.end())):
-                month = words.other_months().get(name)
+                month = words.MONTHS_WITH_YEAR.get(name)
             if not month or (not year and name in words.DOUBTFUL_MONTHS):
                 continue
             if _date(_year(year or "2000"), month, day):
@@ -287,7 +286,7 @@ def _relative(text: str) -> Iterator[WrittenDate]:
         if unit and ago.days < 365 * 50:
             yield WrittenDate(start=match.start(), end=match.end(), ago=ago, ago_unit=unit)
     if named := NAMED_DAY.search(text):
-        word = named[0].replace(" ", "_")
+        word = named[0]
         yield WrittenDate(
             start=named.start(),
             end=named.end(),
@@ -307,7 +306,7 @@ def _search_age(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
 
 def _seconds(unit: str) -> int:
     stem = UNIT.match(unit)
-    return UNIT_STEMS[stem[0]] if stem else words.UNIT_LETTERS.get(unit, 0)
+    return words.UNIT_STEMS[stem[0]] if stem else words.UNIT_LETTERS.get(unit, 0)
 
 
 def _with_clock(written: WrittenDate, text: str) -> WrittenDate:
@@ -339,7 +338,7 @@ def _western_year(match: re.Match[str]) -> str:
 
 
 def _english_month(match: re.Match[str]) -> str:
-    number = words.NUMERALS[(match[1] or match[2]).replace(" ", "_")]
+    number = words.NUMERALS[match[1] or match[2]]
     return f"{words.ENGLISH_MONTHS[number - 1]} {match[3] or ''}".strip()
 
 

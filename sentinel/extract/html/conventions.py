@@ -5,6 +5,9 @@ from functools import lru_cache, reduce
 from operator import or_
 from string import digits
 
+from sentinel.text import vocabulary
+from sentinel.text.vocabulary import any_phrase
+
 MAX_NAMES = 300
 NAMING_ATTRIBUTES = frozenset({"class", "id", "itemprop", "data-role"})
 
@@ -99,33 +102,15 @@ PROFILE_LINK = re.compile(
 ABOUT_A_MEMBER = re.compile(
     r"search|find|send|mail|\bpm\b|reputation|report|\btid=|authorid", re.IGNORECASE
 )
-AUTHOR_LABELS = _tags(
-    "author by autor auteur von автор 作者 发帖人 發帖人 楼主 投稿者 名前 작성자 글쓴이"
-)
+AUTHOR_LABELS = frozenset(vocabulary.words("posts.author"))
 WROTE = re.compile(
-    r"(?:wrote|written|said|says|writes|schrieb|a écrit|a dit|escribió|dijo|ha scritto|escreveu"
-    r"|disse|schreef|skrev|kirjoitti|писал\S{0,3}|napisał\S{0,3}|说|說|写道|寫道|書きました)"
-    r"(?: .{0,100})?[:：] ?↑?.{0,40}$"
-    r"|^(?:quote|zitat|citation|cita|citaat|цитата|引用)(?: ?[:：]|$| from| von| de)"
-    r"|^originally posted by|[发發]表[于於] ?\d",
+    rf"{any_phrase('posts.wrote')}(?: .{{0,100}})?[:：] ?↑?.{{0,40}}$"
+    rf"|^{any_phrase('posts.quote')}(?: ?[:：]|$| from| von| de)"
+    rf"|{any_phrase('posts.quote_source')}",
     re.IGNORECASE,
 )
-EDITED = re.compile(
-    r"^\W{0,3}(?:(?:this (?:post|message|reply|topic) (?:was|has been) )?(?:last )?"
-    r"(?:edited|modified)(?: ?:| by| on| at| once| \d| \w+ \d|\W*$)|last edit ?:|updated on:"
-    r"|zuletzt (?:bearbeitet|geändert|editiert)"
-    r"|geändert von|bearbeitet von|derni[èe]re (?:édition|modification)|modifié (?:par|le|en)"
-    r"|última edici[óo]n|editado (?:por|pela)|ultima modifica|laatst (?:gewijzigd|bewerkt)"
-    r"|последний раз редактировалось|отредактировано|сообщение (?:отредактировал|изменено)"
-    r"|ostatnio (?:zmieniony|edytowany)|edytowane przez|modificato da|senast redigerad"
-    r"|本帖最[后後]由|此[帖贴貼]子?(?:已经)?[于於被]|最[后後][编編][辑輯]|編輯:|最終編集)",
-    re.IGNORECASE,
-)
-NOT_POSTING_DATE = re.compile(
-    r"join|regist|since|current|time now|last (?:seen|visit|activ|online|login|post|repl)"
-    r"|birth|\bseit\b|inscri|iscritt|anmeld|регистрац|注册|註冊|登录|登錄|登録|加入|가입|最[后後]",
-    re.IGNORECASE,
-)
+EDITED = re.compile(rf"^\W{{0,3}}{any_phrase('posts.edited')}", re.IGNORECASE)
+NOT_POSTING_DATE = re.compile(any_phrase("posts.other_date"), re.IGNORECASE)
 HIDING_STYLE = re.compile(
     r"(?<![\w-])(?:display ?: ?none|visibility ?: ?hidden"
     r"|(?:opacity|font-size) ?: ?0(?:px|pt|em|%)? ?(?:;|!|$)|font-size ?: ?1p[xt]"

@@ -11,20 +11,15 @@ from sentinel.extract.html.conventions import NOT_POSTING_DATE
 from sentinel.extract.html.outline import LOOKS
 from sentinel.extract.html.text import one_line, plain_text
 from sentinel.text.dates import CLOCK, WrittenDate, find_date
+from sentinel.text.vocabulary import any_phrase
 
 MAX_NAME = 60
 MAX_ID = 100
 MAX_BYLINE = 300
 MACHINE_DATES = ("time", "timestamp", "date", "content")
 UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
-BEFORE_NAME = re.compile(
-    r"^(?:(?:(?:posted|written|started|submitted) )?by:? |(?:von|par|por) |\d+ [:：]"
-    r"|(?:from|author|name|作者|投稿者|名前|发帖人) ?[:：] ?)",
-    re.IGNORECASE,
-)
-AFTER_NAME = re.compile(
-    r"(?: (?:on|at|am|le|el|says|said|wrote)|[发發]表[于於]|投稿日|[\s,:：|»·•(—–-]){1,6}$"
-)
+BEFORE_NAME = re.compile(rf"^(?:{any_phrase('posts.before_name')}|\d+ [:：])", re.IGNORECASE)
+AFTER_NAME = re.compile(rf"(?:{any_phrase('posts.after_name')}|[\s,:：|»·•(—–-]){{1,6}}$")
 ONE_NUMBER = re.compile(r"\D*(\d+)\D*")
 LAST_NUMBER = re.compile(r"(?<!\d)(\d+)\D*$")
 ID_PREFIX = re.compile(r"^[A-Za-z]+[-_]")

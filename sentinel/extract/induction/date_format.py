@@ -8,14 +8,11 @@ from datetime import datetime, timedelta
 from sentinel.extract.html.outline import Block
 from sentinel.extract.induction.features import SamplePage
 from sentinel.text.dates import OFFSET, WrittenDate, find_date, read_offset
+from sentinel.text.vocabulary import any_phrase
 from sentinel.text.width import CJK
 
 STATED_ZONE = re.compile(rf"\b(?:GMT|UTC)\b ?(?:{OFFSET})?")
-CURRENT_TIME = re.compile(
-    r"current time|time now|it is (?:currently|now)|aktuelle zeit|es ist jetzt|nous sommes le"
-    r"|текущее время|[现現]在[时時][间間刻]|[当當]前[时時][间間]",
-    re.IGNORECASE,
-)
+CURRENT_TIME = re.compile(any_phrase("posts.current_time"), re.IGNORECASE)
 MAX_LINE = 150
 MAX_LABEL = 50
 HALF_HOUR = timedelta(minutes=30)
