@@ -24,6 +24,7 @@ def needed(lines, extra, seen):
 
 if __name__ == "__main__":
     project = loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    names = needed(project["dependencies"] + project["optional-dependencies"]["dev"], "", set())
+    extras = [line for lines in project["optional-dependencies"].values() for line in lines]
+    names = needed(project["dependencies"] + extras, "", set())
     pins = "".join(f"{name}=={version(name)}\n" for name in sorted(names))
     (ROOT / "constraints.txt").write_text(HEADER + pins, encoding="utf-8")

@@ -16,11 +16,12 @@ ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 SOURCES = ["sentinel", "spiders", "pipelines", "middlewares"]
+EVERYTHING = ".[dev,semantic]"
 # What each task installs, and the commands that it runs. Further arguments go to the last.
 TASKS = {
     "demo": (".", [["sentinel", "demo"]]),
-    "test": (".[dev]", [["pytest", "--numprocesses=auto", "--maxprocesses=8", "-ra"]]),
-    "lint": (".[dev]", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]),
+    "test": (EVERYTHING, [["pytest", "--numprocesses=auto", "--maxprocesses=8", "-ra"]]),
+    "lint": (EVERYTHING, [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]),
 }
 
 
