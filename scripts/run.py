@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 SOURCES = ["sentinel", "spiders", "pipelines", "middlewares"]
-EVERYTHING = ".[dev,semantic]"
+EVERYTHING = ".[dev,media,semantic]"
 # What each task installs, and the commands that it runs. Further arguments go to the last.
 TASKS = {
     "demo": (".", [["sentinel", "demo"]]),

@@ -21,15 +21,15 @@ LEVELS = [
 ]
 # A package imports only from those before it.
 ORDERS = {
-    "services": """history accounts alerts posts semantic search topics parsing findings sites
-        copies training admin discovery ingest review crawl web tasks""".split(),
+    "services": """history accounts alerts posts semantic search topics parsing findings media
+        sites copies training admin discovery ingest review crawl web tasks""".split(),
     "extract": "html barriers feeds listing induction posts article".split(),
 }
 LEVEL = {part: number for number, parts in enumerate(LEVELS) for part in parts}
 COMMANDS_MAY_START = {("cli", "console"), ("cli", "demo")}
 HEAVY = {
     *("scrapy", "twisted", "playwright", "scrapy_playwright", "flask", "apprise", "pymongo"),
-    *("budoux", "dateparser", "onnxruntime", "opencc", "py3langid", "pypinyin", "rjieba"),
+    *("budoux", "onnxruntime", "opencc", "py3langid", "pypinyin", "rapidocr", "rjieba"),
 }
 
 
