@@ -25,6 +25,10 @@ class SiteOptions:
     topics: list[str] = field(default_factory=list)
     strategy: Literal["auto", "ids", "links", "bfs"] = "auto"
     render: Literal["auto", "always", "never"] = "auto"
+    # Whether images and attachments are only named, or fetched and read too.
+    media: Literal["list", "read"] = "list"
+    # The hosts whose short links are resolved.
+    shorteners: list[str] = field(default_factory=list)
     max_age: timedelta | None = None
     # Pages of one thread or listing.
     max_pages: Positive = 2000
