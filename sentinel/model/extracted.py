@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from sentinel.model.media import Media
 from sentinel.model.posts import TimeBasis
 
 
@@ -24,6 +25,7 @@ class ExtractedPost:
     # Text that styling hides. Some forums fill it with new noise on every request.
     hidden_text: str | None = None
     links: list[str] = field(default_factory=list)
+    media: list[Media] = field(default_factory=list)
     truncated: list[str] = field(default_factory=list)
 
 
@@ -39,5 +41,6 @@ class Article:
     headings: list[str] = field(default_factory=list)
     anchors: list[str] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
+    media: list[Media] = field(default_factory=list)
     truncated: list[str] = field(default_factory=list)
     hub: float = 0.0

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Literal
 
+from sentinel.model.media import Media
 from sentinel.model.record import Record
 
 IMPORTED = "|import|"
@@ -65,6 +66,10 @@ class Post(Record):
     headings: list[str] = field(default_factory=list, metadata=_DERIVED)
     anchors: list[str] = field(default_factory=list, metadata=_DERIVED)
     links: list[str] = field(default_factory=list, metadata=_AUTHORED)
+    # Its images and attachments.
+    media: list[Media] = field(default_factory=list)
+    # Where those of its links lead that a shortener was asked about.
+    short_links: dict[str, str] = field(default_factory=dict, metadata=_DERIVED)
     # The fields that were cut at a limit of size.
     truncated: list[str] = field(default_factory=list)
     format: str = "html"
