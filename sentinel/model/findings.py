@@ -9,7 +9,7 @@ from sentinel.model.record import Record, digest
 Verdict = Literal["confirmed", "rejected"]
 # Without a verdict, a finding is open or, if the semantic filter rejected it, filtered.
 State = Literal["open", "filtered", "confirmed", "rejected"]
-Part = Literal["text", "title", "signature", "hidden_text", "quotes"]
+Part = Literal["text", "title", "signature", "hidden_text", "quotes", "media"]
 
 # The `revision` of a finding whose text turned out to be no edit of its post, but a wall's.
 UNDONE = 0
@@ -82,6 +82,8 @@ class Finding(Record):
     excerpt: str = ""
     # The field of the post that matched.
     part: Part = "text"
+    # With the part "media", the address of the image or attachment.
+    file: str | None = None
     terms: list[TermHit] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
     phrases: list[str] = field(default_factory=list)
@@ -101,6 +103,8 @@ class Finding(Record):
     verdict: Verdict | None = None
     note: str | None = None
     reviewed_at: datetime | None = None
+    # The perceptual hashes of the post's pictures, which tie campaigns as contacts do.
+    pictures: list[str] = field(default_factory=list)
     # Findings of format 1 lack these two until their post is scored again.
     # All that the post has given with this offer, as in `qq:12345678`.
     contacts: list[str] | None = None
