@@ -42,7 +42,8 @@ ATTACHED = f'{FILE_HINTS}, a[download], [class*="attach" i] :is(a[href], img), i
 SOURCES = "zoomfile file data-url data-original data-src data-lazy-src data-pagespeed-lazy-src src"
 
 ORNAMENT = re.compile(r"smil|emoji|emoticon|avatar|(?<![a-z])(?:icon|badge|rank)", re.IGNORECASE)
-SMILIE_FOLDER = re.compile(r"[/.-](?:smil(?:ie|ey)s?|emojis?|emojione|emoticons?)[/.]", re.I)
+SMILIES = r"(?:smil(?:ie|ey)s?|emojis?|emojione|emoticons?)"
+ICON_ADDRESS = re.compile(rf"\b{SMILIES}/|//[\w-]*{SMILIES}\.|favicon|touch-icon", re.IGNORECASE)
 THEME_FOLDER = re.compile(
     r"/(?:\w*avatars?|badges?|buttons|icons?|ranks?|skins?|styles?|templates?|themes?"
     r"|filetypes?|static/image|images/misc)/",
@@ -106,7 +107,7 @@ class MediaFinder:
         for node in nodes:
             if media := self._from_image(node) if node.tag == "img" else self._from_link(node):
                 known = found.setdefault(media.url, media)
-                if media.has_file_name and not known.has_file_name:
+                if media.has_file_name and known.name in {"", _file_name(known.url)}:
                     known.name = media.name
                 if len(found) > MAX_MEDIA:
                     break
@@ -127,10 +128,16 @@ class MediaFinder:
         url = next(filter(None, map(self.doc.resolve, filter(None, sources))), None)
         if url is None or self._is_ornament(url, attributes):
             return None
+        url = self._unproxied(url)
         # A thumbnail stands for the picture that it opens.
         link = node.parent
         whole = self._from_link(link) if link is not None and link.tag == "a" else None
-        if whole and whole.kind == "image" and is_same_site(whole.url, url):
+        # On another host, a link that ends like a picture may lead to a page about it.
+        if (
+            whole
+            and whole.kind == "image"
+            and any(is_same_site(whole.url, near) for near in (url, self.doc.url))
+        ):
             url = whole.url
         labels = (attributes.get("alt"), attributes.get("title"), _file_name(url))
         return _media(url, "image", labels)
@@ -140,9 +147,8 @@ class MediaFinder:
         url = self.doc.resolve(attributes.get("href") or "") if attributes.get("href") else None
         if url is None:
             return None
+        url = self._unproxied(url)
         is_own = is_same_site(url, self.doc.url)
-        if is_own and (target := wrapped_address(url)):
-            url, is_own = target, is_same_site(target, self.doc.url)
         image = node.css_first("img")
         shown = image.attributes if image else {}
         text = node.text().strip()
@@ -160,6 +166,9 @@ class MediaFinder:
         kind: MediaKind = "image" if is_thumbnail or IMAGE_NAME.search(name) else "attachment"
         return _media(url, kind, [name] if FILE_NAME.search(name) else [*labels, name])
 
+    def _unproxied(self, url: str) -> str:
+        return (is_same_site(url, self.doc.url) and wrapped_address(url)) or url
+
     def _is_ornament(self, source: str, attributes: dict[str, str | None]) -> bool:
         """The forum writes a picture's markup, but anyone can choose a folder on his own host."""
         if ORNAMENT.search(f"{attributes.get('class')} {' '.join(attributes)}"):
@@ -170,7 +179,7 @@ class MediaFinder:
                 return True
             if min(longest) > 4 * ICON_SIDE and not is_same_site(source, self.doc.url):
                 return False
-        if SMILIE_CODE.fullmatch(attributes.get("alt") or "") or SMILIE_FOLDER.search(source):
+        if SMILIE_CODE.fullmatch(attributes.get("alt") or "") or ICON_ADDRESS.search(source):
             return True
         url = self.doc.resolve(source) if THEME_FOLDER.search(f"/{source}") else None
         return url is not None and is_same_site(url, self.doc.url)
