@@ -16,7 +16,7 @@ WORD_JOINT = re.compile(r"[-_+.\s]+|(?<=[a-z])(?=[A-Z][a-z])")
 
 @dataclass(slots=True, kw_only=True)
 class Reading:
-    """What a file holds, or where a short link leads."""
+    """What a file holds. For a short link, `text` is where it leads."""
 
     text: str = ""
     # The contents of its QR codes.
@@ -98,6 +98,7 @@ class Embed(Record):
     key: str
     url: str
     kind: Literal["image", "attachment", "link"]
+    name: str = ""
     posted_at: datetime
     # Whether a finding in it alerts. Those of a site's first crawl do not.
     alert: bool

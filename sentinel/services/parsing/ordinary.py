@@ -103,7 +103,7 @@ def _read_html(site: Site, visit: Visit, doc: Document, now: datetime) -> None:
 
 
 def _as_posts(site: Site, visit: Visit, article: Article, text_format: str) -> list[Post]:
-    if not (article.text or article.hidden_text):
+    if not (article.text or article.hidden_text or article.media):
         return []
     post = Post(
         id=f"{site.id}|page|{digest(page_key(visit.url))}",
@@ -118,6 +118,7 @@ def _as_posts(site: Site, visit: Visit, article: Article, text_format: str) -> l
         headings=article.headings,
         anchors=article.anchors,
         links=list(dict.fromkeys(map(clean_url, article.links))),
+        media=[replace(file, url=clean_url(file.url)) for file in article.media],
         truncated=article.truncated,
         format=text_format,
         hub=article.hub,

@@ -32,7 +32,7 @@ def compare(
             changes.new.append(post)
             continue
         edited = post.id not in corrected and is_edited(old, post)
-        seen = _with_byline(old, post, reread)
+        seen = _with_readings(old, _with_byline(old, post, reread))
         if edited or post.id in corrected or _state(old) != _state(seen):
             if old.deleted_at:
                 old, revision = revise(old, "restored", now)
@@ -104,6 +104,18 @@ def _with_byline(old: Post, seen: Post, reread: bool) -> Post:
         # A reply stays one when the post before it is deleted.
         kept |= {"author": seen.author or old.author, "reply": old.reply or seen.reply}
     return replace(seen, **kept)
+
+
+def _with_readings(old: Post, seen: Post) -> Post:
+    """The post as seen now, with what was fetched for the files and links that it still has."""
+    if not (old.media or old.short_links):
+        return seen
+    readings = {file.key: file.reading for file in old.media}
+    return replace(
+        seen,
+        media=[replace(file, reading=readings.get(file.key)) for file in seen.media],
+        short_links={url: end for url, end in old.short_links.items() if url in seen.links},
+    )
 
 
 def _has_better_time(old: Post, seen: Post, reread: bool) -> bool:

@@ -46,7 +46,8 @@ class Branch:
 def post_links(post: Post) -> list[Link]:
     """A post's links, and the addresses that it has as plain text."""
     source = (post.url or "").partition("#")[0]
-    targets = dict.fromkeys([*post.links[:MOST_POST_LINKS], *_written_addresses(post)])
+    linked = (link for link in post.links[:MOST_POST_LINKS] if not link.startswith("mailto:"))
+    targets = dict.fromkeys([*linked, *post.short_links.values(), *_written_addresses(post)])
     return [
         Link(
             id=f"{post.id}|{digest(target)}",
@@ -92,9 +93,8 @@ def branches(store: Store, focus: str, side: Side, *, limit: int, skip: int = 0)
 
 
 def _written_addresses(post: Post) -> Iterator[str]:
-    text = "\n".join(
-        filter(None, [None if post.reply else post.title, post.text, post.hidden_text])
-    )
+    parts = [None if post.reply else post.title, post.text, post.hidden_text]
+    text = "\n".join(filter(None, [*parts, *(file.content for file in post.media)]))
     if not DOTTED.search(text):
         return
     linked = " ".join(post.links[:MOST_POST_LINKS]).lower()

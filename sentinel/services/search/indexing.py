@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from sentinel.model.findings import Finding
+from sentinel.model.media import media_texts
 from sentinel.model.posts import Post
 from sentinel.services.search.labels import post_labels
 from sentinel.services.search.quotes import original_quotes
@@ -46,7 +47,7 @@ def headlines(post: Post) -> str:
 
 
 def _body(post: Post, quoted: str | None) -> str:
-    return _joined([post.text, post.signature, post.hidden_text, quoted])
+    return _joined([post.text, post.signature, post.hidden_text, *media_texts(post.media), quoted])
 
 
 def _joined(parts: list[str | None]) -> str:

@@ -1,0 +1,1 @@
+"""Images, attachments and short links: the queue of those that wait, and decoding files."""
