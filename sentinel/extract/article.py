@@ -7,10 +7,12 @@ from functools import cache, partial
 from sentinel.extract.html.conventions import BLOCK_TAGS, HEADINGS, Role, hides
 from sentinel.extract.html.document import MAX_TITLE, Document
 from sentinel.extract.html.fields import MAX_NAME, read_author, read_date
+from sentinel.extract.html.media import MAX_MEDIA, MediaFinder
 from sentinel.extract.html.outline import Block
 from sentinel.extract.html.structured import text_of, things
 from sentinel.extract.html.styles import hidden_names, is_ruled_out
 from sentinel.extract.html.text import MAX_ASIDE, MAX_LINKS, MAX_TEXT, one_line, plain_text
+from sentinel.extract.html.unwrap import link_targets
 from sentinel.model.extracted import Article
 from sentinel.text.dates import parse_date
 from sentinel.text.width import text_size
@@ -31,15 +33,18 @@ def extract_article(doc: Document, now: datetime, zone: tzinfo | None = None) ->
     shown = [block for block in kept if block.is_link]
     unseen = [link for block in hidden for link in _links_in(doc, block)]
     links = shown[:MAX_LINKS] + unseen[:MAX_LINKS]
-    hrefs = (doc.resolve(link.href) for link in links)
     hidden_text = "\n".join(plain_text(block.node) for block in hidden)
     author, posted_at = _byline(doc, now, zone or UTC)
     body = doc.blocks[0]
-    text = plain_text(root.node, skip={block.node.mem_id for block in left_out})
+    skip = {block.node.mem_id for block in left_out}
+    text = plain_text(root.node, skip)
+    furniture = {block.node.mem_id for block in left_out if _is_furniture(block)}
+    media = MediaFinder(doc).in_page(root.node, skip, furniture)
     cut = {
         "text": len(text) == MAX_TEXT,
         "hidden_text": len(hidden_text) > MAX_ASIDE,
         "links": len(links) < len(shown) + len(unseen),
+        "media": len(media) > MAX_MEDIA,
     }
     return Article(
         title=doc.title,
@@ -49,7 +54,8 @@ def extract_article(doc: Document, now: datetime, zone: tzinfo | None = None) ->
         hidden_text=hidden_text[:MAX_ASIDE] or None,
         headings=_labels([block for block in kept if block.tag in HEADINGS][:MAX_LINKS]),
         anchors=_labels(links),
-        links=list(dict.fromkeys(filter(None, hrefs))),
+        links=link_targets(doc, (link.href for link in links)),
+        media=media[:MAX_MEDIA],
         truncated=[name for name, is_cut in cut.items() if is_cut],
         hub=round(body.link_size / body.size, 3) if body.size else 0.0,
     )

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from sentinel.extract.html.limits import check_limits
 from sentinel.extract.html.outline import Block, outline
+from sentinel.extract.html.scrambled_mail import reveal_mail
 
 MAX_URL = 4_096
 MAX_TITLE = 500
@@ -25,6 +26,7 @@ class Document:
         check_limits(html)
         self.url = url
         self.tree = LexborHTMLParser(SELF_CLOSED.sub(r"\g<0></\1>", html))
+        reveal_mail(self.tree, html)
 
     @cached_property
     def base(self) -> str:

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborNode, SelectolaxError
 from sentinel.errors import InputError
 from sentinel.extract.html.document import MAX_TITLE, Document
 from sentinel.extract.html.fields import MAX_NAME, read_author, read_date, read_id, read_time_of_day
+from sentinel.extract.html.media import MAX_MEDIA, MediaFinder
 from sentinel.extract.html.structured import (
     DISCUSSIONS,
     declares_discussion,
@@ -29,6 +30,7 @@ from sentinel.extract.html.text import (
     read_post_body,
     signature_after,
 )
+from sentinel.extract.html.unwrap import link_targets
 from sentinel.extract.induction.learn import MAX_KINDS, learn_template
 from sentinel.extract.posts.apply_template import MatchedPost, matches
 from sentinel.extract.posts.scope import Scope
@@ -143,6 +145,7 @@ class _PostReader:
         self.zone = zone
         self.template = template
         self.hidden_names = hidden_names(doc)
+        self.media = MediaFinder(doc)
 
     def posts(self) -> Iterator[ExtractedPost]:
         tree, templates = self.doc.tree, [self.template, *self.template.variants]
@@ -195,14 +198,15 @@ class _PostReader:
         prose = read_post_body(scope.body, scope, last, self.hidden_names)
         signature = signature or "\n".join(prose.signatures)
         text, hidden_text = prose.text, "\n".join(prose.hidden).strip()
+        media = self.media.in_post(scope.rows, scope.body, scope)
         cut = {
             "text": len(text) == MAX_TEXT,
             "quotes": sum(map(len, prose.quotes)) > MAX_ASIDE,
             "signature": len(signature) > MAX_ASIDE,
             "hidden_text": len(hidden_text) > MAX_ASIDE,
             "links": len(prose.hrefs) > MAX_LINKS,
+            "media": len(media) > MAX_MEDIA,
         }
-        links = filter(None, map(self.doc.resolve, prose.hrefs[:MAX_LINKS]))
         return ExtractedPost(
             source_id=None if template.id_is_position else source_id,
             anchor=anchor,
@@ -214,7 +218,8 @@ class _PostReader:
             quotes=_capped_quotes(prose),
             signature=signature[:MAX_ASIDE] or None,
             hidden_text=hidden_text[:MAX_ASIDE] or None,
-            links=list(dict.fromkeys(links)),
+            links=link_targets(self.doc, prose.hrefs[:MAX_LINKS]),
+            media=media[:MAX_MEDIA],
             truncated=[name for name, is_cut in cut.items() if is_cut],
         )
 

@@ -15,7 +15,7 @@ from sentinel.services.posts.wording import content_hash
 from sentinel.strategy.urls import clean_url
 
 # Raise it when extraction comes to read a page differently: stored posts are then corrected.
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 EXTRACTED = tuple({f.name for f in fields(ExtractedPost)} & {f.name for f in fields(Post)})
 # Where a post stands is left out, so that a page and its aliases have one hash.
 _summary = attrgetter(
@@ -50,6 +50,8 @@ def thread_posts(
             fence=site.fence,
         )
         post.links = list(dict.fromkeys(map(clean_url, found.links)))
+        for file in post.media:
+            file.url = clean_url(file.url)
         post.content_hash = content_hash(post)
         key = found.source_id or digest(
             post.author or "", post.content_hash, str(visit.page.number)

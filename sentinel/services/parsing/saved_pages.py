@@ -60,7 +60,9 @@ def read_page(html: str, url: str | None, now: datetime) -> SavedPage:
     doc = Document(html, url or "")
     is_on_a_forum = bool(FORUM_ADDRESS.search(doc.url)) or declares_discussion(doc)
     is_article = not is_on_a_forum and declares_article(doc)
-    posts = [] if is_article else [p for p in extract_posts(doc, now) if p.text or p.quotes]
+    posts = (
+        [] if is_article else [p for p in extract_posts(doc, now) if p.text or p.quotes or p.media]
+    )
     if posts and is_on_a_forum:
         return _thread(doc, url, posts)
     article = extract_article(doc, now)
