@@ -21,8 +21,9 @@ LEVELS = [
 ]
 # A package imports only from those before it.
 ORDERS = {
-    "services": """history accounts alerts posts semantic search topics parsing findings media
-        sites copies training admin discovery ingest review crawl web tasks""".split(),
+    "services": """history accounts alerts posts semantic search topics parsing contacts findings
+        media sites copies watchlists actors training admin discovery ingest review handover crawl
+        web tasks""".split(),
     "extract": "html barriers feeds listing induction posts article".split(),
 }
 LEVEL = {part: number for number, parts in enumerate(LEVELS) for part in parts}
