@@ -4,10 +4,13 @@ A number or a name counts only beside a cue such as "QQ", unless its shape speak
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
+from functools import cache
 from string import ascii_uppercase
 
 from sentinel.analysis.contacts_addresses import address_contact, mail_contact
+from sentinel.analysis.contacts_payments import find_payments
+from sentinel.analysis.contacts_phones import can_be_dialled, phone_digits
 from sentinel.model.campaigns import Contact, ContactKind
 from sentinel.text.normalise import normalise
 
@@ -48,17 +51,10 @@ MAIL = re.compile(
 )
 PATH = r"(?::[0-9]{1,5})?(?:[/?][a-z0-9_./?=&%+~#@-]{0,500})?"
 ADDRESS = re.compile(
-    rf"(?:(?:https?|hxxps?)://|(?<![a-z0-9.-])(?=www\.|t\.me/|wa\.me/))"
+    rf"(?:(?:https?|hxxps?)://|(?<![a-z0-9.-])(?=www\.|t\.me/|wa\.me/|[a-z2-7]{{56}}\.onion))"
     rf"((?:{LABEL}\.){{1,6}}{LABEL}{PATH})"
     rf"|(?<![a-z0-9._-])((?:{LABEL}\.){{1,6}}{SUFFIX}(?![a-z0-9-]|\.[a-z]){PATH})",
     ANY_CASE,
-)
-# Read before the text is put in lower case: Ethereum, Bitcoin (two forms), Tron and Monero.
-BASE58 = "[1-9A-HJ-NP-Za-km-z]"
-WALLET = re.compile(
-    r"(?<![A-Za-z0-9/=_-])(?:0x[0-9a-fA-F]{40}|bc1[02-9ac-hj-np-z]{25,87}"
-    rf"|(?=[0-9a-z]{{0,30}}[A-Z])(?=[0-9A-Z]{{0,30}}[a-z])"
-    rf"(?:[13]{BASE58}{{25,34}}|T{BASE58}{{33}}|[48]{BASE58}{{94}}))(?![A-Za-z0-9])"
 )
 
 SIGNS = r"[^a-z0-9\n@+\u3040-\u30ff\u4e00-\u9fff。,!?]{0,5}"
@@ -75,29 +71,50 @@ def _number(shortest: int, longest: int) -> str:
     return rf"\+?\(?(?:[0-9][0-9]{more}|[0-9](?:[ .()*_~·-]{{0,2}}[0-9]){more})(?![0-9元円人万%])"
 
 
-def _cued(latin: str, other: str, value: str) -> re.Pattern[str]:
-    return re.compile(rf"(?:(?<![a-z])(?:{latin})(?![a-z])|{other}){GAP}(?P<value>{value})")
+def _cued(latin: str, other: str, value: str) -> str:
+    return rf"(?:(?<![a-z])(?:{latin})(?![a-z])|{other}){GAP}(?P<value>{value})"
 
 
-HANDLE = r"@?[a-z][a-z0-9_-]{4,31}(?![a-z0-9_@-]|\.[a-z]|://)"
+def _named_after(service: str) -> str:
+    """As in "DM @x on Telegram"."""
+    return rf"(?P<value>@{NAME}) (?:(?:on|via|in|at|di) |[(\[])(?:{service})(?![a-z])"
+
+
+NAME = r"[a-z][a-z0-9_-]{4,31}"
+HANDLE = rf"@?{NAME}(?![a-z0-9_@-]|\.[a-z]|://)"
+# Some services allow dots, which only an "@" or the digits after them tell from a sentence's end.
+DOTTED_HANDLE = rf"@[a-z0-9_][a-z0-9_.]{{1,29}}[a-z0-9_]|{NAME}\.[0-9]{{2,9}}(?![0-9])|{HANDLE}"
 PHONE = _number(7, 15)
-CUED: list[tuple[ContactKind, re.Pattern[str]]] = [
+CUED: list[tuple[ContactKind, str]] = [
     ("qq", _cued("q ?q|q(?=[:群号])", "扣扣|抠抠|企鹅|[加+][q扣]|🐧", _number(5, 11))),
     (
         "wechat",
         _cued(
             "we ?chat|weixin|[vw] ?x|v[信:]",
-            "[微薇威徽] ?[信芯心]|[加+](?:[微薇威]|v(?![a-z]))|ウィーチャット",
+            "[微薇威徽] ?[信芯心]|卫星|🛰|[加+](?:[微薇威]|v(?![a-z]))|ウィーチャット",
             f"{HANDLE}|{_number(6, 13)}",
         ),
     ),
-    ("telegram", _cued("telegram|tg", "电报|纸飞机|飞机(?=[号:@])|テレグラム|✈", HANDLE)),
-    ("whatsapp", _cued("whats ?app?|wa(?=:)", "ワッツアップ", PHONE)),
+    ("telegram", _cued("telegram|tg", "电报|纸飞机|飞机(?= ?[号:@])|テレグラム|✈", HANDLE)),
+    ("telegram", _named_after("telegram|tg")),
+    ("whatsapp", _cued(r"whats ?app?|wa(?=:| ?[0+]| 62)", "ワッツアップ", PHONE)),
     ("line", _cued("line(?= ?id|: ?@| @)", "(?<![ァ-ヶ])ライン|加赖|加line", HANDLE)),
+    ("batchat", _cued("batchat", "蝙蝠(?= ?[号:i])", _number(5, 11))),
+    (
+        "discord",
+        _cued("discord", "ディスコード", rf"[a-z0-9_.]{{2,32}}#[0-9]{{4}}|{DOTTED_HANDLE}"),
+    ),
+    ("discord", _named_after("discord")),
+    ("skype", _cued("skype", "スカイプ", rf"live:[a-z0-9_.-]{{2,40}}[a-z0-9_]|{DOTTED_HANDLE}")),
+    # "Signal" is an everyday word, and "signal: strength" no account.
+    ("signal", _cued("signal", "シグナル", rf"{NAME}\.[0-9]{{2,9}}(?![0-9])|(?=\+){PHONE}")),
+    ("instagram", _cued("instagram|insta|ig(?=:| @)", "インスタ", DOTTED_HANDLE)),
+    ("instagram", _named_after("instagram|insta|ig")),
+    ("alipay", _cued("alipay|zfb", "支付宝", f"{HANDLE}|{_number(11, 13)}")),
     (
         "phone",
         _cued(
-            "tel|(?:tele)?phone|mobile|cell|call|te?xt|sms|ring|hotline|contact",
+            "tel|(?:tele)?phone|mobile|cell|call|te?xt|sms|ring|(?:hot|help)line|contact",
             "电 {0,3}话|手 {0,3}机|[致来请]电|热线|联系|连络先|携帯|[☎📞]",
             PHONE,
         ),
@@ -108,65 +125,95 @@ BARE_PHONE = re.compile(
     rf"(?<![a-z0-9.#=/_-])(?:(?=\+[1-9]){_number(10, 15)}"
     r"|1[3-9][0-9][ -]?[0-9]{4}[ -]?[0-9]{4}"
     r"|0[1-9][0-9]{0,2}-[0-9]{3,4}-?[0-9]{4}|0[1-9][0-9]{8,9}"
-    r"|(?:\([2-9][0-9]{2}\) ?|[2-9][0-9]{2}-)[0-9]{3}-[0-9]{4})(?![a-z0-9]|[.-][0-9])"
+    r"|(?:1[ -])?(?:\([2-9][0-9]{2}\) ?|[2-9][0-9]{2}-)[0-9]{3}-[0-9]{4})(?![a-z0-9]|[.-][0-9])"
 )
 ANNOUNCING = re.compile("[:号加]|id")
 NEXT_WORD = re.compile(r" (?!(?:or|and|for|qq|tel)\b)[a-z@]")
 DATE = re.compile(r"(?:19|20)[0-9]{2}[.-][0-9]{1,2}[.-][0-9]{1,2}")
-NOT_DIGITS = re.compile(r"[^0-9]")
-# China's and Japan's, whose numbers are mostly written without one.
-COUNTRY_CODES = [
-    (re.compile(r"^(?:00)?86(?=1[0-9]{10}$)"), ""),
-    (re.compile(r"^81(?=[5789]0[0-9]{8}$)"), "0"),
-]
+
+# Every post is read, and most have no contact. These rule one out in a single quick pass each:
+# a pattern that starts with a set of characters skips all others at no cost.
+DIGIT = f"[0-9{NUMERALS}]"
+NUMBER_HINT = re.compile(rf"{DIGIT}(?:[^\w\n]{{0,2}}[_ー]?{DIGIT}){{4}}")
+ADDRESS_HINT = re.compile(
+    rf"[.。点](?:(?<=[a-z0-9].)[a-z0-9]| ?[)\]}}】]| ?{SUFFIX}(?![a-z])|(?<=www.)|(?<=www .))"
+)
+HANDLE_HINT = re.compile(
+    r"[0-9@_:号加](?:(?<=[@_])|(?<=[a-z-][0-9])|(?<=[a-z][.#][0-9])|(?<=[:号加])[^a-z\n]{0,20}[a-z])"
+)
+ID_HINT = re.compile(r"id(?![a-z])(?:(?<![a-z]id)|(?<=lineid))")
+PAYMENT_HINT = re.compile(r"[0-9](?:[0-9a-z]{12}|[0-9]{3}[ -][0-9]{4}|(?<=[a-z]{12}[0-9]))")
 
 
 def find_contacts(text: str, links: Iterable[str] = ()) -> list[Contact]:
     """Each contact once, from a text and the targets of its links."""
-    text = text[:LONGEST_TEXT].replace(KEYCAP, "")
-    found: list[Contact | None] = [
-        Contact("wallet", wallet.lower() if wallet.startswith("0x") else wallet)
-        for wallet in WALLET.findall(text)
-    ]
-
-    def take(pattern: re.Pattern[str], read: Callable[[re.Match[str]], Contact | None]) -> None:
-        """Blank out what is read, so that the digits of an address are not also a phone number."""
-
-        def blank(match: re.Match[str]) -> str:
-            found.append(read(match))
-            return "\n"
-
-        nonlocal text
-        text = pattern.sub(blank, text)
-
-    text = _undisguised(normalise(text.translate(HIDE_CAPITALS)).translate(SHOW_CAPITALS))
-    take(MAIL, lambda match: mail_contact(match[1].lower(), match[2].lower()))
-    take(ADDRESS, lambda match: address_contact(match[1] or match[2]))
-    text = text.lower()
-    for kind, pattern in CUED:
-        found += (_read_cued(kind, match) for match in pattern.finditer(text))
-    cued = {contact.value for contact in found if contact}
-    phones = (_phone_number(number) for number in BARE_PHONE.findall(text))
-    found += (Contact("phone", number) for number in phones if number not in cued)
-    found += (address_contact(link.partition("://")[2]) for link in links)
-    numbered = (
-        Contact("phone", _phone_number(one.value)) if one.kind == "phone" else one
-        for one in filter(None, found)
-    )
-    return list(dict.fromkeys(numbered))
+    return list(dict.fromkeys(contact for contact, _ in read_contacts(text, links)))
 
 
-def _undisguised(text: str) -> str:
-    text = DASH.sub("-", text)
-    text = SPELT_NUMBER.sub(lambda number: number[0].translate(TO_DIGITS), text)
-    text = LOOSE_AT.sub("@", SPELT_AT.sub("@", SPELT_DOT.sub(".", text)))
-    return LOOSE_DOT.sub(".", text)
+def read_contacts(text: str, links: Iterable[str] = ()) -> list[tuple[Contact, str | None]]:
+    """The contacts, repeats and all, each with the whole web address that it was read from."""
+    found = list(_written(text[:LONGEST_TEXT].replace(KEYCAP, "")))
+    found += ((address_contact(link.partition("://")[2]), link) for link in links)
+    return [(contact, address) for contact, address in found if contact]
+
+
+Reading = tuple[Contact | None, str | None]
+
+
+def _written(text: str) -> Iterator[Reading]:
+    plain = normalise(text)
+    numbered = NUMBER_HINT.search(plain)
+    named = HANDLE_HINT.search(plain) or ID_HINT.search(plain)
+    addressed = ADDRESS_HINT.search(plain) or "dot" in plain or "ドット" in plain
+    if not (numbered or named or addressed):
+        return
+    text = normalise(text.translate(HIDE_CAPITALS)).translate(SHOW_CAPITALS)
+    if PAYMENT_HINT.search(plain):
+        for written, payment in find_payments(text):
+            yield payment, None
+            text = text.replace(written, "\n")
+    if numbered:
+        text = SPELT_NUMBER.sub(lambda number: number[0].translate(TO_DIGITS), DASH.sub("-", text))
+    if addressed:
+        text = LOOSE_AT.sub("@", SPELT_AT.sub("@", SPELT_DOT.sub(".", text)))
+        text = LOOSE_DOT.sub(".", text)
+        # What is read is blanked out, so that the digits of an address are no phone number.
+        for pattern, read in ((MAIL, _mail), (ADDRESS, _address)):
+            yield from map(read, pattern.finditer(text))
+            text = pattern.sub("\n", text)
+    if numbered or named:
+        yield from ((contact, None) for contact in _handles(text.lower(), bare=bool(numbered)))
+
+
+def _mail(match: re.Match[str]) -> Reading:
+    return mail_contact(match[1].lower(), match[2].lower()), None
+
+
+def _address(match: re.Match[str]) -> Reading:
+    address = match[1] or match[2]
+    scheme = "https" if match[0].lower().startswith(("https:", "hxxps:")) else "http"
+    return address_contact(address), f"{scheme}://{address.rstrip('.?')}"
+
+
+def _handles(text: str, *, bare: bool) -> Iterator[Contact | None]:
+    cued = [_read_cued(kind, match) for kind, cue in _cues() for match in cue.finditer(text)]
+    yield from cued
+    known = {contact.value for contact in cued if contact}
+    for written in BARE_PHONE.findall(text) if bare else ():
+        if phone_digits(written) not in known and can_be_dialled(written):
+            yield Contact("phone", phone_digits(written))
+
+
+@cache
+def _cues() -> list[tuple[ContactKind, re.Pattern[str]]]:
+    return [(kind, re.compile(pattern)) for kind, pattern in CUED]
 
 
 def _read_cued(kind: ContactKind, match: re.Match[str]) -> Contact | None:
     value = match["value"]
-    if value[0] != "@" and not value[0].isalpha():
-        return None if DATE.match(value) else Contact(kind, _phone_number(value))
+    if value[0] != "@" and not any(map(str.isalpha, value)):
+        is_number = kind in {"qq", "batchat"} or can_be_dialled(value)
+        return Contact(kind, phone_digits(value)) if is_number and not DATE.match(value) else None
     if value.replace("-", "").isalpha():
         # A plain word is a handle only where it is announced as one, and opens no sentence.
         announced = ANNOUNCING.search(match.string, match.start(), match.start("value"))
@@ -174,10 +221,3 @@ def _read_cued(kind: ContactKind, match: re.Match[str]) -> Contact | None:
         if not (announced or added) or NEXT_WORD.match(match.string, match.end()):
             return None
     return Contact(kind, value.lstrip("@"))
-
-
-def _phone_number(written: str) -> str:
-    number = NOT_DIGITS.sub("", written)
-    for code, prefix in COUNTRY_CODES:
-        number = code.sub(prefix, number)
-    return number

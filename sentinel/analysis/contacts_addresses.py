@@ -4,6 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from sentinel.analysis.contacts_phones import BY_NUMBER, phone_digits
 from sentinel.model.campaigns import Contact, ContactKind
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ PROFILES: list[tuple[ContactKind, re.Pattern[str]]] = [
     ("telegram", re.compile(rf"{TELEGRAM}(?:s/)?(?!{NO_ACCOUNT})([\w-]{{5,}})")),
     ("whatsapp", re.compile(r"(?:wa\.me/|api\.whatsapp\.com/send/?\?phone=)\+?([0-9]{7,15})")),
     ("line", re.compile(r"line\.me/(?:r/)?ti/p/(?:[~@]|%40)([\w.-]{4,})")),
+    ("instagram", re.compile(r"instagram\.com/(?!(?:p|reels?|stories|explore)/)([\w.]{2,29}\w)")),
     ("qq", re.compile(r"wpa\.qq\.com/.{0,100}?uin=([0-9]{5,11})")),
 ]
 # One invitation has several spellings.
@@ -43,7 +45,7 @@ def address_contact(address: str) -> Contact | None:
     host = host.lower()
     for kind, pattern in PROFILES:
         if profile := pattern.match(host + path.lower()):
-            return Contact(kind, profile[1])
+            return Contact(kind, phone_digits(profile[1]) if kind in BY_NUMBER else profile[1])
     if invite := INVITE.match(host + path):
         return Contact("link", f"t.me/+{invite[1]}")
     domain = registered_domain(host)
@@ -73,4 +75,10 @@ def _public_suffixes() -> TLDExtract:
     from tldextract import TLDExtract
 
     # The list that comes with the library: nothing is downloaded or written.
-    return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
+    return TLDExtract(
+        cache_dir=None,
+        suffix_list_urls=(),
+        include_psl_private_domains=True,
+        # Reserved for documentation and trials, and so not on the list.
+        extra_suffixes=["example", "test"],
+    )

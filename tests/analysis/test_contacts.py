@@ -1,11 +1,18 @@
 import pytest
+from base58 import b58encode_check
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentinel.analysis.contacts import LONGEST_TEXT, find_contacts
+from sentinel.analysis.contacts import LONGEST_TEXT, find_contacts, read_contacts
+from sentinel.analysis.contacts_phones import identity
+from sentinel.text.cards import mask_cards
 
 ETHEREUM = "0x" + "aB3d" * 10
-TRON = "T" + "9yD14Nj9j7x" * 3
+TRON = b58encode_check(b"\x41" + bytes(range(20))).decode()
+BITCOIN = b58encode_check(bytes(range(21))).decode()
+# The example of BIP 173.
+SEGWIT = "bc1qw508d6qejxtdg4y5r3zarvary0c5xw7kv8f3t4"
+ONION = "abcdefg2" * 7 + ".onion"
 
 
 def contacts(text, links=()):
@@ -39,6 +46,23 @@ def contacts(text, links=()):
         ("お問い合わせは０９０−１２３４−５６７８", "phone:09012345678"),
         ("+81 90 1234 5678", "phone:09012345678"),
         ("only (202) 555-0142.", "phone:2025550142"),
+        ("+1 202 555 0142", "phone:2025550142"),
+        ("call 1-800-555-0142", "phone:8005550142"),
+        ("DM @disc_king on Telegram", "telegram:disc_king"),
+        ("找我 飞机 @discking", "telegram:discking"),
+        ("加我🛰️ disc_88", "wechat:disc_88"),
+        ("蝙蝠号 7654321", "batchat:7654321"),
+        ("my Discord is disc#0042", "discord:disc#0042"),
+        ("Skype live:disc_88.", "skype:live:disc_88"),
+        ("Signal: discs.42", "signal:discs.42"),
+        ("IG: @disc.king.", "instagram:disc.king"),
+        ("支付宝 disc_88", "alipay:disc_88"),
+        ("to DE89 3704 0044 0532 0130 00 today", "iban:DE89370400440532013000"),
+        ("IBAN BE68 5390 0754 7034 only", "iban:BE68539007547034"),
+        ("4111 1111 1111 1111 123", "card:411111******1111"),
+        (f"btc {BITCOIN}", f"wallet:{BITCOIN}"),
+        (SEGWIT, f"wallet:{SEGWIT}"),
+        (f"mirror: {ONION}/shop", f"domain:{ONION}"),
         ("Mail Sales@Example.org.", "mail:sales@example.org"),
         ("sales [at] example [dot] org", "mail:sales@example.org"),
         ("sales at example dot com", "mail:sales@example.com"),
@@ -79,6 +103,9 @@ def test_reads_one_spelling_through_disguises(text, expected):
         "オンライン casino88",
         "Thanks @moderator, it is on youtube.com",
         "md5 1b2c3d4e5f6a7b8c9d1e2f3a4b5c6d7e, order 2026013112345678901",
+        "The signal: strength varies, and onions are cheap now.onion soup too",
+        f"Mistyped: {TRON[:-1]}x {SEGWIT[:-1]}5 DE88370400440532013000 4111111111111112",
+        "+44 1234 5678 9012 34",
     ],
 )
 def test_ordinary_text_has_none(text):
@@ -110,3 +137,32 @@ def test_any_text_gives_distinct_contacts_with_a_value(pieces, link):
     found = find_contacts("".join(pieces), [link])
     assert len(set(found)) == len(found)
     assert all(contact.value for contact in found)
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["电话 138 1234 5678", "微信13812345678", "WhatsApp +86 138-1234-5678"],
+        ["call 07700 900123", "wa.me/447700900123", "tel 0044 7700 900123"],
+        ["WA 0812-3456-7890", "https://wa.me/6281234567890"],
+    ],
+)
+def test_a_number_is_one_identity_on_any_service(spellings):
+    [key] = {identity(contacts(text)[0]) for text in spellings}
+    assert key.startswith("phone:")
+    assert identity(key) == key
+
+
+def test_a_link_keeps_its_whole_address():
+    [(contact, address)] = read_contacts("at hxxps://login.example[.]com/Bank/verify?x=1.")
+    assert (str(contact), address) == (
+        "domain:example.com",
+        "https://login.example.com/Bank/verify?x=1",
+    )
+
+
+def test_cards_are_masked_in_place():
+    text = "卡号4111-1111-1111-1111, 378282246310005|01|29 but 0.4111111111111111, 4111111111111112"
+    assert mask_cards(text) == text.replace("1111-1111-", "11**-****-", 1).replace(
+        "378282246310005", "378282*****0005"
+    )

@@ -46,7 +46,7 @@ def test_rescoring_keeps_the_response_for_a_finding_that_returns(any_store):
     [first] = flag(any_store, post, fetched=make_response(b"page"))
     assert all(any_store.count(kind) for kind in (Finding, Mention, Tie))
     rescore_to_nothing(any_store, post)
-    assert not any(any_store.count(kind) for kind in (Finding, Mention, Tie))
+    assert not any(any_store.count(kind) for kind in (Finding, Tie))
     assert bodies(any_store, post) == [b"page"]
     assert flag(any_store, post, topic="other")[0].evidence == first.evidence
 

@@ -7,17 +7,23 @@ the same however many there are.
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sentinel.analysis.contacts import find_contacts
-from sentinel.analysis.contacts_addresses import registered_domain
-from sentinel.model.campaigns import Contact, Mention, Tie
+from sentinel.model.campaigns import Contact, Tie
 from sentinel.model.findings import Finding, short_id
-from sentinel.model.posts import Link, Post
+from sentinel.model.posts import Link
 from sentinel.model.record import digest
+from sentinel.services.contacts.index import (
+    count_mentions,
+    mentions_of,
+    post_contacts,
+    posts_with,
+    recorded_contacts,
+)
 from sentinel.store import Store
+
+__all__ = ["count_mentions", "mentions_of", "post_contacts", "posts_with", "recorded_contacts"]
 
 # A post with more is a directory or a blacklist, and would tie strangers together.
 MOST_TYING_CONTACTS = 8
-MOST_MENTIONS = 50
 # Of the contacts that one finding has had over all its edits.
 MOST_REMEMBERED = 200
 LINK_SAMPLE = 40
@@ -37,21 +43,6 @@ class Marks:
     addresses: list[str]
 
 
-def post_contacts(post: Post, quoted: str | None = None) -> list[str]:
-    """The contacts that a post's author gave, without the domain of the site that it is on."""
-    parts = (
-        None if post.reply else post.title,
-        post.text,
-        quoted,
-        post.signature,
-        post.hidden_text,
-    )
-    contacts = find_contacts("\n".join(filter(None, parts)), post.links)
-    own = registered_domain(post.url or post.site) if contacts else None
-    others = (one for one in contacts if not one.is_address or registered_domain(one.value) != own)
-    return list(map(str, others))[:MOST_MENTIONS]
-
-
 def merged_contacts(earlier: Sequence[str], current: Sequence[str]) -> list[str]:
     return list(dict.fromkeys([*current, *earlier]))[:MOST_REMEMBERED]
 
@@ -67,30 +58,6 @@ def new_contacts(store: Store, finding: Finding, before: Finding) -> list[str]:
         and not (one.is_address and len(given) > MOST_TYING_CONTACTS)
         and not (one.kind == "domain" and _is_common(store, one.value, {finding.post}))
     ]
-
-
-def mentions_of(store: Store, contact: str, *, limit: int = 50, skip: int = 0) -> list[Mention]:
-    """Where a contact such as `qq:12345678` appears in posts with findings, latest first."""
-    return store.find(Mention, {"contact": contact}, order=["-seen_at"], limit=limit, skip=skip)
-
-
-def posts_with(store: Store, contact: str, *, limit: int = 50, skip: int = 0) -> list[Post]:
-    keys = [mention.post for mention in mentions_of(store, contact, limit=limit, skip=skip)]
-    posts = store.get_many(Post, keys)
-    return [posts[key] for key in keys if key in posts]
-
-
-def count_mentions(store: Store, contact: str) -> int:
-    return store.count(Mention, {"contact": contact})
-
-
-def recorded_contacts(store: Store, post_ids: Collection[str]) -> dict[str, list[str]]:
-    """For each post with a finding, the contacts of all its findings."""
-    contacts: dict[str, list[str]] = {key: [] for key in post_ids}
-    mentions = store.values(Mention, ["post", "contact"], {"post": {"$in": list(contacts)}})
-    for post, contact in sorted(mentions):
-        contacts[post].append(contact)
-    return contacts
 
 
 def assign_campaigns(store: Store, findings: Sequence[Finding], earlier: Sequence[Finding]) -> None:
@@ -111,30 +78,6 @@ def assign_campaigns(store: Store, findings: Sequence[Finding], earlier: Sequenc
     grouping.save()
     for found in findings:
         found.campaign = grouping.current(joined[found.post])
-
-
-def add_mentions(store: Store, findings: Sequence[Finding]) -> None:
-    mentions = [
-        Mention(
-            id=f"{found.post}|{contact}",
-            site=found.site,
-            post=found.post,
-            contact=contact,
-            seen_at=found.posted_at or found.found_at,
-        )
-        for found in findings
-        for contact in found.contacts or ()
-    ]
-    store.add(mentions)
-
-
-def forget_mentions(store: Store, post_ids: Collection[str], remaining: Sequence[Finding]) -> None:
-    """Remove those of the posts' contacts that none of their `remaining` findings has."""
-    unknown = {found.post for found in remaining if found.contacts is None}
-    kept = {f"{found.post}|{contact}" for found in remaining for contact in found.contacts or ()}
-    mentions = store.values(Mention, ["id"], {"post": {"$in": list({*post_ids} - unknown)}})
-    if stale := [key for (key,) in mentions if key not in kept]:
-        store.delete(Mention, {"id": {"$in": stale}})
 
 
 def dissolve_if_empty(store: Store, campaigns: Collection[str]) -> None:

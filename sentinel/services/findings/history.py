@@ -13,7 +13,8 @@ from sentinel.analysis.rewording import Edit, Wording
 from sentinel.model.findings import UNDONE, Finding, finding_id, short_id
 from sentinel.model.posts import Post, Revision
 from sentinel.model.record import digest
-from sentinel.services.findings.campaigns import merged_contacts, new_contacts, post_contacts
+from sentinel.services.contacts.index import post_contacts
+from sentinel.services.findings.campaigns import merged_contacts, new_contacts
 from sentinel.store import Store
 
 Kind = Literal["topic", "copy"]

@@ -10,14 +10,11 @@ from sentinel.model.findings import UNDONE, Finding
 from sentinel.model.posts import Post
 from sentinel.model.record import digest
 from sentinel.services.alerts.outbox import queue_alerts
+from sentinel.services.contacts.index import index_contacts, post_contacts, recorded_contacts
 from sentinel.services.findings.campaigns import (
-    add_mentions,
     assign_campaigns,
     dissolve_if_empty,
-    forget_mentions,
     merged_contacts,
-    post_contacts,
-    recorded_contacts,
 )
 from sentinel.services.findings.evidence import exhibits_of, forget_evidence, keep_evidence
 from sentinel.services.findings.history import (
@@ -63,7 +60,6 @@ def record_findings(
         stored = store.get_many(Post, {found.post for found in earlier})
         _mark_undone(store, by_id, earlier)
         completed = _complete(store, stored, earlier)
-        add_mentions(store, completed)
         for found in completed:
             carried = {"text": found.text, "contacts": found.contacts}
             store.update(Finding, {"id": found.id}, carried)
@@ -74,10 +70,9 @@ def record_findings(
         if plan.steps:
             _save(store, by_id, plan.steps, earlier, fetched, alert=alert)
         remove_findings(store, plan.lapsed)
-        altered = [*completed, *(step.finding for step in plan.steps if step.before)]
-        if keys := {found.post for found in altered}:
-            forget_mentions(store, keys, findings_of(store, keys))
+        touched = [*completed, *plan.lapsed, *(step.finding for step in plan.steps)]
         if not new_posts:
+            index_contacts(store, [by_id[key] for key in {found.post for found in touched}])
             # The index knows each post's topics, for the filter.
             changed = [*(step.finding for step in plan.steps if not step.before), *plan.lapsed]
             index_posts(store, [by_id[key] for key in {found.post for found in changed}])
@@ -100,13 +95,10 @@ def preview_findings(
 
 
 def remove_findings(store: Store, findings: Sequence[Finding]) -> None:
-    """Remove findings and their contacts. The saved responses stay, until the posts are pruned."""
+    """The saved responses stay, until the posts are pruned."""
     if not findings:
         return
-    ids = {found.id for found in findings}
-    posts = {found.post for found in findings}
-    forget_mentions(store, posts, [one for one in findings_of(store, posts) if one.id not in ids])
-    store.delete(Finding, {"id": {"$in": list(ids)}})
+    store.delete(Finding, {"id": {"$in": [found.id for found in findings]}})
     dissolve_if_empty(store, {found.campaign for found in findings if found.campaign})
 
 
@@ -187,7 +179,6 @@ def _save(
             unchanged = (before.text, before.contacts) == (found.text, found.contacts)
             found.evidence = (unchanged and before.evidence) or found.evidence or before.evidence
     assign_campaigns(store, findings, earlier)
-    add_mentions(store, findings)
     # Before the findings: once they are stored, a repeat no longer sees which contacts are new.
     queue_alerts(store, [one for step in steps for one in _alerts(step)], suppress=not alert)
     # An analyst may have given a verdict since `earlier` was read.

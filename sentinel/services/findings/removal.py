@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sentinel.model.posts import Link, Post, Revision
 from sentinel.model.works import Copy
+from sentinel.services.contacts.index import forget_contacts
 from sentinel.services.findings.evidence import exhibits_of, forget_evidence
 from sentinel.services.findings.recording import findings_of, remove_findings
 from sentinel.services.search import unindex_posts
@@ -33,6 +34,7 @@ def remove_posts(store: Store, post_ids: Sequence[str]) -> None:
 def remove_belongings(store: Store, post_ids: Sequence[str]) -> None:
     forget_evidence(store, exhibits_of(store, post_ids))
     remove_findings(store, findings_of(store, post_ids))
+    forget_contacts(store, post_ids)
     for kind in (Revision, Link, Copy):
         store.delete(kind, {"post": {"$in": post_ids}})
     unindex_posts(store, post_ids)

@@ -7,6 +7,7 @@ from sentinel.model.findings import Finding
 from sentinel.model.posts import Link, Post
 from sentinel.model.record import utc_now
 from sentinel.model.visit import Changes
+from sentinel.services.contacts.index import index_contacts
 from sentinel.services.copies.check import check_copies
 from sentinel.services.findings.history import is_edited_since
 from sentinel.services.findings.recording import record_findings, remove_findings
@@ -66,6 +67,7 @@ def store_changes(
         )
     index_posts(store, posts)
     _clear_quoters(store, posts, findings)
+    index_contacts(store, posts, None if changes.altered else findings)
     if changes.altered:
         store.delete(Link, {"post": {"$in": [post.id for post in changes.altered]}})
     store.add([link for post in posts for link in post_links(post)])
@@ -117,4 +119,5 @@ def _clear_quoters(store: Store, posts: Sequence[Post], findings: Sequence[Findi
             if not (found.verdict or found.note or is_edited_since(found, quoters[found.post]))
         ]
         remove_findings(store, cleared)
+        index_contacts(store, [quoters[found.post] for found in cleared])
         index_posts(store, [*posts, *(quoters[found.post] for found in cleared)])

@@ -1,0 +1,1 @@
+"""The index of every contact in every post."""
