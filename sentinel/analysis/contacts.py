@@ -153,7 +153,7 @@ def find_contacts(text: str, links: Iterable[str] = ()) -> list[Contact]:
 def read_contacts(text: str, links: Iterable[str] = ()) -> list[tuple[Contact, str | None]]:
     """The contacts, repeats and all, each with the whole web address that it was read from."""
     found = list(_written(text[:LONGEST_TEXT].replace(KEYCAP, "")))
-    found += ((address_contact(link.partition("://")[2]), link) for link in links)
+    found += map(_linked, links)
     return [(contact, address) for contact, address in found if contact]
 
 
@@ -183,6 +183,12 @@ def _written(text: str) -> Iterator[Reading]:
             text = pattern.sub("\n", text)
     if numbered or named:
         yield from ((contact, None) for contact in _handles(text.lower(), bare=bool(numbered)))
+
+
+def _linked(link: str) -> Reading:
+    if link.startswith("mailto:") and (mail := MAIL.search(link)):
+        return _mail(mail)
+    return address_contact(link.partition("://")[2]), link
 
 
 def _mail(match: re.Match[str]) -> Reading:

@@ -17,8 +17,8 @@ PLATFORMS = frozenset(
     163 alipay aliyundrive amazon ameblo apple baidu bilibili bit discord douban douyin dropbox
     ebay facebook fc2 github gitlab goo google imgur instagram jd lanzou line linkedin livedoor
     mediafire medium mega mercari microsoft nicovideo paypal pinterest qq quark rakuten reddit sina
-    sohu soundcloud spotify t taobao telegram tiktok tinyurl tmall twitch twitter vimeo vk weibo
-    whatsapp wikipedia x xiaohongshu yahoo youku youtu youtube zhihu
+    sohu soundcloud spotify t taobao telegram tiktok tinyurl tmall twitch twitter vimeo vk wechat
+    weibo whatsapp wikipedia x xiaohongshu yahoo youku youtu youtube zhihu
     """.split()
 )
 SHORTENERS = frozenset(

@@ -12,6 +12,7 @@ from sentinel.model.actors import ActorKind, Bookmark
 from sentinel.model.campaigns import Mention
 from sentinel.model.filters import post_date
 from sentinel.model.findings import Finding
+from sentinel.model.media import contact_texts
 from sentinel.model.posts import Post
 from sentinel.services.contacts.stale import account_key, mark_stale
 from sentinel.store import Store
@@ -126,7 +127,8 @@ def recorded_contacts(store: Store, post_ids: Collection[str]) -> dict[str, list
 
 def _addresses_by_contact(post: Post, quoted: str | None) -> dict[str, list[str]]:
     parts = (None if post.reply else post.title, post.text, quoted, post.hidden_text)
-    readings = read_contacts("\n".join(filter(None, parts)), post.links)
+    text = "\n".join(filter(None, [*parts, *contact_texts(post.media)]))
+    readings = read_contacts(text, [*post.links, *post.short_links.values()])
     readings += _read_signature(post.signature) if post.signature else []
     own = registered_domain(post.url or post.site) if readings else None
     found: dict[str, list[str]] = {}

@@ -44,7 +44,8 @@ def record_for_stored(
 
 
 def _says(post: Post) -> tuple[object, ...]:
-    return post.revision, post.title, post.text, post.quotes, post.signature, post.hidden_text
+    written = post.title, post.text, post.quotes, post.signature, post.hidden_text
+    return post.revision, *written, post.media, post.short_links
 
 
 def _watch_pages(store: Store, posts: Mapping[str, Post], findings: Sequence[Finding]) -> None:

@@ -11,6 +11,7 @@ from typing import Literal
 
 from sentinel.analysis.rewording import Edit, Wording
 from sentinel.model.findings import UNDONE, Finding, finding_id, short_id
+from sentinel.model.media import media_texts, picture_hashes
 from sentinel.model.posts import Post, Revision
 from sentinel.model.record import digest
 from sentinel.services.contacts.index import post_contacts
@@ -45,6 +46,8 @@ def findings_of(store: Store, post_ids: Collection[str]) -> list[Finding]:
 
 
 def is_edited_since(finding: Finding, post: Post) -> bool:
+    if finding.part == "media" and finding.text not in media_texts(post.media):
+        return True
     if finding.part in UNREVISED and finding.text not in {None, getattr(post, finding.part)}:
         return True
     return finding.revision != post.revision
@@ -81,6 +84,7 @@ def plan_findings(
         match.text = getattr(post, match.part) if match.text is None else match.text
         match.revision, match.fence = post.revision, post.fence
         match.contacts = post_contacts(post, match.text if match.part == "quotes" else None)
+        match.pictures = picture_hashes(post.media)
         past = history.pop((match.post, match.topic), [])
         step = _next_step(store, match, past, post, stored.get(post.id, post))
         match.key = short_id("f", match.id)
@@ -105,7 +109,7 @@ def _next_step(
         return Step(match)
     same = [old for old in past if (old.part, old.text) == (match.part, match.text)]
     past = same + [old for old in past if old not in same]
-    if all(getattr(post, part) == getattr(stored, part) for part in UNREVISED):
+    if _unrevised(post) == _unrevised(stored):
         # Where the author has changed nothing, it is the topic or the extraction that differs.
         for old in past:
             if not is_edited_since(old, post):
@@ -128,6 +132,10 @@ def _next_step(
     offer = digest(match.text or "", *match.contacts or ())
     match.id = f"{finding_id(match.post, match.kind, match.topic)}|{offer}"
     return Step(match)
+
+
+def _unrevised(post: Post) -> list[object]:
+    return [*(getattr(post, part) for part in UNREVISED), media_texts(post.media).keys()]
 
 
 def _continue(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sentinel.model.media import Embed
 from sentinel.model.posts import Link, Post, Revision
 from sentinel.model.works import Copy
 from sentinel.services.contacts.index import forget_contacts
@@ -35,6 +36,6 @@ def remove_belongings(store: Store, post_ids: Sequence[str]) -> None:
     forget_evidence(store, exhibits_of(store, post_ids))
     remove_findings(store, findings_of(store, post_ids))
     forget_contacts(store, post_ids)
-    for kind in (Revision, Link, Copy):
+    for kind in (Revision, Link, Copy, Embed):
         store.delete(kind, {"post": {"$in": post_ids}})
     unindex_posts(store, post_ids)

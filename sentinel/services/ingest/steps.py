@@ -11,6 +11,7 @@ from sentinel.services.contacts.index import index_contacts
 from sentinel.services.copies.check import check_copies
 from sentinel.services.findings.history import is_edited_since
 from sentinel.services.findings.recording import record_findings, remove_findings
+from sentinel.services.media.embeds import record_embeds
 from sentinel.services.posts.changes import compare, content_hash
 from sentinel.services.posts.link_graph import post_links
 from sentinel.services.search import index_posts
@@ -65,6 +66,7 @@ def store_changes(
             alert=alert,
             new_posts=not changes.altered,
         )
+    record_embeds(store, changes, alert=alert)
     index_posts(store, posts)
     _clear_quoters(store, posts, findings)
     index_contacts(store, posts, None if changes.altered else findings)

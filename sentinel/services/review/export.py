@@ -27,10 +27,10 @@ Row = dict[str, Any]
 
 FIELDS = {
     "posts": "id site url thread_id title author posted_at text quotes signature language "
-    "revision deleted_at hidden_text truncated",
+    "revision deleted_at hidden_text truncated media short_links",
     "findings": "id key campaign state kind topic score flagged reason excerpt terms facts "
     "contacts site post url title author posted_at language text deleted_at found_at evidence "
-    "verdict note reviewed_at part matched_text edited_since hidden_text truncated",
+    "verdict note reviewed_at part matched_text edited_since hidden_text truncated file",
     "pages": "id site url kind series number depth status detail title visits fetched_at "
     "changed_at queue next_visit",
     "sites": "id url kind watch rendered health health_detail added_at crawled_at last_success "
@@ -53,7 +53,12 @@ def export_rows(
         return finding_rows(store, select_findings(store, filters, states))
     records = select_posts(store, filters) if kind == "posts" else _by_site(store, kind, filters)
     names = FIELDS[kind].split()
-    return ({name: getattr(record, name) for name in names} for record in records)
+    rows = ({name: getattr(record, name) for name in names} for record in records)
+    return map(_with_media_rows, rows) if kind == "posts" else rows
+
+
+def _with_media_rows(post: Row) -> Row:
+    return post | {"media": [file.as_row() for file in post["media"]]}
 
 
 def finding_rows(store: Store, matches: Iterator[Match]) -> Iterator[Row]:
@@ -112,11 +117,11 @@ def _by_site(store: Store, kind: str, filters: Filters) -> Iterator[Any]:
 
 def _cell(value: Any) -> Any:
     match value:
-        case None | []:
+        case None | [] | dict() if not value:
             return ""
         case datetime():
             return msgspec.to_builtins(value)
-        case list():
+        case list() | dict():
             return _cell(msgspec.json.encode(value).decode())
         case str():
             text = FORMULA.sub("'", value)
