@@ -11,6 +11,7 @@ from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from random import Random
+from secrets import token_urlsafe
 from urllib.parse import urlencode
 
 from flask.testing import FlaskClient
@@ -134,7 +135,8 @@ def main(path: str, size: int = 1_000_000) -> None:
         pages = addresses(store)
     print(f"{'CPU time, ms':34}{'first':>8}{'again':>8}{f'again / {BUDGET_MS}':>14}")
     with closing(Stores(path)) as stores:
-        client = create_app(stores, Guard()).test_client()
+        client = create_app(stores, Guard(), secret := token_urlsafe()).test_client()
+        client.get(f"/?token={secret}")
         for name, address in pages.items():
             first, *later = (cpu_ms(client, address) for _ in range(4))
             median = sorted(later)[1]

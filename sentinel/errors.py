@@ -11,6 +11,10 @@ class InputError(SentinelError):
     """An argument or a file cannot be used."""
 
 
+class Stale(InputError):
+    """What a person acted on has changed since they saw it."""
+
+
 class StoreError(SentinelError):
     """The store cannot be opened, read or written."""
 

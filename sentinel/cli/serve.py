@@ -1,14 +1,12 @@
 """`sentinel serve`"""
 
 import os
-import sys
 
 import click
 
 from sentinel import console
 from sentinel.cli.output import tell
 from sentinel.config import store_location
-from sentinel.console.guard import PASSWORD_SETTING, needs_password
 from sentinel.store import NoStore, open_store
 
 
@@ -19,11 +17,9 @@ from sentinel.store import NoStore, open_store
 def command(host: str, port: int, names: tuple[str, ...]) -> None:
     """Open the analysts' console.
 
-    Beyond loopback it needs a password, from SENTINEL_CONSOLE_PASSWORD or a prompt.
+    Until there is an account, it prints an address with a token that lets you in.
     """
-    password = os.environ.get(PASSWORD_SETTING)
-    if not password and needs_password(host, names) and sys.stdin.isatty():
-        password = click.prompt("Choose a password", hide_input=True, confirmation_prompt=True)
+    password = os.environ.get("SENTINEL_CONSOLE_PASSWORD")
     try:
         open_store(absent="refuse").close()
     except NoStore as error:

@@ -4,6 +4,7 @@ import logging
 import sys
 from collections.abc import Collection
 from contextlib import closing
+from secrets import token_urlsafe
 
 import waitress
 
@@ -12,6 +13,8 @@ from sentinel.console.guard import Guard
 from sentinel.console.stores import Stores
 from sentinel.errors import InputError
 from sentinel.model.topics import MAX_FILE_BYTES
+from sentinel.services.accounts.people import check_password, has_accounts
+from sentinel.store import open_store
 
 # The largest form holds a topic's file, percent-encoded.
 LARGEST_FORM = 4 * MAX_FILE_BYTES
@@ -25,14 +28,21 @@ def serve(
     names: Collection[str] = (),
     password: str | None = None,
 ) -> None:
-    """Serve until interrupted. `names` are further host names that it is reached by."""
-    guard = Guard(host, names, password)
+    """Serve until interrupted. `names` are further host names that it is reached by.
+
+    Until there is an account, `password` lets its holder in, or else a token that is printed.
+    """
+    if password:
+        check_password(password)
+    secret = password or token_urlsafe()
+    with open_store(store_location) as store:
+        query = "" if password or has_accounts(store) else f"?token={secret}"
     # Waitress warns whenever a request has to wait for a thread.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     with closing(Stores(store_location)) as stores:
         try:
             server = waitress.create_server(
-                create_app(stores, guard),
+                create_app(stores, Guard(host, names), secret),
                 host=host,
                 port=port,
                 ident="Sentinel",
@@ -41,5 +51,6 @@ def serve(
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot listen on {host} port {port}: {error}") from error
         address = f"[{host}]" if ":" in host else host
-        print(f"The console is at http://{address}:{port}/ (Ctrl-C stops it)", file=sys.stderr)
+        url = f"http://{address}:{port}/{query}"
+        print(f"The console is at {url} (Ctrl-C stops it)", file=sys.stderr)
         server.run()

@@ -5,6 +5,7 @@ from itertools import islice
 
 from flask import Blueprint, Response, abort, request, send_file
 
+from sentinel.console.access import allow
 from sentinel.console.pages import asked_window, show
 from sentinel.console.stores import current_store
 from sentinel.model.works import Work
@@ -17,6 +18,7 @@ pages = Blueprint("copies", __name__)
 
 
 @pages.get("/copies")
+@allow("reader")
 def listing() -> Response:
     store, window, work = current_store(), asked_window(), _work()
     rows = list(islice(ranked_copies(store, work), window.skip, window.skip + window.limit))
@@ -29,6 +31,7 @@ def listing() -> Response:
 
 
 @pages.get("/copies/takedown.csv")
+@allow("reader")
 def takedown() -> Response:
     file = BytesIO()
     write_csv(takedown_list(current_store(), _work()), COLUMNS, file)

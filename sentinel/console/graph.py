@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from flask import Blueprint, Response, request
 
+from sentinel.console.access import allow
 from sentinel.console.pages import asked_window, show
 from sentinel.console.stores import current_store
 from sentinel.services.posts.link_graph import Branch, branches
@@ -30,6 +31,7 @@ class Placed:
 
 
 @pages.get("/graph")
+@allow("reader")
 def graph() -> Response:
     store, window, focus = current_store(), asked_window(HOSTS), request.args.get("of", "").strip()
     sides = {

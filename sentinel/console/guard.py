@@ -1,16 +1,11 @@
-"""Who may use the console, and what a browser may do with its pages."""
+"""Which names the console answers to, and what a browser may do with its pages."""
 
 from collections.abc import Collection
-from hmac import compare_digest
-from ipaddress import IPv4Address, IPv6Address, ip_address
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, request
 
-from sentinel.errors import InputError
-
-PASSWORD_SETTING = "SENTINEL_CONSOLE_PASSWORD"
-SHORTEST_PASSWORD = 12
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -26,50 +21,22 @@ HEADERS = {
 }
 
 
-def needs_password(host: str, names: Collection[str] = ()) -> bool:
-    """Whether other machines can reach it: directly or, under another name, through a proxy."""
-    return not all(map(_is_loopback, [host, *names]))
-
-
 class Guard:
-    def __init__(
-        self, host: str = "127.0.0.1", names: Collection[str] = (), password: str | None = None
-    ) -> None:
-        if not password and needs_password(host, names):
-            raise InputError(
-                f"Beyond loopback the console needs a password: set {PASSWORD_SETTING}"
-            )
-        if password and len(password) < SHORTEST_PASSWORD:
-            raise InputError(f"The console's password needs {SHORTEST_PASSWORD} characters or more")
-        self._names = {name.lower() for name in (host, *names)}
-        self._password = password
+    def __init__(self, host: str = "127.0.0.1", names: Collection[str] = ()) -> None:
+        self._names = {_host_name(name) for name in (host, *names)}
 
     def install(self, app: Flask) -> None:
         app.before_request(self._refusal)
         app.after_request(_restrict)
 
     def _refusal(self) -> Response | None:
-        if not self._is_own_host():
+        # A stranger can point a name of their own at this address, and then send forms to it.
+        name = _host_name(request.host)
+        if not (name in self._names - {""} or name == "localhost" or _is_address(name)):
             return _plain(400, "Unknown host name. Allow it with `sentinel serve --name NAME`.")
         if request.method not in {"GET", "HEAD"} and _is_cross_site():
             return _plain(403, "Another site's page cannot change anything here.")
-        if not self._has_password():
-            response = _plain(401, "Give the console's password, with any user name.")
-            response.headers["WWW-Authenticate"] = 'Basic realm="Sentinel", charset="UTF-8"'
-            return response
         return None
-
-    def _is_own_host(self) -> bool:
-        """A stranger can point a name of their own at this address, and then read its pages."""
-        try:
-            name = urlsplit(f"//{request.host}").hostname or ""
-        except ValueError:
-            return False
-        return name in self._names or _is_loopback(name) or bool(self._password and _address(name))
-
-    def _has_password(self) -> bool:
-        given = (request.authorization and request.authorization.password) or ""
-        return not self._password or compare_digest(given.encode(), self._password.encode())
 
 
 def _is_cross_site() -> bool:
@@ -89,13 +56,16 @@ def _plain(status: int, message: str) -> Response:
     return Response(f"{message}\n", status, mimetype="text/plain")
 
 
-def _is_loopback(host: str) -> bool:
-    address = _address(host)
-    return address.is_loopback if address else host.lower() == "localhost"
-
-
-def _address(host: str) -> IPv4Address | IPv6Address | None:
+def _host_name(written: str) -> str:
+    """Of a host, a host and port, or a whole address."""
     try:
-        return ip_address(host)
+        return urlsplit(written if "://" in written else f"//{written}").hostname or ""
     except ValueError:
-        return None
+        return ""
+
+
+def _is_address(host: str) -> bool:
+    try:
+        return bool(ip_address(host))
+    except ValueError:
+        return False

@@ -11,6 +11,7 @@ from werkzeug import Response as Redirect
 
 PAGE_SIZE = 50
 DEEPEST_SKIP = 100_000
+LONGEST_TRAIL = 20
 
 
 @dataclass(slots=True)
@@ -18,9 +19,10 @@ class Listing[T]:
     """One page of a list, with the `skip` of its neighbours where they exist."""
 
     rows: Sequence[T]
-    skip: int
-    previous: int | None
-    next: int | None
+    # A number of rows or, in a list that changes while it is read, a position.
+    skip: int | str
+    previous: int | str | None
+    next: int | str | None
 
 
 @dataclass(slots=True)
@@ -47,6 +49,17 @@ class Window:
 
 def asked_window(size: int = PAGE_SIZE, default_skip: int = 0) -> Window:
     return Window(size, min(max(request.args.get("skip", default_skip, int), 0), DEEPEST_SKIP))
+
+
+def positioned[T](rows: Sequence[T], following: str | None) -> Listing[T]:
+    """A page that starts at a position. The way back is kept in the address, as `trail`."""
+    here, trail = request.args.get("skip", ""), request.args.getlist("trail")
+    g.trails = {"prev": trail[:-1], "next": [*trail, here][-LONGEST_TRAIL:]}
+    return Listing(rows, here, (trail or [""])[-1] if here else None, following)
+
+
+def link_to_page(skip: int | str, way: str) -> str:
+    return link_here(skip=skip, trail=g.get("trails", {}).get(way))
 
 
 def show(template: str, data: Mapping[str, Any], *, status: int = 200, **extra: Any) -> Response:

@@ -2,6 +2,7 @@
 
 from flask import Blueprint, Response, request
 
+from sentinel.console.access import allow
 from sentinel.console.pages import asked_window, required, show
 from sentinel.console.stores import current_store
 from sentinel.model.posts import Post
@@ -25,6 +26,7 @@ OTHER_POSTS = 4
 
 
 @pages.get("/post")
+@allow("reader")
 def post() -> Response:
     store = current_store()
     post = required(store.get(Post, request.args["id"]), "post")
@@ -50,6 +52,7 @@ def post() -> Response:
 
 
 @pages.get("/contact")
+@allow("reader")
 def contact() -> Response:
     store, contact, window = current_store(), request.args["id"], asked_window()
     posts = window.of(posts_with(store, contact, limit=window.limit, skip=window.skip))

@@ -5,6 +5,7 @@ from typing import Any, cast
 from flask import Blueprint, Response, jsonify, request
 from werkzeug import Response as Redirect
 
+from sentinel.console.access import allow
 from sentinel.console.pages import (
     Window,
     asked_window,
@@ -30,6 +31,7 @@ MEMBERS = 20
 
 
 @pages.get("/")
+@allow("reader")
 def queue() -> Response:
     store, view, window = current_store(), _view(), asked_window()
     entries = window.of(triage.queue(store, view, limit=window.limit, skip=window.skip))
@@ -45,23 +47,27 @@ def queue() -> Response:
 
 
 @pages.get("/counts")
+@allow("reader")
 def counts() -> Response:
     return jsonify(triage.count_states(current_store(), _view()))
 
 
 @pages.get("/campaigns/<campaign>")
+@allow("reader")
 def campaign(campaign: str) -> Response:
     detail = required(_campaign(campaign, _view(), asked_window(MEMBERS)), "campaign")
     return show("campaign.html", {"detail": detail})
 
 
 @pages.get("/findings/<key>")
+@allow("reader")
 def finding(key: str) -> Response:
     found = required(dossier_by_key(current_store(), key), "finding")
     return show("finding.html", {"dossier": found})
 
 
 @pages.post("/review/<target>")
+@allow("analyst")
 def judge(target: str) -> Response | Redirect:
     """Give a finding or campaign a verdict, take one back, or change only the note."""
     store, view, action = current_store(), _view(), request.form["action"]

@@ -5,6 +5,7 @@ from threading import Lock
 
 from flask import Blueprint, Response, request
 
+from sentinel.console.access import allow
 from sentinel.console.pages import asked_window, keep_in_links, show
 from sentinel.console.stores import current_store
 from sentinel.errors import InputError
@@ -23,6 +24,7 @@ searching = Lock()
 
 
 @pages.get("/search")
+@allow("reader")
 def search() -> Response:
     store, window, query = current_store(), asked_window(HITS), request.args.get("q", "").strip()
     results, problem = Results(query=query, hits=[], translations=[], notes=[]), None

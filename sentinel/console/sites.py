@@ -3,6 +3,7 @@
 from flask import Blueprint, Response, redirect, request, url_for
 from werkzeug import Response as Redirect
 
+from sentinel.console.access import allow
 from sentinel.console.charts import bar_chart
 from sentinel.console.pages import asked_window, go_back, required, show
 from sentinel.console.stores import current_store
@@ -23,6 +24,7 @@ CANDIDATES = 20
 
 
 @pages.get("/sites")
+@allow("reader")
 def listing(problem: str | None = None, known: Site | None = None) -> Response:
     store, window = current_store(), asked_window()
     found = store.find(Site, order=["id"], limit=window.limit, skip=window.skip)
@@ -33,6 +35,7 @@ def listing(problem: str | None = None, known: Site | None = None) -> Response:
 
 
 @pages.post("/sites")
+@allow("analyst")
 def add() -> Response | Redirect:
     options = {
         name: value for name in FORM_OPTIONS if (value := request.form.get(name, "").strip())
@@ -49,6 +52,7 @@ def add() -> Response | Redirect:
 
 
 @pages.get("/site")
+@allow("reader")
 def site() -> Response:
     store, site, now = current_store(), _site(), utc_now()
     step = request.args.get("step") or activity.fitting_step(store, site.id, now)
@@ -71,12 +75,14 @@ def site() -> Response:
 
 
 @pages.post("/site/watch")
+@allow("analyst")
 def watch() -> Redirect:
     config.set_watch(current_store(), _site(), "paused" if "pause" in request.form else "on")
     return go_back()
 
 
 @pages.get("/similar")
+@allow("reader")
 def candidates() -> Response:
     window = asked_window(CANDIDATES)
     found = similar.candidates(current_store(), limit=window.limit, skip=window.skip)
@@ -85,6 +91,7 @@ def candidates() -> Response:
 
 
 @pages.post("/similar")
+@allow("analyst")
 def decide() -> Redirect:
     store = current_store()
     candidate = required(store.get(SimilarSite, request.args["id"]), "candidate")

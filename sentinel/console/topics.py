@@ -5,6 +5,7 @@ from typing import Any
 from flask import Blueprint, Response, redirect, request, url_for
 from werkzeug import Response as Redirect
 
+from sentinel.console.access import allow
 from sentinel.console.pages import go_back, show, typed_text
 from sentinel.console.stores import current_store
 from sentinel.errors import InputError
@@ -23,6 +24,7 @@ LONGEST_TRIAL_TEXT = 100_000
 
 
 @pages.get("/topics")
+@allow("reader")
 def listing(problem: str | None = None, *, may_replace: bool = False) -> Response:
     store = current_store()
     rows = [
@@ -41,6 +43,7 @@ def listing(problem: str | None = None, *, may_replace: bool = False) -> Respons
 
 
 @pages.post("/topics")
+@allow("analyst")
 def add() -> Response | Redirect:
     store, name = current_store(), request.form["name"].strip()
     try:
@@ -59,12 +62,14 @@ def add() -> Response | Redirect:
 
 
 @pages.get("/topics/<name>")
+@allow("reader")
 def edit(name: str) -> Response:
     version = request.args.get("version", type=int)
     return _editor(name, catalog.topic_source(current_store(), name, version))
 
 
 @pages.post("/topics/<name>")
+@allow("analyst")
 def submit(name: str) -> Response | Redirect:
     """Save the edited file, or try it without saving."""
     source = typed_text("source")
@@ -83,6 +88,7 @@ def submit(name: str) -> Response | Redirect:
 
 
 @pages.get("/topics/<name>/suggestions")
+@allow("reader")
 def suggestions(name: str) -> Response:
     store = current_store()
     topic = catalog.load_topic(store, name)
@@ -90,6 +96,7 @@ def suggestions(name: str) -> Response:
 
 
 @pages.post("/topics/<name>/suggestions")
+@allow("analyst")
 def accept(name: str) -> Redirect:
     if terms := request.form.getlist("term"):
         catalog.accept_terms(current_store(), name, terms, request.form.get("weight", type=float))
@@ -97,6 +104,7 @@ def accept(name: str) -> Redirect:
 
 
 @pages.get("/topics/<name>/curve")
+@allow("reader")
 def curve(name: str) -> Response:
     store = current_store()
     topic = catalog.load_topic(store, name)

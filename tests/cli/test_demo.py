@@ -1,12 +1,12 @@
 import json
+import re
 import signal
 import tomllib
 from importlib.resources import files
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 from tests.support.processes import (
-    fetch,
     free_port,
-    is_listening,
     sentinel,
     start_sentinel,
     wait_until,
@@ -32,11 +32,13 @@ def test_the_demo_flags_the_offers_and_not_the_warnings(store_path):
 def test_serve_opens_the_console_and_leaves_nothing_behind(tmp_path):
     port = free_port()
     with start_sentinel("demo", "--serve", "--port", port, env={"TMPDIR": tmp_path}) as demo:
-        wait_until(lambda: is_listening(port) or demo.popen.poll() is not None)
+        wait_until(lambda: "token=" in demo.stderr or demo.popen.poll() is not None)
         assert demo.popen.poll() is None, demo.stderr
-        assert "gambling" in fetch(f"http://127.0.0.1:{port}/")
+        [address] = re.findall(r"http://\S+token=\S+", demo.stderr)
+        browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+        assert b"gambling" in browser.open(address).read()
         assert list(tmp_path.glob("sentinel-demo-*"))
-        graph = fetch(f"http://127.0.0.1:{port}/graph?of=lucky.example&format=json")
-        assert json.loads(graph)["links"]["in"]["rows"][0]["links"] == 3
+        graph = browser.open(f"http://127.0.0.1:{port}/graph?of=lucky.example&format=json")
+        assert json.load(graph)["links"]["in"]["rows"][0]["links"] == 3
         demo.stop(signal.SIGINT)
     assert not list(tmp_path.glob("sentinel-demo-*"))

@@ -7,6 +7,12 @@ from sentinel.console.app import create_app
 from sentinel.console.guard import Guard
 from sentinel.console.stores import Stores
 from tests.console import world
+from tests.console.people import START_SECRET, OwnersClient
+
+
+@pytest.fixture(autouse=True)
+def quick_hashes(monkeypatch):
+    monkeypatch.setattr("sentinel.services.accounts.people.HASH_METHOD", "scrypt:256:8:1")
 
 
 @pytest.fixture
@@ -16,8 +22,9 @@ def console():
 
         def make(guard=None):
             stores = opened.enter_context(closing(Stores(os.environ["SENTINEL_STORE"])))
-            app = create_app(stores, guard or Guard())
+            app = create_app(stores, guard or Guard(), START_SECRET)
             app.testing = True
+            app.test_client_class = OwnersClient
             return app
 
         yield make

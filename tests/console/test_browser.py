@@ -9,6 +9,7 @@ from werkzeug.serving import make_server
 from sentinel.model.findings import Finding
 from sentinel.model.sites import Site
 from tests.console import world
+from tests.console.people import START_SECRET
 from tests.console.world import MARKUP, SITE
 from tests.support.findings import flag, make_post
 
@@ -45,6 +46,7 @@ def page(browser, origin):
         context.set_default_timeout(60_000)
         page, errors = context.new_page(), []
         page.on("pageerror", lambda error: errors.append(error))
+        page.goto(f"/history?token={START_SECRET}")
         yield page
     assert not errors
 
@@ -150,6 +152,6 @@ def test_the_graph_and_a_trial_renew_in_place(page):
 def test_reviewing_works_without_javascript(store, browser, origin):
     with browser.new_context(java_script_enabled=False) as context:
         page = context.new_page()
-        page.goto(origin)
+        page.goto(f"{origin}/?token={START_SECRET}")
         page.click("button.confirmed")
         expect_count(page, "confirmed", 3)

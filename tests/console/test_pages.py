@@ -48,7 +48,7 @@ def walk(client, *starts, each=4):
         seen = kinds.setdefault((route, *sorted(parse_qs(parts.query))), set())
         if address in starts or (address not in seen and len(seen) < each):
             seen.add(address)
-            response = client.get(address)
+            response = client.get(address, follow_redirects=True)
             assert response.status_code == 200, address
             yield response
             links = LexborHTMLParser(response.text).css("a[href^='/']")
@@ -348,7 +348,8 @@ def test_templates_and_static_files_load_from_a_zipped_package(tmp_path):
     script = f"""
 import sys; sys.path.insert(0, {str(egg)!r})
 from sentinel.console import Guard, Stores, app
-client = app.create_app(Stores("zipped.db"), Guard()).test_client()
+client = app.create_app(Stores("zipped.db"), Guard(), "secret").test_client()
+client.get("/?token=secret")
 print(app.__file__, client.get("/").text, client.get("/static/base.css").text)
 """
     output = run(sys.executable, "-c", script, cwd=tmp_path).stdout

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from sentinel.config import WITHHELD_PROXY
 from sentinel.errors import InputError, StoreError
 from sentinel.model.access import Access
+from sentinel.model.accounts import Account, Credential, Guess
 from sentinel.model.alerts import Announced, Channel
 from sentinel.model.findings import Finding
 from sentinel.model.pages import Page
@@ -22,7 +23,7 @@ from sentinel.services.admin.transfer import BATCH, build_index, differences, re
 from sentinel.store import Store, open_store
 from sentinel.store.sqlite import SqliteStore
 
-SECRET_KINDS = (Access, Channel)
+SECRET_KINDS = (Access, Account, Credential, Guess, Channel)
 # The reverse of the order in which jobs write, so that no record is copied without what it implies.
 READ_FIRST: list[type[Record]] = [Site, Page, Post, Finding, Announced]
 # Longer than a visit takes from its fetch to the store, with room for the clocks of other machines.

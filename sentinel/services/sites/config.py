@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from itertools import accumulate, chain
 from typing import Any, Literal
 from zoneinfo import ZoneInfoNotFoundError
@@ -14,6 +14,7 @@ from sentinel.model.access import Access
 from sentinel.model.arguments import complete_url, parse_arguments, parse_url
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site, SiteKind, SiteOptions
+from sentinel.services.history.log import record
 from sentinel.services.sites.access import changed_access, forget_access, save_access
 from sentinel.services.sites.status import report_if_stalled
 from sentinel.services.topics.catalog import require_topic, topic_names
@@ -24,6 +25,7 @@ from sentinel.strategy.urls import base_path, clean_url, host_of
 ACCESS = ("cookies", "login", "proxy")
 SITE_ARGUMENTS = (*(field.name for field in fields(SiteOptions)), *ACCESS)
 DEEPEST_FOLDER = 50
+WATCH_ACTIONS = {"on": "watched", "paused": "paused", None: "removed"}
 # Python reads the bytes of an argument in another encoding as lone surrogates.
 NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")
 
@@ -116,6 +118,8 @@ def set_watch(store: Store, site: Site, watch: Literal["on", "paused"] | None) -
     if watch:
         # The new `watched_at` would hide that no monitor is running.
         report_if_stalled(store, site, now)
+    if watch != site.watch:
+        record(store, "site", site.id, WATCH_ACTIONS[watch])
     site.watch, site.watched_at = watch, now
     store.update(Site, {"id": site.id}, {"watch": watch, "watched_at": site.watched_at})
 
@@ -165,6 +169,7 @@ def _save(store: Store, url: str, kind: SiteKind | None, arguments: Mapping[str,
     site = store.get(Site, site_id(url)) or Site(
         id=site_id(url), url=url, kind="forum", hosts=[host_of(url)], added_at=utc_now()
     )
+    before = _settings(site)
     site.options = _changed_options(store, site.options, arguments)
     site.url, site.kind = url, kind or site.kind
     secrets = {name: arguments.get(name) for name in ACCESS}
@@ -173,7 +178,17 @@ def _save(store: Store, url: str, kind: SiteKind | None, arguments: Mapping[str,
         store.update(
             Site, {"id": site.id}, {"url": url, "kind": site.kind, "options": site.options}
         )
+    changes = [
+        f"{name} = {value}" for name, value in _settings(site) if (name, value) not in before
+    ]
+    # Secrets are named, and never quoted.
+    if changes := changes + [name for name, value in secrets.items() if value is not None]:
+        record(store, "site", site.id, "changed", "\n".join(changes))
     return site
+
+
+def _settings(site: Site) -> list[tuple[str, Any]]:
+    return [("url", site.url), ("kind", site.kind), *asdict(site.options).items()]
 
 
 def _changed_options(store: Store, old: SiteOptions, arguments: Mapping[str, Any]) -> SiteOptions:
