@@ -10,6 +10,7 @@ from msgspec import Struct
 from sentinel.analysis import meaning
 from sentinel.analysis.topic_score import TopicMatcher, TopicScore
 from sentinel.model.findings import Fact, Finding, Part, TermHit, finding_id
+from sentinel.model.media import media_texts
 from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
 from sentinel.model.topics import Topic
@@ -61,7 +62,7 @@ class Scorer:
         if finding.flagged:
             return
         for other in self._findings(post, quoted):
-            if other.topic == finding.topic and other.part != finding.part:
+            if other.topic == finding.topic and other.text != finding.text:
                 _judge(post, other, topic)
                 if other.flagged:
                     for name in Finding.__slots__:
@@ -119,9 +120,11 @@ class Scorer:
             "hidden_text": post.hidden_text,
             "quotes": quoted,
         }
+        files = media_texts(post.media) if post.media else {}
+        texts: list[tuple[Part, str | None]] = [*parts.items(), *(("media", one) for one in files)]
         passing = [
             (scored, part, text)
-            for part, text in parts.items()
+            for part, text in texts
             if text
             for scored in self._passing(text)
         ]
@@ -136,6 +139,7 @@ class Scorer:
                 reason=_standing(scored),
                 excerpt=_excerpt(text, scored.hits),
                 part=part,
+                file=files[text] if part == "media" else None,
                 text=text,
                 terms=list(scored.hits),
                 found_at=utc_now(),
