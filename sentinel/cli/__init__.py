@@ -28,6 +28,8 @@ COMMANDS = {
     "search": "Search stored posts, across languages.",
     "dictionary": "Install the dictionaries for cross-lingual search.",
     "serve": "Open the analysts' console.",
+    "user": "Manage the console's accounts and tokens.",
+    "history": "List who changed what, and when.",
     "work": "Register protected texts.",
     "compare": "Measure how far one text copies another.",
     "extract": "Extract posts and text from saved pages.",
@@ -44,7 +46,7 @@ COMMANDS = {
 # about a mistyped store would pass for good news.
 WITHOUT_STORE: dict[str, Absent] = {
     **dict.fromkeys(["crawl", "inspect", "demo", "import", "serve", "topic"], "create"),
-    **dict.fromkeys(["site add", "alert add", "work add"], "create"),
+    **dict.fromkeys(["site add", "alert add", "work add", "user add"], "create"),
     # The shipped topics need none.
     **dict.fromkeys(["score", "topic list", "topic show", "topic evaluate"], "empty"),
     **dict.fromkeys(["topic history", "topic suggest", "topic remove"], "refuse"),
