@@ -1,8 +1,9 @@
 """Phone numbers: which can be one, and which spellings are the same."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from sentinel.model.campaigns import Contact
 
@@ -19,6 +20,8 @@ COUNTRY_CODES = [
 ]
 NORTH_AMERICAN = re.compile(r"\(?1[ .-]\(?[2-9][0-9]{2}[ .)-]{1,2}[0-9]{3}[ .-][0-9]{4}")
 LONGEST_NATIONAL = 10
+# Where a number without a country code is looked up.
+REGIONS = ("CN", "GB", "JP", "US")
 # Services whose accounts go by a phone number.
 BY_NUMBER = frozenset({"phone", "wechat", "whatsapp", "signal", "alipay"})
 
@@ -53,13 +56,25 @@ def identity(written: str) -> str:
     return f"phone:{NOT_DIGITS.sub('', format_number(number, PhoneNumberFormat.NATIONAL))}"
 
 
-def is_mobile(digits: str) -> bool:
-    """Helplines and offices have other numbers. False also where the number does not tell."""
-    from phonenumbers import PhoneNumberType, number_type
+def fullest(spellings: Iterable[str]) -> str:
+    """Of one identity's spellings, the one to show: with a country code, if any has it."""
+    contact = max(map(Contact.parse, sorted(spellings)), key=lambda one: len(one.value.lstrip("0")))
+    return f"phone:{contact.value}" if identity(str(contact)).startswith("phone:") else str(contact)
 
-    if number := _with_country(digits):
-        return number_type(number) == PhoneNumberType.MOBILE
-    return bool(CHINESE_MOBILE.fullmatch(digits))
+
+def line_type(digits: str) -> Literal["mobile", "service", "other"]:
+    """Helplines are toll-free or shared-cost `service` numbers, or landlines: seldom mobiles."""
+    from phonenumbers import PhoneNumberType as Type
+    from phonenumbers import number_type
+
+    if CHINESE_MOBILE.fullmatch(digits):
+        return "mobile"
+    number = _with_country(digits)
+    readings = [number] if number else [_parsed(digits, region) for region in REGIONS]
+    types = set(map(number_type, filter(None, readings)))
+    if types & {Type.TOLL_FREE, Type.SHARED_COST, Type.UAN}:
+        return "service"
+    return "mobile" if Type.MOBILE in types else "other"
 
 
 def _with_country(digits: str) -> PhoneNumber | None:
@@ -70,10 +85,14 @@ def _with_country(digits: str) -> PhoneNumber | None:
 
 
 def _international(digits: str) -> PhoneNumber | None:
+    return _parsed(f"+{digits}", None)
+
+
+def _parsed(written: str, region: str | None) -> PhoneNumber | None:
     from phonenumbers import NumberParseException, is_possible_number, parse
 
     try:
-        number = parse(f"+{digits}")
+        number = parse(written, region)
     except NumberParseException:
         return None
     return number if is_possible_number(number) else None

@@ -6,10 +6,11 @@ from typing import Any
 
 import click
 
-from sentinel.cli.output import print_rows, with_progress
+from sentinel.cli.output import print_rows, with_progress, working
 from sentinel.errors import InputError
 from sentinel.model.filters import parse_filters
 from sentinel.model.posts import Post
+from sentinel.services.actors.upkeep import catch_up
 from sentinel.services.ingest.rescore import rescore
 from sentinel.services.posts.batches import select_posts
 from sentinel.services.topics.catalog import load_topics
@@ -46,6 +47,9 @@ def command(
                 yield {"change": one.change} | {name: getattr(one.finding, name) for name in FIELDS}
 
         print_rows(rows(), ["change", "topic", "score", "url", "excerpt"])
+        if not dry_run:
+            with working("Grouping"):
+                catch_up(store)
     outcome = "Nothing was changed" if dry_run else "Saved"
     gained, lost = counts["gained"], counts["lost"]
     click.echo(f"{total:,} posts: {gained:,} findings gained, {lost:,} lost. {outcome}.", err=True)

@@ -39,28 +39,70 @@ class Bond:
     posts: int
     # The IDs of a few of them.
     examples: list[str]
-    # Why it ties nothing, if strangers use it too.
-    ignored: str | None = None
+    # Strangers use it too, so it is no evidence.
+    shared: bool = False
+
+
+@dataclass(slots=True)
+class Tally:
+    name: str
+    posts: int
 
 
 @dataclass(slots=True, kw_only=True)
-class Actor:
-    """Each count by name holds the most frequent names only."""
+class Actor(Record):
+    """Each list of tallies holds the most frequent names only."""
 
+    # What to call it.
+    name: str
     posts: int = 0
-    # The posts with an open or confirmed finding.
+    # The posts that a topic, a work or a watchlist has flagged.
     flagged: int = 0
+    # By when the posts were written.
     first_seen: datetime | None = None
     last_seen: datetime | None = None
-    sites: list[tuple[str, int]] = field(default_factory=list)
-    accounts: list[tuple[str, int]] = field(default_factory=list)
-    contacts: list[tuple[str, int]] = field(default_factory=list)
-    campaigns: list[tuple[str, int]] = field(default_factory=list)
-    topics: list[tuple[str, int]] = field(default_factory=list)
-    pictures: list[tuple[str, int]] = field(default_factory=list)
-    addresses: list[tuple[str, int]] = field(default_factory=list)
-    # Posts by week, under the date of its Monday.
-    timeline: list[tuple[str, int]] = field(default_factory=list)
-    # The IDs of its latest posts.
-    latest: list[str] = field(default_factory=list)
+    # When Sentinel first read one of them.
+    found_at: datetime | None = None
+    # How many of its latest posts the tallies cover.
+    sampled: int = 0
+    sites: list[Tally] = field(default_factory=list)
+    accounts: list[Tally] = field(default_factory=list)
+    contacts: list[Tally] = field(default_factory=list)
+    campaigns: list[Tally] = field(default_factory=list)
+    topics: list[Tally] = field(default_factory=list)
+    # By the address of one file for each picture.
+    pictures: list[Tally] = field(default_factory=list)
+    addresses: list[Tally] = field(default_factory=list)
+    # By the date of each week's Monday.
+    timeline: list[Tally] = field(default_factory=list)
+
+
+@dataclass(slots=True, kw_only=True)
+class Author(Actor):
+    """An account that has a finding or gives a contact. Its `id` is `site|name`."""
+
+    collection = "authors"
+    indexes = (("-flagged", "-posts"),)
+
+
+@dataclass(slots=True, kw_only=True)
+class Indicator(Actor):
+    """A contact. Its `id` is its identity."""
+
+    collection = "contacts"
+    indexes = (("-flagged", "-posts"), ("found_at", "flagged"))
+
+
+@dataclass(slots=True, kw_only=True)
+class Campaign(Actor):
+    collection = "campaigns"
+    indexes = (("-flagged", "-posts"),)
+
     bonds: list[Bond] = field(default_factory=list)
+
+
+ACTORS: dict[ActorKind, type[Actor]] = {
+    "account": Author,
+    "contact": Indicator,
+    "campaign": Campaign,
+}

@@ -58,7 +58,7 @@ class Mention(Record):
 
 @dataclass(slots=True, kw_only=True)
 class Tie(Record):
-    """Leads from the hash of a contact, or from a band of a text's signature, to a campaign."""
+    """Leads to a campaign from the hash of an account or a contact, or a band of a signature."""
 
     collection = "ties"
     indexes = (("campaign",),)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from sentinel.model.record import Record, digest
 
+FindingKind = Literal["topic", "copy", "watchlist"]
 Verdict = Literal["confirmed", "rejected"]
 # Without a verdict, a finding is open or, if the semantic filter rejected it, filtered.
 State = Literal["open", "filtered", "confirmed", "rejected"]
@@ -13,6 +14,8 @@ Part = Literal["text", "title", "signature", "hidden_text", "quotes", "media"]
 
 # The `revision` of a finding whose text turned out to be no edit of its post, but a wall's.
 UNDONE = 0
+# A watchlist's findings score at least this for an offer or a look-alike, and less for talk.
+HIGH_RISK = 0.7
 
 
 @dataclass(slots=True)
@@ -50,7 +53,7 @@ class Passage:
 
 @dataclass(slots=True, kw_only=True)
 class Finding(Record):
-    """A post above a topic's threshold, or one that copies a protected work."""
+    """A post that passes a topic, copies a protected work, or names what a watchlist has."""
 
     collection = "findings"
     indexes = (
@@ -65,14 +68,25 @@ class Finding(Record):
         ("campaign", "verdict", "-score", "flagged", "site"),
         ("campaign", "verdict", "site", "-score", "flagged"),
         ("campaign", "verdict", "topic", "-score", "flagged", "site"),
+        # The queue's other orders.
+        ("verdict", "-found_at", "campaign", "flagged"),
+        ("verdict", "-posted_at", "campaign", "flagged"),
+        ("verdict", "language", "-score", "campaign", "flagged"),
+        ("verdict", "author", "-score", "campaign", "flagged"),
+        ("offer", "reviewed_at"),
+        ("decision",),
+        ("campaign", "note"),
         ("part", "campaign"),
+        ("campaign", "-posted_at", "post"),
+        # What was found in a period.
+        ("found_at", "flagged", "kind", "topic", "site", "campaign"),
     )
 
     site: str
     post: str
     url: str | None
-    kind: Literal["topic", "copy"] = "topic"
-    # The topic's name, or the copied work's.
+    kind: FindingKind = "topic"
+    # The name of the topic, the copied work or the watchlist.
     topic: str
     # From 0 to 1, comparable across topics.
     score: float
@@ -103,6 +117,15 @@ class Finding(Record):
     verdict: Verdict | None = None
     note: str | None = None
     reviewed_at: datetime | None = None
+    reviewed_by: str | None = None
+    # The decision in the history that gave the verdict, and whether it was carried over to here.
+    decision: str | None = None
+    carried: bool = False
+    # The post's, for the queue's filters; the author casefolded. Empty if unknown.
+    language: str = ""
+    author: str = ""
+    # A hash of the words and contacts, by which a verdict reaches later copies.
+    offer: str | None = None
     # The perceptual hashes of the post's pictures, which tie campaigns as contacts do.
     pictures: list[str] = field(default_factory=list)
     # Findings of format 1 lack these two until their post is scored again.
@@ -114,6 +137,11 @@ class Finding(Record):
     @property
     def state(self) -> State:
         return self.verdict or ("open" if self.flagged else "filtered")
+
+    @property
+    def is_offer(self) -> bool:
+        """Whether the contacts that go with it are those of someone who is at fault."""
+        return self.flagged and (self.kind != "watchlist" or self.score >= HIGH_RISK)
 
 
 def finding_id(post: str, kind: str, topic: str) -> str:

@@ -1,16 +1,14 @@
-"""Campaigns: findings whose posts share a contact or nearly the same text, on any site.
+"""Campaigns: findings whose posts share an account, a contact, a text or a picture, on any site.
 
-A post looks up its contacts and the bands of its signature by key, so joining a campaign costs
-the same however many there are.
+A post looks up its marks by key, so joining a campaign costs the same however many there are.
+Here campaigns only grow. `actors.regrouping` later takes apart those that strangers have joined.
 """
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
 
-from sentinel.model.campaigns import Contact, Tie
+from sentinel.model.campaigns import Contact, Pin, Tie
 from sentinel.model.findings import Finding, short_id
-from sentinel.model.posts import Link
-from sentinel.model.record import digest
+from sentinel.model.posts import Post
 from sentinel.services.contacts.index import (
     count_mentions,
     mentions_of,
@@ -18,29 +16,16 @@ from sentinel.services.contacts.index import (
     posts_with,
     recorded_contacts,
 )
+from sentinel.services.contacts.stale import account_key, mark_stale
+from sentinel.services.findings.marks import MOST_TYING_CONTACTS, Marks, is_common, read_marks
 from sentinel.store import Store
 
 __all__ = ["count_mentions", "mentions_of", "post_contacts", "posts_with", "recorded_contacts"]
 
-# A post with more is a directory or a blacklist, and would tie strangers together.
-MOST_TYING_CONTACTS = 8
 # Of the contacts that one finding has had over all its edits.
 MOST_REMEMBERED = 200
-LINK_SAMPLE = 40
-FEWEST_ORDINARY_LINKS = 3
 # Above this size, it no longer matters which of two campaigns is renamed.
 LARGE_CAMPAIGN = 1000
-
-
-@dataclass(slots=True, kw_only=True)
-class Marks:
-    """The IDs of the ties that a post can share with others."""
-
-    signature: bytes
-    bands: list[str]
-    handles: list[str]
-    # Anyone may cite an address, so these place a post but never merge campaigns.
-    addresses: list[str]
 
 
 def merged_contacts(earlier: Sequence[str], current: Sequence[str]) -> list[str]:
@@ -56,22 +41,16 @@ def new_contacts(store: Store, finding: Finding, before: Finding) -> list[str]:
         for one in given
         if one.value not in known
         and not (one.is_address and len(given) > MOST_TYING_CONTACTS)
-        and not (one.kind == "domain" and _is_common(store, one.value, {finding.post}))
+        and not (one.kind == "domain" and is_common(store, one.value, {finding.post}))
     ]
 
 
-def assign_campaigns(store: Store, findings: Sequence[Finding], earlier: Sequence[Finding]) -> None:
+def assign_campaigns(
+    store: Store, posts: Mapping[str, Post], findings: Sequence[Finding], earlier: Sequence[Finding]
+) -> None:
     """Set the campaign of each finding, merging the campaigns that its post ties together."""
-    best = {
-        found.post: found for found in sorted(findings, key=lambda one: (one.flagged, one.score))
-    }
-    contacts = {key: list(map(Contact.parse, found.contacts or ())) for key, found in best.items()}
-    domains = {one for given in contacts.values() for one in given if one.kind == "domain"}
-    common = {domain for domain in domains if _is_common(store, domain.value, best)}
-    marks = {
-        key: _marks(best[key], [one for one in contacts[key] if one not in common])
-        for key in dict.fromkeys(found.post for found in findings)
-    }
+    accounts = {key: account_key(post.site, post.author) for key, post in posts.items()}
+    marks = read_marks(store, findings, accounts)
     grouping = Grouping(store, marks.values())
     before = {found.post: found.campaign for found in earlier}
     joined = {key: grouping.join(key, marks[key], before.get(key)) for key in marks}
@@ -80,7 +59,15 @@ def assign_campaigns(store: Store, findings: Sequence[Finding], earlier: Sequenc
         found.campaign = grouping.current(joined[found.post])
 
 
+def move_campaign(store: Store, campaign: str, into: str) -> None:
+    mark_stale(store, [("campaign", campaign), ("campaign", into)])
+    # Ties go last: after a crash, they lead to the same merge again.
+    for kind in (Finding, Pin, Tie):
+        store.update(kind, {"campaign": campaign}, {"campaign": into})
+
+
 def dissolve_if_empty(store: Store, campaigns: Collection[str]) -> None:
+    mark_stale(store, (("campaign", campaign) for campaign in campaigns))
     empty = [campaign for campaign in campaigns if not _size(store, campaign, up_to=1)]
     store.delete(Tie, {"campaign": {"$in": empty}})
 
@@ -90,25 +77,22 @@ class Grouping:
 
     def __init__(self, store: Store, marks: Collection[Marks]) -> None:
         self._store = store
-        keys = {key for one in marks for key in (*one.bands, *one.handles, *one.addresses)}
-        self._ties = store.get_many(Tie, keys)
+        self._ties = store.get_many(Tie, {key for one in marks for key in one.signatures})
         self._new: list[Tie] = []
         self._merged_into: dict[str, str] = {}
 
     def join(self, post_id: str, marks: Marks, before: str | None) -> str:
-        from sentinel.text.similarity import near_duplicates
-
-        tied = self._known(marks.handles) + [
-            tie
-            for tie in self._known(marks.bands)
-            if tie.signature and near_duplicates(tie.signature, marks.signature)
-        ]
-        campaigns = [tie.campaign for tie in tied] + ([before] if before else [])
-        cited = [tie.campaign for tie in self._known(marks.addresses)]
-        campaign = self._merge(campaigns or cited[:1] or [short_id("c", post_id)])
-        for key in (*marks.bands, *marks.handles, *marks.addresses):
+        tied = [tie for tie in self._known(marks.identifying) if not tie.shared]
+        # Anyone may cite an address or copy a template: these place a post, but merge nothing.
+        placing = self._known(marks.addresses)
+        for likeness in marks.likenesses:
+            alike = [tie for tie in self._known(likeness.keys) if likeness.matches(tie.signature)]
+            (placing if any(tie.shared for tie in alike) else tied).extend(alike)
+        campaigns = ([before] if before else []) + [tie.campaign for tie in tied]
+        placed = [tie.campaign for tie in placing[:1]]
+        campaign = self._merge(campaigns or placed or [short_id("c", post_id)])
+        for key, signature in marks.signatures.items():
             if key not in self._ties:
-                signature = marks.signature if key in marks.bands else None
                 self._ties[key] = Tie(id=key, campaign=campaign, signature=signature)
                 self._new.append(self._ties[key])
         return campaign
@@ -121,49 +105,25 @@ class Grouping:
     def save(self) -> None:
         self._store.add(self._new)
         for merged in self._merged_into:
-            # Ties go last: after a crash, they lead to the same merge again.
-            for kind in (Finding, Tie):
-                self._store.update(kind, {"campaign": merged}, {"campaign": self.current(merged)})
+            move_campaign(self._store, merged, self.current(merged))
 
-    def _known(self, keys: Sequence[str]) -> list[Tie]:
+    def _known(self, keys: Collection[str]) -> list[Tie]:
         return [self._ties[key] for key in keys if key in self._ties]
 
     def _merge(self, campaigns: Sequence[str]) -> str:
-        distinct = sorted(set(map(self.current, campaigns)))
+        """Of those that analysts have shaped, only the first takes part, and it keeps its ID."""
+        distinct = list(dict.fromkeys(map(self.current, campaigns)))
         if len(distinct) > 1:
-            distinct.sort(key=lambda one: -_size(self._store, one, up_to=LARGE_CAMPAIGN))
+            shaped = [one for one in distinct if _is_shaped(self._store, one)]
+            others = sorted(set(distinct) - set(shaped))
+            others.sort(key=lambda one: -_size(self._store, one, up_to=LARGE_CAMPAIGN))
+            distinct = shaped[:1] + others
         self._merged_into |= dict.fromkeys(distinct[1:], distinct[0])
         return distinct[0]
 
 
-def _marks(finding: Finding, contacts: Sequence[Contact]) -> Marks:
-    # Imported late, as it loads NumPy, which reading contacts and campaigns does not need.
-    from sentinel.text.similarity import bands, signature
-
-    # A warning or a report names other people's contacts.
-    if not finding.flagged or len(contacts) > MOST_TYING_CONTACTS:
-        contacts = []
-    signed = signature(finding.text or "")
-    # By value alone, as one number serves for the phone, WeChat and WhatsApp.
-    keys = {digest(one.value): one.is_address for one in contacts}
-    return Marks(
-        signature=signed,
-        bands=bands(signed),
-        handles=[key for key, is_address in keys.items() if not is_address],
-        addresses=[key for key, is_address in keys.items() if is_address],
-    )
-
-
-def _is_common(store: Store, domain: str, matching: Collection[str]) -> bool:
-    """Whether most posts that link to the domain are ordinary ones, without a finding."""
-    hosts = {"target_host": {"$in": [domain, f"www.{domain}"]}}
-    linking = {post for (post,) in store.values(Link, ["post"], hosts, limit=LINK_SAMPLE)}
-    others = {post for post in linking if post not in matching}
-    if len(others) < FEWEST_ORDINARY_LINKS:
-        return False
-    found = store.count_by(Finding, "post", {"post": {"$in": list(others)}})
-    ordinary = len(others) - len(found)
-    return ordinary >= FEWEST_ORDINARY_LINKS and ordinary * 2 > len(linking)
+def _is_shaped(store: Store, campaign: str) -> bool:
+    return bool(store.values(Pin, ["campaign"], {"campaign": campaign}, limit=1))
 
 
 def _size(store: Store, campaign: str, *, up_to: int) -> int:

@@ -7,10 +7,9 @@ place continues the finding. Any other leaves it as it is, verdict and all, and 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 from sentinel.analysis.rewording import Edit, Wording
-from sentinel.model.findings import UNDONE, Finding, finding_id, short_id
+from sentinel.model.findings import UNDONE, Finding, FindingKind, finding_id, short_id
 from sentinel.model.media import media_texts, picture_hashes
 from sentinel.model.posts import Post, Revision
 from sentinel.model.record import digest
@@ -18,7 +17,7 @@ from sentinel.services.contacts.index import post_contacts
 from sentinel.services.findings.campaigns import merged_contacts, new_contacts
 from sentinel.store import Store
 
-Kind = Literal["topic", "copy"]
+Kind = FindingKind
 
 # An author can change these without the post's revision rising.
 UNREVISED = ("signature", "hidden_text")

@@ -32,7 +32,7 @@ from sentinel.text.inert import inert_line, unlinked
 __all__ = ["findings_of", "preview_findings", "record_findings", "remove_findings"]
 
 # What a recrawl or a rescoring never changes.
-LASTING = ("found_at", "verdict", "note", "reviewed_at")
+LASTING = ("found_at", "verdict", "note", "reviewed_at", "reviewed_by", "decision", "carried")
 LONGEST_EXCERPT = 300
 
 
@@ -178,7 +178,7 @@ def _save(
         if before and before.revision != UNDONE:
             unchanged = (before.text, before.contacts) == (found.text, found.contacts)
             found.evidence = (unchanged and before.evidence) or found.evidence or before.evidence
-    assign_campaigns(store, findings, earlier)
+    assign_campaigns(store, posts, findings, earlier)
     # Before the findings: once they are stored, a repeat no longer sees which contacts are new.
     queue_alerts(store, [one for step in steps for one in _alerts(step)], suppress=not alert)
     # An analyst may have given a verdict since `earlier` was read.

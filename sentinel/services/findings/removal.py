@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sentinel.model.campaigns import Pin
 from sentinel.model.media import Embed
 from sentinel.model.posts import Link, Post, Revision
 from sentinel.model.works import Copy
@@ -36,6 +37,7 @@ def remove_belongings(store: Store, post_ids: Sequence[str]) -> None:
     forget_evidence(store, exhibits_of(store, post_ids))
     remove_findings(store, findings_of(store, post_ids))
     forget_contacts(store, post_ids)
+    store.delete(Pin, {"id": {"$in": post_ids}})
     for kind in (Revision, Link, Copy, Embed):
         store.delete(kind, {"post": {"$in": post_ids}})
     unindex_posts(store, post_ids)

@@ -1,0 +1,1 @@
+"""Who is behind the posts: accounts, contacts and campaigns."""

@@ -1,0 +1,61 @@
+"""How likely a contact is to be one person's, by its kind and by how the stored posts use it."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from sentinel.analysis.contacts import find_contacts
+from sentinel.analysis.contacts_phones import identity, line_type
+from sentinel.analysis.grouping import Standing
+from sentinel.model.campaigns import Contact, Mention
+from sentinel.model.findings import Finding
+from sentinel.model.posts import Post
+from sentinel.services.contacts.index import mentions_of
+from sentinel.store import Store
+
+SAMPLE = 60
+TEXTS_READ = 8
+FEWEST_STRANGERS = 2
+# How posts introduce a number that is there for the public. Sellers have a "hotline" too.
+PUBLIC_SERVICE = re.compile(
+    r"help ?line|problem gambling|gambling (?:problem|addiction)|gamble responsibly|crisis line"
+    r"|report (?:it|fraud|scams?|abuse)|anti-?fraud|\bpolice\b"
+    r"|反[诈詐]|[举舉][报報]|[报報]警|警察|戒[赌賭毒]|援助[热熱]|相談窓口|消費者ホットライン",
+    re.IGNORECASE,
+)
+# Characters of a text, from such words to the end of the number.
+REACH = 70
+BY_LINE: dict[str, Standing] = {"mobile": "personal", "other": "office", "service": "cited"}
+
+
+def standing_of(store: Store, written: str, accounts: Collection[str]) -> Standing:
+    """`accounts` are those in the contact's campaign."""
+    contact = Contact.parse(written)
+    if contact.kind in {"wallet", "iban"}:
+        return "private"
+    mentions = mentions_of(store, written, limit=SAMPLE)
+    if contact.kind in {"phone", "mail"} and _is_public_service(store, written, mentions):
+        return "public"
+    flagged = store.count_by(Finding, "post", {"post": {"$in": [one.post for one in mentions]}})
+    ordinary = (one for one in mentions if one.post not in flagged)
+    strangers = {f"{one.site}|{one.author or one.post}" for one in ordinary}.difference(accounts)
+    if len(strangers) >= FEWEST_STRANGERS:
+        return "cited"
+    if contact.kind != "phone":
+        return "personal"
+    fullest = max((Contact.parse(one.contact).value for one in mentions), key=len, default=None)
+    return BY_LINE[line_type(fullest or contact.value)]
+
+
+def _is_public_service(store: Store, written: str, mentions: Sequence[Mention]) -> bool:
+    keys = [mention.post for mention in mentions[:TEXTS_READ]]
+    texts = [text for (text,) in store.values(Post, ["text"], {"id": {"$in": keys}})]
+    return 2 * sum(_introduces(text, written) for text in texts) > len(texts)
+
+
+def _introduces(text: str, written: str) -> bool:
+    """Whether it is the one contact that follows words such as "helpline"."""
+    following = (text[cue.start() : cue.end() + REACH] for cue in PUBLIC_SERVICE.finditer(text))
+    return any(
+        [identity(str(contact)) for contact in find_contacts(passage)] == [written]
+        for passage in following
+    )
