@@ -62,7 +62,11 @@ class TopicMatcher:
     def _weigh(
         self, text: Normalised, matches: list[Match], explain: bool = True
     ) -> list[TopicScore]:
-        scores = self._weigh_terms(text, matches) if matches else {}
+        matches = [(phrase, *text.span(start, end)) for phrase, start, end in matches]
+        if disguised := self._matcher.find_disguised(text.original):
+            known = {phrase for phrase, _, _ in matches}
+            matches += [match for match in disguised if match[0] not in known]
+        scores = self._weigh_terms(matches) if matches else {}
         for number, fragments in self._fragments.items():
             scored = scores.setdefault(number, TopicScore(self._topics[number]))
             if (score := fragments.score(text.text)) is None:
@@ -77,7 +81,7 @@ class TopicMatcher:
         """The text's raw score, where there is one topic."""
         return sum(scored.raw for scored in self.weigh(text, explain=False))
 
-    def _weigh_terms(self, text: Normalised, matches: list[Match]) -> dict[int, TopicScore]:
+    def _weigh_terms(self, matches: list[Match]) -> dict[int, TopicScore]:
         excepted: set[tuple[int, int]] = set()
         for phrase, start, end in matches:
             if phrase in self._exceptions:
@@ -96,5 +100,5 @@ class TopicMatcher:
                     scored.raw += weight
                 if len(starts) < MAX_OCCURRENCES and start not in starts:
                     starts.append(start)
-                    scored.hits.append(TermHit(term, *text.span(start, end), weight))
+                    scored.hits.append(TermHit(term, start, end, weight))
         return scores

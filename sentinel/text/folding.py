@@ -9,20 +9,10 @@ from itertools import accumulate
 
 from sentinel.text import pinyin
 from sentinel.text.character_map import CharacterMap
+from sentinel.text.look_alikes import passes_for, plain_letter
 
-# Cyrillic and Greek letters that pass for Latin ones, as capitals or as they stand here.
-LOOK_ALIKES = dict(
-    zip(
-        "авекмнорстухѕіјһԁԛԝӏпгь" "αβεζηικμνορτυχωσ" "ıɑɡ",
-        "abekmhopctyxsijhdqwlnrb" "abeznikmvoptuxwc" "iag",
-        strict=True,
-    )
-)  # fmt: skip
 # Lone strokes are letters to Unicode, but people use them as punctuation.
 STROKES = "丶丨丿灬丷"
-LATIN_NAME = re.compile(
-    r"(?:LATIN|REGIONAL INDICATOR) .*\b(?:LETTER|CAPITAL) ([A-Z])(?: WITH .*)?$"
-)
 
 # "1" stands for both "i" and "l", so all three fold together.
 DIGITS_AS_LETTERS = dict(zip("01l345789", "oiieastbg", strict=True))
@@ -33,11 +23,18 @@ SYMBOL_IN_WORD = re.compile(
     r"[@$!|€](?:(?<=[a-z0-9@$!|€].)(?=[@$!|€]?[0-9]?[a-z])|(?<=[@$])(?=[0-9]?[a-z])|(?<=[a-z$][$@]))"
 )
 KANJI_BY_KANA = re.compile("[力口卜工二夕八](?:(?=[ァ-ー])|(?<=[ァ-ー].))")
+# Letters of other alphabets, and symbols such as × and ∪, but no accents, punctuation or emoji.
+MAY_PASS_FOR_TWO = re.compile(
+    "[¢¥×\u0180-\u02ff\u0370-\u1dff\u20a0-\u2573\u27c0-\u2dff\ua4d0-\uabff\U00010000-\U0001efff"
+    "\U0001f700-\U0001f77f]"
+)
 STRETCHED = re.compile(r"([a-vx-z])\1\1+")
 LATIN_WORD = re.compile("[a-zà-ǜ][a-zà-ǜ]+")
 LATIN_OR_KATAKANA = re.compile("[a-zà-ǜァ-ー]")
 LONGEST_PINYIN = 40
 HAN = re.compile("[\u3400-\u9fff]")
+# Digits or letters that are put between the characters of a Chinese word, as in 代1开a发票.
+FILLER = re.compile("[0-9a-z](?<=[\u3400-\u9fff].)[0-9a-z]?(?=[\u3400-\u9fff])")
 # Any kana but の, which Chinese adverts borrow.
 JAPANESE = re.compile("[ぁ-ねは-ゖァ-ヺ]")
 
@@ -82,6 +79,8 @@ def readings(text: str) -> list[str]:
     if not LATIN_OR_KATAKANA.search(text):
         return [text]
     other = SYMBOL_IN_WORD.sub(lambda symbol: symbol[0].translate(SYMBOLS_AS_DIGITS), text)
+    if not text.isascii() and MAY_PASS_FOR_TWO.search(text):
+        other = _OTHER_LETTERS.apply(other)
     if not text.isascii() and HAN.search(text):
         other = KANJI_BY_KANA.sub(lambda kanji: KANJI_AS_KANA[kanji[0]], other)
         other = LATIN_WORD.sub(_as_syllables, other)
@@ -122,9 +121,11 @@ def _letter(character: str) -> str:
         return "*"
     if "ぁ" <= character <= "ゖ":
         return chr(ord(character) + ord("ァ") - ord("ぁ"))
-    if latin := LATIN_NAME.search(unicodedata.name(character, "")):
-        return latin[1].lower()
-    return LOOK_ALIKES.get(character, character)
+    return plain_letter(character)
+
+
+def _other_letter(character: str) -> str:
+    return passes_for(character)[-1:] or character
 
 
 def _bone(character: str) -> str:
@@ -136,5 +137,6 @@ def _bone(character: str) -> str:
 
 
 _LETTERS = CharacterMap(_letter)
+_OTHER_LETTERS = CharacterMap(_other_letter)
 _BONES = CharacterMap(_bone)
 _KEPT = CharacterMap(lambda character: character if skeleton(character) else " ")

@@ -9,6 +9,20 @@ from sentinel.text.normalise import Normalised
 
 # A term, and a text in which the part between « and » is that term.
 HITS = """
+代开发票 专业«代开1发票»，点数低
+代开发票 专业«代1开2发3票»，点数低
+百家乐 网上«百a家a乐»，注册就送
+lucky777 play at «L U C K Y 7 7 7» tonight
+lucky777 play at «l/ucky7.7-7» tonight
+lucky777 play at «𝐋𝗨𝘊𝙆𝕐❼❼❼» tonight
+lucky777 play at«Lucky777»tonight
+lucky777 play at «lacky777» tonight
+lucky777 play at «l u c k e y 7 7 7» tonight
+goldenspin playat«gol den sp in»now
+casino the «ᏟᎪᏚⵏΝⲞ» is open
+poker play «ⲢꓳᏦᎬᏒ» here
+luxor try «lu×or» today
+honey sweet «ΗOΝEΥ» here
 赌博 本站提供网络«赌博»服务
 赌博 他因聚众«赌博»被拘留
 赌博 出售«赌博»机
@@ -209,6 +223,13 @@ c++ learn «C++» now
 """
 
 MISSES = """
+上分 再加上3分就及格
+lucky777 lucky778 is my name
+lucky777 lucky7770 is my name
+lucky777 mucky777 is my name
+windows_10 windows 1.0 came out in 1985
+goldenspin a goldenspine cactus
+бал морской вал
 大麻 这可是个大麻烦
 大麻 他扛着一个大麻袋
 大麻 一只大麻雀飞过
@@ -368,6 +389,12 @@ def test_a_phrase_may_run_over_a_line_but_not_over_a_paragraph(matcher):
 def test_nested_and_repeated_phrases_are_all_found():
     matches = Matcher(["代开发票", "发票", "bet"]).find("代开发票 bet bet")
     assert matches == [("代开发票", 0, 4), ("发票", 2, 4), ("bet", 5, 8), ("bet", 9, 12)]
+
+
+@pytest.mark.parametrize("written", ["at𝐆𝐎𝐋𝐃𝐄𝐍𝐒𝐏𝐈𝐍now", "𝐆𝐎𝐋𝐃𝐀𝐍𝐒𝐏𝐈𝐍"])
+def test_a_disguised_word_may_be_glued_or_one_letter_off(written):
+    [(phrase, start, end)] = Matcher(["goldenspin", "silverspin"]).find_disguised(f"Go {written}!")
+    assert (phrase, start, end) == ("goldenspin", 3, 3 + len(written))
 
 
 def test_takes_a_hundred_thousand_terms():

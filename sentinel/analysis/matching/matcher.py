@@ -9,12 +9,15 @@ from ahocorasick_rs import AhoCorasick, Implementation
 
 from sentinel.analysis.matching.candidate import CandidateSpan
 from sentinel.analysis.matching.chinese import is_pun, is_word
+from sentinel.analysis.matching.names import SHORTEST_NAME, Names, may_be_glued
 from sentinel.analysis.matching.spelling import is_spelling, stands_apart
 from sentinel.text import folding
+from sentinel.text.disguise import find_disguises, undisguise
 from sentinel.text.english import inflections
 from sentinel.text.folding import STROKES, Skeleton
 from sentinel.text.normalise import normalise
 from sentinel.text.pinyin import EVERYDAY_READINGS
+from sentinel.text.searchable import pairs
 
 # A phrase as it is listed, and its span in the normalised text.
 Match = tuple[str, int, int]
@@ -27,6 +30,7 @@ NUMERALS = "一二三四五六七八九"
 AS_DIGITS = str.maketrans(NUMERALS, "123456789")
 # Texts that are folded in one go.
 BATCH = 100
+MOST_DISGUISES = 10
 
 
 class Matcher:
@@ -45,10 +49,30 @@ class Matcher:
         """Like `find` for each text, but faster."""
         found: list[list[Match]] = []
         for start in range(0, len(texts), BATCH):
-            readings = list(map(folding.readings, texts[start : start + BATCH]))
+            readings = list(map(self._readings, texts[start : start + BATCH]))
             skeletons = iter(folding.skeletons(list(chain(*readings))))
             found += [self._find(own, skeletons) for own in readings]
         return found
+
+    def find_disguised(self, original: str) -> list[Match]:
+        """Long names within disguised words, or one letter off them. Offsets are the original's."""
+        return [match for index in self._without_han for match in index.in_disguises(original)]
+
+    def _readings(self, text: str) -> list[str]:
+        readings = folding.readings(text)
+        if self._han_phrases and (opened := folding.FILLER.sub(self._as_gap, text)) != text:
+            readings.append(opened)
+        return readings
+
+    def _as_gap(self, filler: re.Match[str]) -> str:
+        """Numbers stand between Chinese characters all the time, so only some are worth a look."""
+        pair = filler.string[filler.start() - 1] + filler.string[filler.end()]
+        return "*" * len(filler[0]) if pair in self._han_pairs else filler[0]
+
+    @cached_property
+    def _han_pairs(self) -> set[str]:
+        long = (normalise(phrase) for phrase in self._han_phrases if len(phrase) > 2)
+        return set(chain.from_iterable(map(pairs, long)))
 
     def _find(self, readings: list[str], skeletons: Iterator[Skeleton]) -> list[Match]:
         text = readings[0]
@@ -88,11 +112,15 @@ class _Index:
         self._is_han = list(map(_are_han, self._forms))
         self._resembled = lru_cache(maxsize=50_000)(self._find_resembled)
         self._automaton = _automaton(self._by_skeleton)
+        self._names = Names(self._phrases)
         self._literal_phrases = list(literal.values())
         self._literal_automaton = _automaton(literal) if literal else None
 
     def add_matches(self, ends: Ends, text: str, reading: str, skeleton: Skeleton) -> None:
-        for form, start, end in self._find_forms(text, reading, skeleton):
+        found = self._find_forms(text, reading, skeleton)
+        if self._names.stems and reading is text:
+            found += self._names.find_misspelt(text)
+        for form, start, end in found:
             for phrase in self._phrases[form]:
                 ends[start, phrase] = end
         if self._literal_automaton and reading is text:
@@ -100,6 +128,16 @@ class _Index:
                 if stands_apart(text, start, end):
                     for phrase in self._literal_phrases[index]:
                         ends[start, phrase] = end
+
+    def in_disguises(self, original: str) -> list[Match]:
+        disguises = find_disguises(original)[:MOST_DISGUISES] if self._names.long else []
+        return [
+            (phrase, start, end)
+            for _, start, end in disguises
+            if " " not in (word := undisguise(original[start:end]))
+            for name in self._names.find_disguised(word)
+            for phrase in self._phrases[name]
+        ]
 
     def _find_forms(self, text: str, reading: str, skeleton: Skeleton) -> list[Match]:
         found: list[Match] = []
@@ -114,7 +152,9 @@ class _Index:
             start, end = skeleton.offset(first), skeleton.offset(after - 1) + 1
             if not self._is_han[index]:
                 if not stands_apart(reading, start, end):
-                    continue
+                    if after - first < SHORTEST_NAME:
+                        continue
+                    forms = [form for form in forms if may_be_glued(form, reading, start, end)]
                 if reading is text and forms == [text[start:end]] and forms[0].isascii():
                     found.append((forms[0], start, end))
                     continue

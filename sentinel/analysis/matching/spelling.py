@@ -1,8 +1,9 @@
 """Whether a candidate is a disguised phrase, or ordinary text that happens to resemble one."""
 
 import re
+import unicodedata
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from sentinel.analysis.matching.candidate import CandidateSpan
 from sentinel.analysis.matching.chinese import (
@@ -12,8 +13,10 @@ from sentinel.analysis.matching.chinese import (
     is_word,
     words_around,
 )
+from sentinel.analysis.matching.names import is_coined
 from sentinel.text.english import SMALL_WORDS
-from sentinel.text.folding import JAPANESE, is_han, is_syllable, letters, skeletons
+from sentinel.text.folding import FILLER, JAPANESE, is_han, is_syllable, letters, skeletons
+from sentinel.text.look_alikes import passes_for
 
 LONGEST_GAP = 8
 # From this many letters on, a Latin word is not also some other word by accident.
@@ -34,6 +37,7 @@ KATAKANA_AFTER = re.compile("[ァ-ヺー]*")
 # No Japanese word starts with one of these.
 KANA_ENDINGS = tuple("ーンッァィゥェォャュョ")
 PARTICLES = tuple("でをがはのにとも")
+IN_COMMON_USE = {"ARABIC", "ARMENIAN", "CYRILLIC", "GEORGIAN", "GREEK", "HEBREW", "MYANMAR"}
 HIRAGANA = re.compile("[ぁ-ゖ]")
 
 
@@ -66,7 +70,8 @@ def _gaps_fit(candidate: CandidateSpan, characters: str, own_gaps: list[str]) ->
     gaps = candidate.gaps
     # In a number, as in 4:20 or 0.5, the punctuation is part of the meaning.
     joints = zip(pairwise(characters), gaps, own_gaps, strict=True)
-    if any(gap != own and left.isdigit() and right.isdigit() for (left, right), gap, own in joints):
+    in_number = (gap != own and (left + right).isdigit() for (left, right), gap, own in joints)
+    if any(in_number) and not (is_coined(characters) and " " not in own_gaps):
         return False
     if not any(gaps):
         # Short words run together are some other word.
@@ -117,11 +122,16 @@ def _letters_fit(written: str, meant: str) -> bool:
     """Whether the digits and foreign letters among `written` can stand for the letters meant."""
     pairs = [pair for pair in zip(written, meant, strict=True) if not is_han(pair[1])]
     changed = [(used, letter) for used, letter in pairs if used != letter]
-    if not changed:
+    if any(starmap(_are_two_letters, changed)):
+        return False
+    # A digit in another style, such as ❼, is that digit.
+    changed = [(letters(used) if used.isdigit() else used, letter) for used, letter in changed]
+    if not (changed := [(used, letter) for used, letter in changed if used != letter]):
         return True
     is_long = len(pairs) >= LONG_WORD
     for used, letter in changed:
-        if letter.isdigit() and (used != "o" or meant.isdigit()):
+        is_look_alike = letter in passes_for(used)
+        if letter.isdigit() and not is_look_alike and (used != "o" or meant.isdigit()):
             return False
         if {used, letter} == {"i", "l"} and len(pairs) <= LONG_WORD:
             return False
@@ -132,7 +142,19 @@ def _letters_fit(written: str, meant: str) -> bool:
 
 
 def _is_other_alphabet(word: str) -> bool:
-    return all("\u0370" <= letter <= "\u052f" for letter in word)
+    """Whether it is an ordinary word of another alphabet, such as the Russian сор."""
+    alphabets = set(map(_alphabet, word))
+    return len(alphabets) == 1 and alphabets <= IN_COMMON_USE
+
+
+def _are_two_letters(used: str, meant: str) -> bool:
+    """б and в both pass for b, but to a reader of their alphabet not for each other."""
+    bases = {unicodedata.normalize("NFD", letter)[0] for letter in (used, meant)}
+    return len(bases) == 2 and _is_other_alphabet(used + meant)
+
+
+def _alphabet(letter: str) -> str:
+    return unicodedata.name(letter, "").partition(" ")[0]
 
 
 def _kana_fit(candidate: CandidateSpan, characters: str) -> bool:
@@ -160,6 +182,9 @@ def _han_fit(candidate: CandidateSpan, characters: str) -> bool:
     if not any(map(is_han, characters)):
         return True
     text, start, end = candidate.text, candidate.start, candidate.end
+    # 上3分 is not 上分: two characters meet around a digit by chance.
+    if len(characters) == 2 and candidate.gaps[0] and FILLER.search(text, start, end):
+        return False
     # Pinyin is taken at its word; only a different character can be innocent.
     written = "".join(
         used if is_han(used) and is_han(meant) else meant

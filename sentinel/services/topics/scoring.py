@@ -123,10 +123,7 @@ class Scorer:
         files = media_texts(post.media) if post.media else {}
         texts: list[tuple[Part, str | None]] = [*parts.items(), *(("media", one) for one in files)]
         passing = [
-            (scored, part, text)
-            for part, text in texts
-            if text
-            for scored in self._passing(text)
+            (scored, part, text) for part, text in texts if text for scored in self._passing(text)
         ]
         for scored, part, text in sorted(passing, key=lambda entry: -entry[0].score):
             yield Finding(
