@@ -6,6 +6,7 @@ from typing import Literal
 
 from sentinel.model.media import Media
 from sentinel.model.record import Record
+from sentinel.model.signs import Sign
 
 IMPORTED = "|import|"
 
@@ -76,6 +77,8 @@ class Post(Record):
     # The share of the page's text that is in links: 0 is content, 1 a hub.
     hub: float = field(default=0.0, metadata=_DERIVED)
     language: str | None = field(default=None, metadata=_DERIVED)
+    # What the other posts said about it when it was stored, such as that they have its text.
+    signs: list[Sign] = field(default_factory=list, metadata=_DERIVED)
     content_hash: str = field(default="", metadata=_DERIVED)
     revision: int = field(default=1, metadata=_BOOKKEEPING)
     first_seen: datetime = field(metadata=_BOOKKEEPING)
