@@ -14,6 +14,7 @@ import tomli_w
 from sentinel.errors import InputError
 from sentinel.model.record import Record
 from sentinel.model.rules import Rule
+from sentinel.model.signs import SignKind
 
 NAME = re.compile(r"\w[\w.-]{0,63}")
 MAX_TERM_LENGTH = 200
@@ -22,6 +23,8 @@ LAST_VERSION = 10**9
 MAX_FILE_BYTES = 12_000_000
 SYNTAX_HINT = 'Give each term once, and put terms and texts in straight quotes: "free entry" = 2'
 
+# For each language, each term's translations.
+Translations = dict[str, dict[str, list[str]]]
 Method = Literal["ngrams", "frequency"]
 
 
@@ -41,7 +44,13 @@ class Topic(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     terms: dict[str, float] = {}
     # Other spellings of a term. A term and its synonyms count once.
     synonyms: dict[str, list[str]] = {}
+    # What each sign of an advert adds. In a topic with terms, it counts only beside one of them.
+    signs: dict[SignKind, float] = {}
     rules: list[Rule] = []
+    # Whether the terms are also looked for in other languages, by dictionary.
+    translate: bool = True
+    # Made when the topic is saved, and kept beside its file.
+    translations: Translations = {}
     # Learnt runs of characters, and ｜words｜. They count for less in a longer text.
     fragments: dict[str, float] = {}
     # Fragments that tell the topic from ordinary posts. Unless a text's reach 1, it gains nothing.
@@ -100,6 +109,7 @@ class TopicVersion(Record):
     saved_at: datetime
     source: str
     curve: list[CurvePoint] = field(default_factory=list)
+    translations: Translations = field(default_factory=dict)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -142,7 +152,7 @@ def parse_topic(source: str, name: str) -> Topic:
 
 def format_topic(topic: Topic) -> str:
     """The topic's file, less its empty parts."""
-    return tomli_w.dumps(_stated(msgspec.to_builtins(topic)))
+    return tomli_w.dumps(_stated(msgspec.to_builtins(topic) | {"translations": None}))
 
 
 def _stated(value: Any) -> Any:
@@ -153,11 +163,12 @@ def _stated(value: Any) -> Any:
 
 
 def _fault(topic: Topic) -> str | None:
-    if not topic.terms and not topic.fragments:
+    if not (topic.terms or topic.fragments or topic.signs):
         return "it has no terms"
     if not math.isfinite(topic.threshold) or topic.threshold <= 0:
         return "its threshold must be a number above 0"
-    for term, weight in (*topic.terms.items(), *topic.fragments.items(), *topic.contrast.items()):
+    tables = (topic.terms, topic.signs, topic.fragments, topic.contrast)
+    for term, weight in (entry for table in tables for entry in table.items()):
         if not math.isfinite(weight):
             return f"the weight of {term!r} is not a number"
     if "" in topic.fragments or "" in topic.contrast:

@@ -28,7 +28,7 @@ from sentinel.services.topics.word_lists import read_words
 from sentinel.store import Store
 
 TERMS_SHOWN = 8
-TABLE_OF_WEIGHTS = re.compile(r"^\[(?:terms|fragments)\]", re.MULTILINE)
+TABLE_OF_WEIGHTS = re.compile(r"^\[(?:terms|signs|fragments)\]", re.MULTILINE)
 TERMS_HEADER = re.compile(r"^\[terms\].*\n", re.MULTILINE)
 
 
@@ -47,7 +47,7 @@ def load_topic(store: Store, name: str) -> Topic:
     if not (stored := _stored(store, name)):
         return parse_topic(topic_source(store, name), name)
     topic = parse_topic(stored.source, name)
-    topic.version = stored.version
+    topic.version, topic.translations = stored.version, stored.translations
     return topic
 
 
