@@ -9,7 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.utils.httpobj import urlparse_cached
 from w3lib.url import safe_url_string
 
-from sentinel.model.sites import Site
+from sentinel.model.sites import SiteConfig
 
 DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
@@ -33,7 +33,7 @@ def host_of(request: Request) -> str:
     return parts.netloc.rpartition("@")[2].lower().removesuffix(DEFAULT_PORTS.get(parts.scheme, ""))
 
 
-def is_on_site(request: Request, site: Site) -> bool:
+def is_on_site(request: Request, site: SiteConfig) -> bool:
     host = host_of(request)
     if host in site.hosts:
         return True

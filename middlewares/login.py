@@ -19,7 +19,7 @@ from sentinel.middlewares.base import Middleware, host_of
 from sentinel.middlewares.forms import asks_for_password, fill_in, login_form, login_link
 from sentinel.middlewares.session import Session, SessionMiddleware
 from sentinel.model.access import Login
-from sentinel.model.sites import Site
+from sentinel.model.sites import SiteConfig
 
 logger = logging.getLogger(__name__)
 
@@ -96,7 +96,7 @@ class LoginMiddleware(Middleware):
             return Response(request.meta["redirect_urls"][0], status=401)
         return None
 
-    async def _log_in(self, site: Site, session: Session, *, after: int) -> None:
+    async def _log_in(self, site: SiteConfig, session: Session, *, after: int) -> None:
         """Log in, unless another request has done so since the login numbered `after`."""
         member, login = self._memberships[session], session.access.login
         async with member.lock:
@@ -114,10 +114,10 @@ class LoginMiddleware(Middleware):
             self.crawler.stats.inc_value("login/count")
             logger.info("Logged in to %s", site.id)
 
-    async def _is_member(self, site: Site) -> bool:
+    async def _is_member(self, site: SiteConfig) -> bool:
         return offers_logout((await self._open(Request(site.url), site)).text)
 
-    async def _submit(self, site: Site, login: Login) -> None:
+    async def _submit(self, site: SiteConfig, login: Login) -> None:
         page = await self._open(Request(login.url or site.url), site)
         if not asks_for_password(page) and (link := login_link(page)):
             page = await self._open(Request(link), site)
@@ -137,7 +137,7 @@ class LoginMiddleware(Middleware):
         if _shuts_out(answer) or _shuts_out(await self._open(Request(site.url), site)):
             raise IgnoreRequest("the site refused the user name or password")
 
-    async def _open(self, request: Request, site: Site) -> HtmlResponse:
+    async def _open(self, request: Request, site: SiteConfig) -> HtmlResponse:
         # Sites keep robots from their login pages, but the operator asked for this visit.
         meta: dict[str, Any] = {"start": True, "dont_log_in": True, "dont_obey_robotstxt": True}
         request.meta.update(meta, site=site)

@@ -18,7 +18,7 @@ from sentinel.middlewares.client_rendered import is_shell, text_size
 from sentinel.middlewares.session import Session
 from sentinel.middlewares.subresources import Answer, ScriptCache, Subresources
 from sentinel.model.access import Cookie, Login
-from sentinel.model.sites import Site
+from sentinel.model.sites import SiteConfig
 
 # A page is done when it has been still for QUIET seconds; an empty one gets QUIET_IF_EMPTY.
 QUIET = 0.2
@@ -40,7 +40,7 @@ class Rendition:
         scripts: ScriptCache,
     ) -> None:
         self.document = document
-        self.site: Site = request.meta["site"]
+        self.site: SiteConfig = request.meta["site"]
         self.parts = Subresources(crawler, request, scripts)
         self._request = request
         self._session = session

@@ -11,10 +11,10 @@ from scrapy.http import HtmlResponse, Response
 
 from sentinel.errors import SiteTrouble
 from sentinel.extract.barriers import barrier
-from sentinel.job.responses import to_fetched
+from sentinel.job.responses import SITE_NEEDS_BROWSER, to_fetched
 from sentinel.middlewares.base import Middleware
 from sentinel.middlewares.client_rendered import is_shell, text_size
-from sentinel.model.sites import Site
+from sentinel.model.sites import SiteConfig
 from sentinel.services.admin.chromium import BROWSER_SETTING, INSTALL_HINT, find_browser
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 CONCLUSIVE = 3
 
 
-def is_rendered(site: Site | None) -> bool:
+def is_rendered(site: SiteConfig | None) -> bool:
     if site is None:
         return False
     return site.options.render == "always" or (site.options.render == "auto" and site.rendered)
@@ -38,6 +38,8 @@ class RenderingMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._browser: Browser | None = None
+        # The sites that this job has found to need a browser.
+        self._in_need: set[str] = set()
         self._shells_in_a_row: dict[str, int] = {}
         self._rendered_in_vain: Counter[str] = Counter()
         crawler.signals.connect(self._close, signals.spider_closed)
@@ -48,7 +50,15 @@ class RenderingMiddleware(Middleware):
             return response
         if response.status != 200 or not isinstance(response, HtmlResponse):
             return response
-        if is_rendered(site) or "browser_login" in request.meta:
+        response = await self._rendered_if_need_be(request, response, site)
+        if site.id in self._in_need:
+            response.flags.append(SITE_NEEDS_BROWSER)
+        return response
+
+    async def _rendered_if_need_be(
+        self, request: Request, response: HtmlResponse, site: SiteConfig
+    ) -> Response:
+        if is_rendered(site) or site.id in self._in_need or "browser_login" in request.meta:
             return response if _is_challenge(response) else await self._render(request, response)
         if not is_shell(response.body):
             self._shells_in_a_row[site.id] = 0
@@ -56,7 +66,9 @@ class RenderingMiddleware(Middleware):
             return await self._try_browser(request, response, site)
         return response
 
-    async def _try_browser(self, request: Request, shell: HtmlResponse, site: Site) -> Response:
+    async def _try_browser(
+        self, request: Request, shell: HtmlResponse, site: SiteConfig
+    ) -> Response:
         # One application among ordinary pages does not put a whole site in need of a browser.
         run = self._shells_in_a_row[site.id] = self._shells_in_a_row.get(site.id, CONCLUSIVE) + 1
         typical = run >= CONCLUSIVE or request.meta.get("start")
@@ -69,8 +81,8 @@ class RenderingMiddleware(Middleware):
             self._rendered_in_vain[site.id] += 1
             return shell
         self._rendered_in_vain[site.id] = 0
-        if typical and not site.rendered:
-            site.rendered = True
+        if typical and site.id not in self._in_need:
+            self._in_need.add(site.id)
             logger.info("%s needs JavaScript, so its pages are rendered in a browser", site.id)
         return page
 

@@ -14,7 +14,7 @@ from sentinel.errors import StoreError
 from sentinel.job.job import Job
 from sentinel.middlewares.base import Middleware, is_on_site
 from sentinel.model.access import Access, Cookie
-from sentinel.model.sites import Site
+from sentinel.model.sites import SiteConfig
 from sentinel.services.sites.access import load_access
 
 # Seconds after which a running monitor notices new cookies, a new login or a new proxy.
@@ -66,7 +66,7 @@ class SessionMiddleware(Middleware):
             raise RuntimeError(f"DOWNLOADER_MIDDLEWARES must include {cls.__name__}")
         return middleware
 
-    async def session(self, site: Site) -> Session:
+    async def session(self, site: SiteConfig) -> Session:
         session = self._sessions.get(site.id)
         if session and monotonic() < session.checked_at + RELOAD_AFTER:
             return session
@@ -101,7 +101,7 @@ class SessionMiddleware(Middleware):
             del response.headers["Set-Cookie"]
         return response
 
-    def _shares_cookies(self, request: Request, site: Site) -> bool:
+    def _shares_cookies(self, request: Request, site: SiteConfig) -> bool:
         # Where a start address leads is about to become one of the site's hosts.
         return self._cookies_enabled and (
             is_on_site(request, site) or bool(request.meta.get("start"))

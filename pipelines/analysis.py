@@ -18,7 +18,7 @@ class ConceptScorePipeline(VisitPipeline):
     """Adds a finding for each post and topic whose terms weigh more than its threshold."""
 
     async def annotate(self, visit: Visit) -> None:
-        scorer = self.job.scorers[visit.page.site]
+        scorer = self.context(visit).scorer
         quoted = await _original_quotes(self.job, visit)
         visit.findings += await self.job.analyse(score_posts, scorer, visit.changes.posts, quoted)
 
@@ -30,7 +30,7 @@ class SemanticFilterPipeline(VisitPipeline):
         return bool(visit.findings)
 
     async def annotate(self, visit: Visit) -> None:
-        scorer = self.job.scorers[visit.page.site]
+        scorer = self.context(visit).scorer
         quoted = await _original_quotes(self.job, visit)
         await self.job.analyse(judge_findings, scorer, visit.changes.posts, visit.findings, quoted)
 

@@ -6,6 +6,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from sentinel.errors import StoreError
+from sentinel.job.context import SiteContext
 from sentinel.job.job import Job
 from sentinel.model.visit import Visit
 from sentinel.services.parsing.reader import set_aside
@@ -29,6 +30,9 @@ class VisitPipeline:
             except Exception as error:  # noqa: BLE001
                 await self.recover(item, error)
         return item
+
+    def context(self, visit: Visit) -> SiteContext:
+        return self.job.sites[visit.page.site]
 
     def applies_to(self, visit: Visit) -> bool:
         """Unchanged posts need no analysis."""

@@ -10,4 +10,4 @@ class ChangeCheckPipeline(VisitPipeline):
         return True
 
     async def annotate(self, visit: Visit) -> None:
-        await self.job.in_store(check_changes, self.job.crawls[visit.page.site].site, visit)
+        await self.job.in_store(check_changes, self.context(visit).site, visit)

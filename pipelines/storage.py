@@ -9,7 +9,7 @@ class StoragePipeline(VisitPipeline):
         return True
 
     async def annotate(self, visit: Visit) -> None:
-        await self.job.commit(visit)
+        await self.context(visit).commit(visit)
 
     async def recover(self, visit: Visit, error: Exception) -> None:
         await super().recover(visit, error)

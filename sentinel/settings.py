@@ -15,6 +15,7 @@ USER_AGENT = f"Sentinel/{__version__} (forum and site monitor)"
 LOG_LEVEL = "INFO"
 # At DEBUG, pymongo would log whole records, logins among them.
 LOG_LEVELS = {"scrapy": "WARNING", "pymongo": "WARNING"}
+LOG_FORMATTER = "sentinel.job.failures.TerseLogFormatter"
 LOGSTATS_INTERVAL = 0
 STATS_DUMP = False
 
@@ -23,7 +24,11 @@ TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 
 ADDONS = {"sentinel.job.addon.LeanStart": 0, "sentinel.job.addon.NumberCheck": 1}
-EXTENSIONS = {"sentinel.job.job.Job": 0}
+EXTENSIONS = {
+    "sentinel.job.job.Job": 0,
+    "scrapy.extensions.feedexport.FeedExporter": None,
+    "sentinel.job.feeds.StrictFeedExporter": 0,
+}
 FEED_EXPORTERS = {"csv": "sentinel.job.exporters.SpreadsheetExporter"}
 
 # The store is the frontier and knows each page's depth, so these would only cost time.

@@ -62,7 +62,7 @@ class CopiesSpider(RoamingSpider):
                     row["url"] or row["site"],
                 )
                 yield row
-        await self.job.deliver_alerts()
+        await self.job.alerts.send_due()
         if failure:
             raise failure
 

@@ -1,6 +1,7 @@
 from collections.abc import AsyncIterator
 from typing import Any
 
+from sentinel.services.crawl.loop import make_learner
 from sentinel.services.discovery.report import describe
 from sentinel.services.sites.config import configure_site
 from sentinel.spiders.base import SentinelSpider
@@ -16,5 +17,6 @@ class InspectSpider(SentinelSpider):
     async def run(self) -> AsyncIterator[Any]:
         arguments, options = split_arguments(self.arguments)
         site = await self.job.in_store(configure_site, arguments.url, "forum", options)
-        learner = await SiteRun(self.job, site).learn()
+        learner = await self.job.in_store(make_learner, site)
+        await SiteRun(self.job, site).learn(learner)
         yield await self.job.analyse(describe, learner)

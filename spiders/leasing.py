@@ -9,12 +9,16 @@ from typing import Any, Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import DontCloseSpider, DownloadCancelledError
+from scrapy.utils.defer import deferred_from_coro
 
 from sentinel.errors import InputError, SentinelError
+from sentinel.job.context import STATS_PREFIX
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
 from sentinel.model.visit import Visit
 from sentinel.services.crawl import leases
+from sentinel.services.crawl.scorers import Scorers
 from sentinel.spiders.base import SentinelSpider
 from sentinel.spiders.site_run import SiteRun
 from sentinel.store import Store
@@ -30,6 +34,10 @@ SUMMARY = {
     "findings": "findings",
 }
 OUTCOMES = ("present", "missing", "forbidden", "failed", "skipped")
+LOST = (
+    "A page never reached the store. Middlewares and pipelines must pass on Sentinel's requests "
+    "and visits, and sentinel.pipelines.storage.StoragePipeline must be enabled"
+)
 
 
 class LeasingSpider(SentinelSpider):
@@ -40,13 +48,14 @@ class LeasingSpider(SentinelSpider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
-        crawler.signals.connect(spider._on_item_done, signals.item_scraped)
         crawler.signals.connect(spider._on_item_dropped, signals.item_dropped)
+        crawler.signals.connect(spider._on_idle, signals.spider_idle)
         return spider
 
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.runs: dict[str, SiteRun] = {}
+        self._scorers = Scorers()
         self._tasks: set[asyncio.Task[None]] = set()
         self._reported = 0
 
@@ -54,41 +63,54 @@ class LeasingSpider(SentinelSpider):
     def term(self) -> timedelta:
         return timedelta(seconds=self.settings.getfloat("SENTINEL_LEASE_SECONDS"))
 
+    @property
+    def counts(self) -> Counter[str]:
+        """Pages by outcome and posts by kind of change, over all sites."""
+        stats = self.crawler.stats.get_stats()
+        own = (name for name in stats if name.startswith(STATS_PREFIX))
+        return Counter({name.removeprefix(STATS_PREFIX): stats[name] for name in own})
+
     async def start(self) -> AsyncIterator[Any]:
+        """The sites hand their requests to the engine, so that it can say when it is idle."""
         for chore in (self._renew_leases, self._reload_topics):
             self.background(_repeat(chore, self.term.total_seconds() / RENEWALS_PER_TERM))
-        self.background(_repeat(self.job.deliver_alerts, ALERT_SECONDS))
+        self.background(_repeat(self.job.alerts.send_due, ALERT_SECONDS))
         self.background(_repeat(self._report, REPORT_SECONDS))
-        async for work in super().start():
-            yield work
+        self.background(self._work_and_close())
+        return
+        yield
+
+    async def work(self) -> None:
+        """The spider closes when this returns, and any error ends the crawl with its message."""
+        raise NotImplementedError
 
     async def lease(self, site_id: str) -> SiteRun | None:
         site = await self.job.in_store(leases.acquire, site_id, utc_now(), self.term)
         if site is None:
             return None
         run = self.runs[site_id] = SiteRun(self.job, site)
+        self.job.sites[site_id] = run.context
         return run
 
     async def release(self, run: SiteRun) -> None:
-        site = run.site
-        del self.runs[site.id]
-        self.job.crawls.pop(site.id, None)
-        self.job.scorers.pop(site.id, None)
-        await self.job.in_store(leases.release, site, utc_now())
+        del self.runs[run.id], self.job.sites[run.id]
+        await self.job.in_store(leases.release, run.context.site, utc_now())
+
+    async def load_scorer(self, run: SiteRun) -> None:
+        topics = run.context.snapshot.options.topics
+        run.context.scorer = await self.job.in_store(self._scorers.load, topics)
 
     async def closed(self, reason: str) -> None:
         for task in self._tasks:
             task.cancel()
-        for name, count in self.job.counts.items():
-            self.crawler.stats.set_value(f"sentinel/{name}", count)
-        if self.job.failed and not (self.runs or self.job.counts):
+        if self.job.failures.failed and not (self.runs or self.counts):
             return
         try:
             for run in list(self.runs.values()):
                 await self.release(run)
-            self.logger.info("%s: %s", reason.capitalize(), _describe(self.job.counts))
-            await self.job.deliver_alerts()
-        except SentinelError as error:
+            self.logger.info("%s: %s", reason.capitalize(), _describe(self.counts))
+            await self.job.alerts.send_due()
+        except Exception as error:  # noqa: BLE001
             self.job.fail(error)
 
     def background(self, work: Coroutine[Any, Any, None]) -> None:
@@ -96,28 +118,34 @@ class LeasingSpider(SentinelSpider):
 
         def done(task: asyncio.Task[None]) -> None:
             self._tasks.discard(task)
-            if not task.cancelled() and (error := task.exception()):
+            error = None if task.cancelled() else task.exception()
+            if error and not isinstance(error, DownloadCancelledError):
                 self.job.fail(error)
 
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(done)
 
+    async def _work_and_close(self) -> None:
+        await self.work()
+        # Not awaited, since closing cancels this task.
+        deferred_from_coro(self.crawler.engine.close_spider_async(reason="finished"))
+
     async def _renew_leases(self) -> None:
         # In one turn on the store's thread: with a turn each, the last leases would run out.
         runs = list(self.runs.values())
-        kept = await self.job.in_store(lambda store: [self._keep(store, run.site) for run in runs])
-        for run, is_kept in zip(runs, kept, strict=True):
-            if not is_kept:
-                run.stopping = True
-                run.wake()
+        lost = await self.job.in_store(
+            lambda store: [run for run in runs if not self._keep(store, run.context.site)]
+        )
+        for run in lost:
+            run.stop()
 
     async def _reload_topics(self) -> None:
-        await self.job.on_store_thread(self.job.shared_scorers.expire)
+        await self.job.on_store_thread(self._scorers.expire)
         for run in list(self.runs.values()):
             # A site whose topic has been removed goes on with the old one until its next crawl.
             with suppress(InputError):
-                await run.load_scorer()
+                await self.load_scorer(run)
 
     def _keep(self, store: Store, site: Site) -> bool:
         if site.worker is None or not leases.renew(store, site, utc_now() + self.term):
@@ -126,20 +154,24 @@ class LeasingSpider(SentinelSpider):
         return wanted is not None and _orders(wanted) == _orders(site)
 
     async def _report(self) -> None:
-        counts = self.job.counts
+        counts = self.counts
         if counts.total() != self._reported:
             self._reported = counts.total()
             self.logger.info("So far: %s", _describe(counts))
 
-    def _on_item_done(self, item: object) -> None:
-        if isinstance(item, Visit) and (run := self.runs.get(item.page.site)):
-            run.wake()
+    def _on_idle(self) -> None:
+        """Scrapy has nothing left to do, so a visit that is still awaited will never come."""
+        if any(run.context.pending for run in self.runs.values()):
+            self.job.fail(SentinelError(LOST))
+        raise DontCloseSpider
 
     async def _on_item_dropped(self, item: object) -> None:
         """Another pipeline may refuse a page's posts, but the crawl needs its links."""
         if isinstance(item, Visit) and (run := self.runs.get(item.page.site)):
-            await run.store_without_posts(item)
-            run.wake()
+            try:
+                await run.store_without_posts(item)
+            except Exception as error:  # noqa: BLE001
+                self.job.fail(error)
 
 
 async def _repeat(chore: Callable[[], Awaitable[None]], seconds: float) -> None:

@@ -1,7 +1,6 @@
 """A crawl of one address, from its arguments to its exit status."""
 
 import asyncio
-from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import partial
 from random import uniform
@@ -11,8 +10,9 @@ from sentinel.errors import SiteError
 from sentinel.model.arguments import parse_arguments
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Positive, Site, SiteKind
-from sentinel.services.crawl.crawl import Crawl, revisit_all
+from sentinel.services.crawl.crawl import revisit_all
 from sentinel.services.crawl.leases import is_held, is_local, rivals
+from sentinel.services.crawl.scheduling import OneOffScheduler
 from sentinel.services.sites.config import SITE_ARGUMENTS, configure_site
 from sentinel.spiders.leasing import LeasingSpider
 from sentinel.spiders.site_run import SiteRun
@@ -38,7 +38,7 @@ def split_arguments(given: dict[str, Any]) -> tuple[Arguments, dict[str, Any]]:
 class OneSiteSpider(LeasingSpider):
     kind: ClassVar[SiteKind]
 
-    async def run(self) -> AsyncIterator[Any]:
+    async def work(self) -> None:
         arguments, options = split_arguments(self.arguments)
         site = await self.job.in_store(configure_site, arguments.url, self.kind, options)
         everything = arguments.revisit == "all"
@@ -50,11 +50,11 @@ class OneSiteSpider(LeasingSpider):
                 "Another job is crawling %s, so this one leaves it the work", site.id
             )
             return
-        async for work in run.crawl(partial(Crawl, limit=arguments.limit), everything=everything):
-            yield work
+        await self.load_scorer(run)
+        await run.crawl(partial(OneOffScheduler, limit=arguments.limit), everything=everything)
         if run.stopping:
             raise SiteError(f"The lease on {site.id} ran out, and another job has taken the site")
-        if crashed := self.job.counts["crashed"]:
+        if crashed := self.counts["crashed"]:
             raise SiteError(
                 f"{crashed} pages could not be analysed and were set aside; "
                 "`sentinel export pages` shows each error"

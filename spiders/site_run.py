@@ -1,12 +1,12 @@
-"""One leased site in a running spider: its learning, its requests and its lease."""
+"""One leased site in a running spider: it carries out the crawl loop's steps with Scrapy."""
 
 import asyncio
-import logging
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import suppress
-from datetime import datetime, timedelta
-from typing import Any, NoReturn
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 from urllib.parse import urlsplit
 
 from scrapy import Request
@@ -14,7 +14,8 @@ from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from sentinel.errors import SentinelError, SiteTrouble
+from sentinel.errors import SiteTrouble
+from sentinel.job.context import SiteContext
 from sentinel.job.job import Job
 from sentinel.job.responses import to_fetched
 from sentinel.model.fetched import Fetched
@@ -23,187 +24,156 @@ from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
 from sentinel.model.visit import Changes, Visit
 from sentinel.services.crawl import leases
-from sentinel.services.crawl.crawl import Crawl
-from sentinel.services.discovery.adoption import adopt_layout, needs_learning
+from sentinel.services.crawl.crawl import Crawl, note_response
+from sentinel.services.crawl.loop import CrawlLoop, teach
+from sentinel.services.crawl.scheduling import MakeScheduler
 from sentinel.services.discovery.learner import StructureLearner
 from sentinel.services.parsing.reader import failed_visit, read_visit, set_aside
-from sentinel.services.sites.access import has_login
-from sentinel.services.sites.health import set_health
 from sentinel.store import Store
-from sentinel.strategy.urls import host_of
 
-logger = logging.getLogger(__name__)
-
-MakeCrawl = Callable[[Store, Site, datetime, Counter[str]], Crawl]
 # Redirects are Scrapy's to follow; Sentinel judges every other status itself.
 JUDGED = frozenset(range(100, 1000)) - {301, 302, 303, 307, 308}
-IDLE_LOOK = timedelta(seconds=2)
-LOST = (
-    "A page never reached the store. Middlewares and pipelines must pass on Sentinel's requests "
-    "and visits, and ITEM_PIPELINES must include sentinel.pipelines.storage.StoragePipeline"
-)
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """What the store's thread answers when it is asked for work."""
+
+    # Each with the headers that make its request conditional.
+    pages: list[tuple[Page, dict[str, str]]]
+    snapshot: Site
+    counts: Counter[str]
+    in_trouble: bool
 
 
 class SiteRun:
     def __init__(self, job: Job, site: Site) -> None:
         self.job = job
-        self.site = site
+        self.id = site.id
+        self.context = SiteContext(site, job.store_thread, job.crawler.stats)
         self.stopping = False
-        self._woken = asyncio.Event()
+        self._engine = job.crawler.engine
         # Responses from learning, which the crawl need not fetch again.
         self._samples: dict[str, Fetched | None] = {}
         self._window = 2 * job.crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") or 16
         job.named_hosts.add(urlsplit(site.url).hostname or "")
 
     def wake(self) -> None:
-        """Look for work again, as after a visit was stored."""
-        self._woken.set()
+        self.context.woken.set()
+
+    def stop(self) -> None:
+        self.stopping = True
+        self.wake()
 
     async def sleep_until(self, moment: datetime) -> None:
         """Or until woken."""
-        await self._is_woken_within(moment - utc_now())
-        self._woken.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout((moment - utc_now()).total_seconds()):
+                await self.context.woken.wait()
+        self.context.woken.clear()
 
     async def crawl(
-        self, make_crawl: MakeCrawl, *, everything: bool = False, wait: bool = False
-    ) -> AsyncIterator[Request | Visit]:
-        """Requests until the queue is empty or, with `wait`, until `stopping`.
+        self, make_scheduler: MakeScheduler, *, everything: bool = False, wait: bool = False
+    ) -> None:
+        """Until the queue is empty or, with `wait`, until `stopping`.
 
         Raises SiteTrouble, after recording it.
         """
-        await self.load_scorer()
-        learnt = await self.job.in_store(needs_learning, self.site)
-        if learnt:
-            await self._learn_and_adopt()
-        while True:
-            crawl = await self.job.in_store(make_crawl, self.site, utc_now(), self.job.counts)
-            self.job.crawls[self.site.id] = crawl
-            await self._while_leased(lambda _: crawl.begin(everything=everything))  # noqa: B023
-            async for work in self._serve(crawl, wait):
-                yield work
-            if (trouble := crawl.watchdog.trouble) is None:
-                return
-            await self._while_leased(lambda _: crawl.roll_back())  # noqa: B023
-            fresh = learnt and not crawl.watchdog.last_read
-            if trouble.health != "redesign" or self.site.kind != "forum" or fresh:
-                await self._give_up(trouble)
-            logger.warning(
-                "%s seems to have changed (%s); learning it again", self.site.id, trouble
-            )
-            await self._learn_and_adopt()
-            learnt, everything = True, False
+        loop = await self.job.in_store(CrawlLoop, self.context.site, make_scheduler, utc_now)
+        steps = loop.steps(everything=everything)
+        while step := await self._while_leased(lambda: next(steps, None)):
+            if isinstance(step, Crawl):
+                await self._serve(step, wait)
+                continue
+            try:
+                await self.learn(step)
+            except SiteTrouble as trouble:
+                await self.job.on_store_thread(loop.give_up, trouble)
 
-    async def learn(self) -> StructureLearner:
-        learner = StructureLearner(
-            self.site, has_login=await self.job.in_store(has_login, self.site.id)
-        )
-        while urls := await self.job.analyse(learner.wanted):
-            answers = await asyncio.gather(*map(self._sample, urls))
-            learner.sample.responses |= zip(urls, answers, strict=True)
-        return learner
-
-    async def load_scorer(self) -> None:
-        load, topics = self.job.shared_scorers.load, self.site.options.topics
-        self.job.scorers[self.site.id] = await self.job.in_store(load, topics)
+    async def learn(self, learner: StructureLearner) -> None:
+        answers: dict[str, Fetched | None] = {}
+        while urls := await self.job.analyse(teach, learner, answers):
+            fetched = await asyncio.gather(*(self._sample(learner.site, url) for url in urls))
+            answers = dict(zip(urls, fetched, strict=True))
+        self._samples = learner.sample.responses
 
     async def store_without_posts(self, visit: Visit) -> None:
         """Finish a visit that has not reached the store. Its next visit reads the page afresh."""
-        in_flight = self.job.crawls[self.site.id].frontier.in_flight
-        if in_flight.get(visit.page.id) is visit.page and not self.job.failed:
+        if self.context.pending.get(visit.page.id) is visit.page and not self.job.failures.failed:
             visit.changes, visit.findings = Changes(doubts=visit.page.doubts), []
             visit.content_hash, visit.validators = None, {}
-            await self.job.commit(visit)
+            await self.context.commit(visit)
 
-    async def _while_leased[T](self, work: Callable[[Store], T]) -> T | None:
+    async def _while_leased[T](self, work: Callable[[], T]) -> T | None:
         """Run it on the store's thread or, if another job has taken the site, stop."""
 
-        def guarded(store: Store) -> T | None:
-            if leases.is_still_held(store, self.site, utc_now()):
-                return work(store)
-            self.stopping = True
-            return None
+        def guarded(store: Store) -> tuple[bool, T | None]:
+            is_held = leases.is_still_held(store, self.context.site, utc_now())
+            return is_held, work() if is_held else None
 
-        return await self.job.in_store(guarded)
+        is_held, result = await self.job.in_store(guarded)
+        self.stopping |= not is_held
+        return result
 
-    async def _save_notes(self) -> None:
-        """Without waiting for the lease's renewal, for what a kill must not lose."""
-        site = self.site
-        await self.job.in_store(lambda store: leases.renew(store, site, site.leased_until))
-
-    async def _learn_and_adopt(self) -> None:
+    async def _sample(self, site: Site, url: str) -> Fetched | None:
         try:
-            learner = await self.learn()
-            await self._while_leased(lambda store: adopt_layout(store, self.site, learner.layout))
-        except SiteTrouble as trouble:
-            await self._give_up(trouble)
-        await self._save_notes()
-        self._samples = learner.sample.responses
-        logger.info("Learnt %s from %d pages: %s", self.site.id, len(self._samples), learner.layout)
-
-    async def _give_up(self, trouble: SiteTrouble) -> NoReturn:
-        await self.job.in_store(set_health, self.site, trouble.health, str(trouble), utc_now())
-        raise trouble
-
-    async def _sample(self, url: str) -> Fetched | None:
-        is_start = url == self.site.url
-        try:
-            response = await self.job.crawler.engine.download_async(self._request(url))
+            response = await self._engine.download_async(_request(site, url))
         except DownloadCancelledError:
             raise
         except Exception as error:
-            if is_start or (isinstance(error, SiteTrouble) and error.health != "login"):
+            self._check_running()
+            if url == site.url or (isinstance(error, SiteTrouble) and error.health != "login"):
                 raise _trouble(error, url) from error
             return None
-        return self._received(response)
+        return to_fetched(response)
 
-    async def _serve(self, crawl: Crawl, wait: bool) -> AsyncIterator[Request | Visit]:
-        in_flight, crawled_at = crawl.frontier.in_flight, self.site.crawled_at
+    async def _serve(self, crawl: Crawl, wait: bool) -> None:
+        context = self.context
+        context.crawl = crawl
         while True:
-            self._woken.clear()
-            # The store's thread may finish a visit at any time, with follow-ups that the lease
-            # below has not seen. So the crawl is over only if none was in flight before it.
-            flying = len(in_flight)
-            pages = []
-            # Leasing in batches saves queries.
-            if not self.stopping and (room := self._window - flying) * 2 >= self._window:
-                pages = await self._while_leased(lambda _: crawl.lease(room, utc_now())) or []
-            if crawled_at != self.site.crawled_at:  # From now on, findings raise alerts.
-                crawled_at = self.site.crawled_at
-                await self._save_notes()
-            for page in pages:
-                yield await self._work_for(page, crawl)
-            if pages or self._woken.is_set():
+            context.woken.clear()
+            # The store's thread may finish a visit at any time, with follow-ups that the turn
+            # below has not seen. So the crawl is over only if none was pending before it.
+            pending, turn = len(context.pending), None
+            # Taking pages in batches saves queries.
+            if not self.stopping and (room := self._window - pending) * 2 >= self._window:
+                turn = await self._take_turn(crawl, room)
+            if (turn and turn.pages) or context.woken.is_set():
                 continue
-            if flying:
-                await self._wait_for_visit()
-            elif not wait or self.stopping or crawl.watchdog.trouble:
+            if pending:
+                await context.woken.wait()
+            elif not wait or turn is None or turn.in_trouble:
                 return
             else:
                 self._samples.clear()
-                await self.sleep_until(self.site.next_visit or utc_now())
+                await self.sleep_until(turn.snapshot.next_visit or utc_now())
 
-    async def _wait_for_visit(self) -> None:
-        """If Scrapy has nothing left to do, no visit will come."""
-        engine, idle_looks = self.job.crawler.engine, 0
-        while not await self._is_woken_within(IDLE_LOOK):
-            slot, scheduler = engine.scraper.slot, engine.scheduler
-            assert slot is not None and scheduler is not None
-            busy = engine.downloader.active or scheduler.has_pending_requests()
-            idle_looks = 0 if busy or not slot.is_idle() else idle_looks + 1
-            if idle_looks == 2:
-                self.job.fail(SentinelError(LOST))
+    async def _take_turn(self, crawl: Crawl, room: int) -> Turn | None:
+        if turn := await self._while_leased(lambda: _next_turn(crawl, room)):
+            self.context.snapshot = turn.snapshot
+            self.context.count(turn.counts)
+            for page, validators in turn.pages:
+                await self._hand_over(await self._work_for(page, validators), page)
+        return turn
 
-    async def _is_woken_within(self, time: timedelta) -> bool:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(time.total_seconds()):
-                await self._woken.wait()
-        return self._woken.is_set()
+    async def _hand_over(self, work: Request | Visit, page: Page) -> None:
+        self._check_running()
+        self.context.pending[page.id] = page
+        if isinstance(work, Request):
+            self._engine.crawl(work)
+        else:
+            await self._engine.scraper.start_itemproc_async(work, response=None)
 
-    async def _work_for(self, page: Page, crawl: Crawl) -> Request | Visit:
+    def _check_running(self) -> None:
+        if not self._engine.running:
+            raise DownloadCancelledError("The crawl is stopping")
+
+    async def _work_for(self, page: Page, validators: dict[str, str]) -> Request | Visit:
         if fetched := self._samples.pop(page.url, None):
             return await self._read(page, lambda: fetched)
         try:
-            request = self._request(
+            request = _request(
+                self.context.snapshot,
                 page.url,
                 callback=self._on_response,
                 errback=self._on_failure,
@@ -211,20 +181,11 @@ class SiteRun:
             )
         except ValueError as error:
             return _refused(page, IgnoreRequest(f"Not a valid address: {error}"))
-        request.meta["validators"] = crawl.validators(page)
+        request.meta["validators"] = validators
         return request
 
-    def _request(self, url: str, **options: Any) -> Request:
-        meta = {"site": self.site, "start": url == self.site.url, "handle_httpstatus_list": JUDGED}
-        return Request(url, dont_filter=True, meta=meta, **options)
-
-    def _received(self, response: Response) -> Fetched:
-        if response.meta["start"] and (host := host_of(response.url)) not in self.site.hosts:
-            self.site.hosts.append(host)
-        return to_fetched(response)
-
     async def _on_response(self, response: Response, page: Page) -> AsyncIterator[Visit]:
-        visit = await self._read(page, lambda: self._received(response))
+        visit = await self._read(page, lambda: to_fetched(response))
         yield visit
 
     def _on_failure(self, failure: Failure) -> Iterator[Visit]:
@@ -233,12 +194,31 @@ class SiteRun:
             yield _refused(page, error)
 
     async def _read(self, page: Page, fetched: Callable[[], Fetched]) -> Visit:
+        site = self.context.snapshot
         try:
-            return await self.job.analyse(lambda: read_visit(self.site, page, fetched()))
+            return await self.job.analyse(lambda: read_response(site, page, fetched()))
         except Exception as error:  # noqa: BLE001
             visit = Visit(page=page, url=page.url, at=utc_now(), status="failed")
             set_aside(visit, error)
             return visit
+
+
+def read_response(snapshot: Site, page: Page, fetched: Fetched) -> Visit:
+    """The links of a start page are read on the host that it has led to."""
+    site = snapshot.snapshot()
+    note_response(site, page.url, fetched)
+    return read_visit(site, page, fetched)
+
+
+def _next_turn(crawl: Crawl, room: int) -> Turn:
+    pages = [(page, crawl.validators(page)) for page in crawl.next_pages(room, utc_now())]
+    in_trouble = crawl.watchdog.trouble is not None
+    return Turn(pages, crawl.site.snapshot(), crawl.tally.report(), in_trouble)
+
+
+def _request(site: Site, url: str, **options: Any) -> Request:
+    meta = {"site": site.config, "start": url == site.url, "handle_httpstatus_list": JUDGED}
+    return Request(url, dont_filter=True, meta=meta, **options)
 
 
 def _refused(page: Page, error: BaseException) -> Visit:

@@ -10,6 +10,10 @@ from sentinel.job.charsets import rightly_decoded
 from sentinel.model.fetched import Fetched
 from sentinel.model.record import utc_now
 
+# Flags of a response.
+RENDERED = "rendered"
+SITE_NEEDS_BROWSER = "site_needs_browser"
+
 
 def to_fetched(response: Response) -> Fetched:
     now = utc_now()
@@ -28,7 +32,8 @@ def to_fetched(response: Response) -> Fetched:
         encoding=response.encoding if isinstance(response, TextResponse) else "utf-8",
         date=now,
         fetched_at=now,
-        rendered="rendered" in response.flags,
+        rendered=RENDERED in response.flags,
+        site_needs_browser=SITE_NEEDS_BROWSER in response.flags,
     )
     with suppress(ValueError, OverflowError):
         date = parsedate_to_datetime(fetched.header("Date") or "")

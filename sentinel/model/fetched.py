@@ -19,6 +19,8 @@ class Fetched:
     fetched_at: datetime
     # True when the body is what a browser made of the page, and not what the site sent.
     rendered: bool = False
+    # True once the whole site has turned out to need a browser.
+    site_needs_browser: bool = False
 
     def header(self, name: str) -> str | None:
         return next((value for key, value in self.headers if key.lower() == name.lower()), None)

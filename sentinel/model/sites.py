@@ -1,6 +1,7 @@
 """Sites: what the operator asked for, what was learnt, and how the crawl fares."""
 
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
@@ -13,7 +14,16 @@ from sentinel.model.record import Record
 
 SiteKind = Literal["forum", "site"]
 Health = Literal[
-    "new", "ok", "incomplete", "outage", "blocked", "login", "redesign", "browser", "stalled"
+    "new",
+    "ok",
+    "incomplete",
+    "outage",
+    "blocked",
+    "login",
+    "redesign",
+    "browser",
+    "stalled",
+    "error",
 ]
 Positive = Annotated[int, Meta(gt=0, le=10**9)]
 
@@ -91,9 +101,23 @@ class Progress:
     replacements: list[Replacement] = field(default_factory=list)
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SiteConfig:
+    """What a request carries of its site."""
+
+    id: str
+    url: str
+    options: SiteOptions
+    hosts: tuple[str, ...]
+    rendered: bool = False
+
+
 @dataclass(slots=True, kw_only=True)
 class Site(Record):
-    """Its `id` is its host and base path, as in `example.org/forum`."""
+    """Its `id` is its host and base path, as in `example.org/forum`.
+
+    In a crawl it belongs to the store's thread. Others get its `config` or a `snapshot`.
+    """
 
     collection = "sites"
     indexes = (("watch", "next_visit"),)
@@ -126,3 +150,19 @@ class Site(Record):
     worker: str | None = None
     leased_until: datetime | None = None
     fence: int = 0
+
+    @property
+    def config(self) -> SiteConfig:
+        return SiteConfig(
+            id=self.id,
+            url=self.url,
+            options=self.options,
+            hosts=tuple(self.hosts),
+            rendered=self.rendered,
+        )
+
+    def snapshot(self) -> Site:
+        """A copy to read pages by, which the crawl's progress leaves as it is."""
+        return replace(
+            self, hosts=[*self.hosts], layout=copy(self.layout), progress=copy(self.progress)
+        )

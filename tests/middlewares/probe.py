@@ -5,7 +5,6 @@ import json
 import sys
 import time
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,7 +13,8 @@ from scrapy import Request
 from scrapy.resolver import HostResolution
 from twisted.internet.address import IPv4Address
 
-from sentinel.model.sites import Site, SiteOptions
+from sentinel.job.responses import SITE_NEEDS_BROWSER
+from sentinel.model.sites import SiteConfig, SiteOptions
 from sentinel.spiders.base import SentinelSpider
 
 
@@ -36,13 +36,11 @@ class Probe(SentinelSpider):
 
     async def visit(self, urls, site, render, meta, together):
         if site:
-            site = Site(
+            site = SiteConfig(
                 id=urlsplit(site).netloc,
                 url=site,
-                kind="site",
-                hosts=[urlsplit(site).netloc],
+                hosts=(urlsplit(site).netloc,),
                 options=SiteOptions(render=render),
-                added_at=datetime.now(UTC),
             )
         if together:
             return await asyncio.gather(*(self.fetch(url, site, meta) for url in urls))
@@ -54,17 +52,17 @@ class Probe(SentinelSpider):
             response = await Request(url, meta={"site": site, **meta})
         except Exception as error:  # noqa: BLE001
             kind = getattr(error, "health", type(error).__name__)
-            outcome = {"error": kind, "message": str(error)}
+            outcome = {"error": kind, "message": str(error), "site_rendered": False}
         else:
             outcome = {
                 "status": response.status,
                 "url": response.url,
                 "text": response.body.decode(errors="replace"),
                 "headers": dict(response.headers.to_tuple_list()),
+                "site_rendered": SITE_NEEDS_BROWSER in response.flags,
             }
         return outcome | {
             "seconds": time.monotonic() - started,
-            "site_rendered": bool(site and site.rendered),
             "playwright_loaded": "playwright" in sys.modules,
         }
 

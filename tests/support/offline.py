@@ -1,21 +1,23 @@
-"""A crawl without Scrapy or sockets: the same services, called in turn, on a handler's clock."""
+"""A crawl without Scrapy or sockets: the product's own loop, on a handler's clock."""
 
 import json
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
+from functools import partial
 from urllib.parse import urljoin
 
 import msgspec
 from scrapy.http import HtmlResponse
 
+from sentinel.errors import SiteTrouble
 from sentinel.model.fetched import Fetched
 from sentinel.model.posts import Post
 from sentinel.services.crawl import leases
 from sentinel.services.crawl.change_check import check_changes
 from sentinel.services.crawl.crawl import Crawl
-from sentinel.services.discovery.adoption import adopt_layout, needs_learning
-from sentinel.services.discovery.learner import StructureLearner
+from sentinel.services.crawl.loop import CrawlLoop, teach
+from sentinel.services.crawl.scheduling import OneOffScheduler
 from sentinel.services.parsing.reader import read_visit
 from sentinel.services.sites.config import configure_site
 from sentinel.strategy.urls import local_part
@@ -38,22 +40,20 @@ class Offline:
         self.now += timedelta(hours=1)
         site = configure_site(self.store, self.url, self.kind, options)
         self.site = site = leases.acquire(self.store, site.id, self.now, timedelta(days=1))
-        samples = self.learn() if needs_learning(self.store, site) else None
+        scheduler = partial(OneOffScheduler, limit=limit)
+        loop, samples = CrawlLoop(self.store, site, scheduler, lambda: self.now), {}
         try:
-            while trouble := self._drain(samples or {}, revisit, limit):
-                if trouble.health != "redesign" or samples is not None or self.kind != "forum":
-                    raise trouble
-                samples, revisit = self.learn(), False
+            for step in loop.steps(everything=revisit):
+                if isinstance(step, Crawl):
+                    self._serve(step, samples)
+                    continue
+                try:
+                    samples = self._learn(step)
+                except SiteTrouble as trouble:
+                    loop.give_up(trouble)
         finally:
             leases.release(self.store, site, self.now)
         return self
-
-    def learn(self):
-        learner = StructureLearner(self.site)
-        while urls := learner.wanted():
-            learner.sample.responses |= {url: self.fetch(url) for url in urls}
-        adopt_layout(self.store, self.site, learner.layout)
-        return learner.sample.responses
 
     def fetch(self, url, headers=None):
         self.now += timedelta(seconds=1)
@@ -87,15 +87,17 @@ class Offline:
         """The posts as `sentinel export` gives them."""
         return [json.loads(msgspec.json.encode(post)) for post in self.posts()]
 
-    def _drain(self, samples, revisit, limit):
-        crawl = Crawl(self.store, self.site, self.now, self.counts, limit)
-        crawl.begin(everything=revisit)
-        while pages := crawl.lease(1, self.now):
+    def _learn(self, learner):
+        answers = {}
+        while urls := teach(learner, answers):
+            answers = {url: self.fetch(url) for url in urls}
+        return learner.sample.responses
+
+    def _serve(self, crawl, samples):
+        while pages := crawl.next_pages(1, self.now):
             page = pages[0]
             fetched = samples.pop(page.url, None) or self.fetch(page.url, crawl.validators(page))
             visit = read_visit(self.site, page, fetched)
             check_changes(self.store, self.site, visit)
             crawl.commit(visit)
-        if crawl.watchdog.trouble:
-            crawl.roll_back()
-        return crawl.watchdog.trouble
+        self.counts += crawl.tally.report()

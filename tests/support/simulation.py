@@ -9,7 +9,8 @@ from sentinel.model.posts import Post
 from sentinel.model.sites import Site, SiteOptions
 from sentinel.model.visit import Outlink, Visit
 from sentinel.services.crawl.change_check import check_changes
-from sentinel.services.crawl.watching import WatchedCrawl
+from sentinel.services.crawl.crawl import Crawl
+from sentinel.services.crawl.watching import MonitorScheduler, charge_request
 from sentinel.services.posts.changes import content_hash
 from tests.support.findings import make_finding
 
@@ -130,7 +131,7 @@ class PlainSite(World):
 
 
 class Watch:
-    """The product's WatchedCrawl, on a real store. `requests` holds each request's time."""
+    """The product's monitor, on a real store. `requests` holds each request's time."""
 
     def __init__(self, store, world, **options):
         self.store, self.world, self.now = store, world, moment(world.start)
@@ -151,7 +152,7 @@ class Watch:
         self.restart()
 
     def restart(self):
-        self.crawl = WatchedCrawl(self.store, self.site, self.now, Counter())
+        self.crawl = Crawl(self.store, self.site, self.now, MonitorScheduler)
         self.crawl.begin()
 
     def run(self, until=None):
@@ -171,13 +172,13 @@ class Watch:
         return busiest_day(self.requests)
 
     def _step(self, end):
-        pages = self.crawl.lease(1, self.now)
+        pages = self.crawl.next_pages(1, self.now)
         if not pages:
             assert self.site.next_visit > self.now, self.crawl.watchdog.trouble
             self.now = min(end, self.site.next_visit)
             return
         page = pages[0]
-        self.crawl.budget.spend(self.now)
+        charge_request(self.site, self.now)
         self.requests.append(self.now.timestamp())
         self.visits[page.kind, page.series] += 1
         self.now += REQUEST_TIME

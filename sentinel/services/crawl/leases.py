@@ -64,6 +64,11 @@ def renew(store: Store, site: Site, until: datetime | None) -> bool:
     return True
 
 
+def save_state(store: Store, site: Site) -> None:
+    """For what a kill must not lose, and so cannot wait for the lease's renewal."""
+    renew(store, site, site.leased_until)
+
+
 def is_still_held(store: Store, site: Site, now: datetime) -> bool:
     """Asks the store only after a pause, such as a suspended machine's, has outlasted the lease."""
     running = site.leased_until is not None and site.leased_until > now + MARGIN

@@ -1,4 +1,4 @@
-"""The monitor's crawl of one site: each page when it is due, within the site's budget."""
+"""The monitor's scheduler for one site: each page when it is due, within the site's budget."""
 
 from collections import Counter
 from datetime import datetime, timedelta
@@ -7,10 +7,9 @@ from itertools import cycle
 from sentinel.model.pages import Page, holds_posts
 from sentinel.model.sites import Site
 from sentinel.model.visit import Visit
-from sentinel.services.crawl.crawl import Crawl
 from sentinel.services.crawl.follow_ups import FollowUps
 from sentinel.services.crawl.frontier import CONFIRM, SOURCE, Frontier
-from sentinel.store import Store
+from sentinel.services.crawl.settlement import Settlement
 from sentinel.strategy.schedule import Budget, adjust_stretch, spread, urgent_turn
 
 # Listings announce new threads; counting past the highest finds the unlisted ones.
@@ -21,6 +20,16 @@ LONGEST_RETRY = timedelta(hours=1)
 BATCH = 1000
 
 
+def plan_start(site: Site, earliest: datetime, now: datetime) -> datetime:
+    """Note and return the time of a crawl's first request."""
+    site.next_visit = max(earliest, _budget(site).ready_at(now, follow_up=True))
+    return site.next_visit
+
+
+def charge_request(site: Site, now: datetime) -> None:
+    _budget(site).spend(now)
+
+
 def retry_time(site: Site, now: datetime) -> datetime:
     """A site in trouble is left alone for longer, the longer the trouble has lasted."""
     lasted = now - (site.health_since or now)
@@ -29,18 +38,18 @@ def retry_time(site: Site, now: datetime) -> datetime:
     return max(recovered, now + min(max(SHORTEST_RETRY, lasted), LONGEST_RETRY))
 
 
-class WatchedCrawl(Crawl):
-    """It hands out one page at a time. With none, `site.next_visit` says when to ask again.
+class MonitorScheduler:
+    """It chooses one page at a time. With none, `site.next_visit` says when to ask again.
 
     Whoever sends the requests charges them to the budget.
     """
 
-    follow_ups: PolledFollowUps
-
-    def __init__(self, store: Store, site: Site, now: datetime, totals: Counter[str]) -> None:
-        super().__init__(store, site, now, totals)
-        self.follow_ups = PolledFollowUps(self.frontier)
-        self.budget = Budget(site.options.budget, site.progress)
+    def __init__(self, frontier: Frontier, settlement: Settlement) -> None:
+        self.store, self.site = frontier.store, frontier.site
+        self.frontier = frontier
+        self.settlement = settlement
+        self.follow_ups = PolledFollowUps(frontier)
+        self.budget = _budget(self.site)
         self._slow_turns = cycle(("sweep", "backlog"))
         # Requests by queue, since the urgent queue's last one.
         self._passed: Counter[str] = Counter()
@@ -49,15 +58,12 @@ class WatchedCrawl(Crawl):
         # True from a visit until its follow-ups are done and have been judged.
         self._unsettled = True
 
-    def begin(self, *, everything: bool = False) -> None:
-        super().begin(everything=everything)
+    def begin(self) -> None:
         self._sum_weights()
         self._tighten_sweep(self.frontier.round_start)
 
-    def commit(self, visit: Visit) -> None:
-        page, watchdog = visit.page, self.watchdog
-        was_present = page.status == "present"
-        super().commit(visit)
+    def observe(self, visit: Visit, *, was_present: bool) -> None:
+        page, watchdog = visit.page, self.settlement.watchdog
         self.follow_ups.remember(visit)
         self._unsettled = True
         if watchdog.trouble and was_present and page.depth == 0:
@@ -65,13 +71,13 @@ class WatchedCrawl(Crawl):
             watchdog.trouble = None
             self.frontier.requeue([page], SOURCE)
 
-    def _queue_unsignalled(self) -> None:
+    def queue_unsignalled(self) -> None:
         """Only listings and feeds: a monitor may start every hour, and pages have a schedule."""
         for kind in ("listing", "feed"):
             where = {"kind": kind, "status": "present", "number": 1, "signalled": False}
             self.frontier.requeue_all(where, SOURCE)
 
-    def _choose(self, room: int, now: datetime) -> list[Page]:
+    def choose(self, room: int, now: datetime) -> list[Page]:
         if self.frontier.in_flight:
             return []
         page = self._planned = self._planned or self._plan(now)
@@ -83,7 +89,7 @@ class WatchedCrawl(Crawl):
         if self.site.next_visit > now:
             return []
         if page.priority is None:
-            self.frontier.round_start, self._last_looked = now, page.fetched_at
+            self.frontier.round_start, self.settlement.tally.last_looked = now, page.fetched_at
         self._planned = None
         return [page]
 
@@ -117,18 +123,19 @@ class WatchedCrawl(Crawl):
         turn = urgent_turn(lateness, self.site.options.sweep)
         return self._passed["slow"] > 0 and self._passed.total() + 1 >= round(turn)
 
-    def _on_idle(self, now: datetime) -> bool:
+    def on_idle(self, now: datetime) -> bool:
         """Here it means that no follow-up waits, though a backlog may."""
         if self._planned or not self._unsettled:
             return False
         if not self._has_backlog:
             self._plan_probe(now)
-            self._unsettled = super()._on_idle(now)
+            self._unsettled = self.settlement.wind_up(now)
             return True
         self._unsettled = False
         # A start page that answers does not show that the rest of the site does.
-        if self.watchdog.last_read and not (self.watchdog.suspects or self._settle(now)):
-            self._succeed(now, complete=False)
+        watchdog = self.settlement.watchdog
+        if watchdog.last_read and not (watchdog.suspects or self.settlement.settle_doubts(now)):
+            self.settlement.conclude(now, complete=False)
         return True
 
     def _plan_probe(self, now: datetime) -> None:
@@ -136,7 +143,7 @@ class WatchedCrawl(Crawl):
         progress.probed_at = progress.probed_at or now
         if now - progress.probed_at > self.site.options.sweep / PROBES_PER_SWEEP:
             progress.probed_at = now
-            self.counting.plan(PROBE_REACH, probe_gaps=False)
+            self.settlement.counting.plan(PROBE_REACH, probe_gaps=False)
 
     def _sum_weights(self) -> None:
         """A killed job loses its latest changes to the sums, and a redesign deletes pages."""
@@ -173,6 +180,10 @@ class PolledFollowUps(FollowUps):
         """Call it once the visit is stored."""
         if visit.page.number == 1 and not holds_posts(visit.page):
             self._rows[visit.page.id] = _hash_rows(visit)
+
+
+def _budget(site: Site) -> Budget:
+    return Budget(site.options.budget, site.progress)
 
 
 def _hash_rows(visit: Visit) -> int:
