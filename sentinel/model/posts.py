@@ -40,6 +40,7 @@ class Post(Record):
         ("site", "thread_id", "posted_at"),
         ("site", "first_seen"),
         ("site", "posted_at", "first_seen"),
+        ("site", "author", "posted_at"),
         ("first_seen",),
         ("page",),
         ("site", "missing_since"),

@@ -1,6 +1,8 @@
 """Where a forum's theme puts the parts of a post."""
 
 from dataclasses import dataclass, field
+from datetime import timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
 
 
 @dataclass(slots=True, kw_only=True)
@@ -32,5 +34,12 @@ class Template:
     day_first: bool | None = None
     # Whether 26-03-14 is in 2026.
     year_first: bool = False
-    # The forum's time zone, in minutes east of UTC.
+    # The forum's time zone: by name if it has summer time, or else in minutes east of UTC.
+    zone_name: str | None = None
     utc_offset: int | None = None
+
+    @property
+    def zone(self) -> tzinfo | None:
+        if self.zone_name:
+            return ZoneInfo(self.zone_name)
+        return None if self.utc_offset is None else timezone(timedelta(minutes=self.utc_offset))

@@ -16,6 +16,7 @@ MAX_LENGTH = 300
 YEARS = range(1970, 2100)
 # A site's calendar can be ahead of ours by its time zone.
 AHEAD = timedelta(days=1)
+MAX_OFFSET = timedelta(hours=14)
 
 
 def _any_of(choices: Iterable[str]) -> str:
@@ -174,6 +175,11 @@ def read_offset(match: re.Match[str]) -> timedelta:
     """The offset from UTC in a match of a pattern that includes `OFFSET`."""
     offset = timedelta(hours=int(match["hours"] or 0), minutes=int(match["minutes"] or 0))
     return offset if match["sign"] == "+" else -offset
+
+
+def is_zone_offset(difference: timedelta) -> bool:
+    """Whether two times that are so far apart could be one moment in two time zones."""
+    return abs(difference) <= MAX_OFFSET and not difference % timedelta(minutes=15)
 
 
 @lru_cache(maxsize=4096)

@@ -9,6 +9,7 @@ from sentinel.text import vocabulary
 from sentinel.text.vocabulary import any_phrase
 
 MAX_NAMES = 300
+MAX_LABEL = 160
 NAMING_ATTRIBUTES = frozenset({"class", "id", "itemprop", "data-role"})
 
 
@@ -30,11 +31,12 @@ class Role:
     PROFILE_DETAIL = 4096
     SPOILER = 8192
     BUTTON = 16384
+    PREVIEW = 32768
 
 
 POST_BODY = Role.POST | Role.BODY
-IN_PHRASE = 1 << 15
-DESCRIPTIVE = 1 << 16
+IN_PHRASE = 1 << 20
+DESCRIPTIVE = 1 << 21
 # Matched against each lower-case word of a class name, an ID or a microdata property.
 WORDS = {
     Role.BODY: r"body|content|.text$|message|msg|^entry|cooked|prose",
@@ -52,9 +54,10 @@ WORDS = {
     Role.SPOILER: r"spoiler",
     Role.BUTTON: r"^btn$",
     Role.ATTACHMENT: r"attach",
+    Role.PREVIEW: r"^onebox$|unfurl|^linkcard$",
     # A name is read whole only if it has one of these, which spares most names the cost.
     IN_PHRASE: r"text|post|user|name|quote|zitat|sig|edit|modified|^sr$|reader|visually|expand"
-    r"|message|comment|reaction|author|member|revision|moderated|^side$",
+    r"|message|comment|reaction|author|member|revision|moderated|^side$|^link$",
     # "has-signature" and "justify-content" say what an element holds or does, not what it is.
     DESCRIPTIVE: r"^(?:has|with|without|no|can|justify|align)$",
 }
@@ -71,7 +74,10 @@ PHRASES = {
     r"|reactions? ?(?:bar|list)",
     Role.BOILERPLATE: r"author (?:bio|box)|^side$",
     Role.PROFILE_DETAIL: r"(?:user|author|member) ?title",
+    Role.PREVIEW: r"link (?:preview|card)",
 }
+# The last word says what a thing is: a "registered-user" is a member, and no date of registration.
+KIND_OF_MEMBER = re.compile(r" (?:user|author)(?: ?name)?$")
 ANY_WORD = re.compile("|".join(WORDS.values()))
 WORD_PATTERNS = [(role, re.compile(pattern)) for role, pattern in WORDS.items()]
 PHRASE_PATTERNS = [(role, re.compile(pattern)) for role, pattern in PHRASES.items()]
@@ -109,6 +115,7 @@ WROTE = re.compile(
     rf"|{any_phrase('posts.quote_source')}",
     re.IGNORECASE,
 )
+IN_REPLY_TO = re.compile(rf"\W*{any_phrase('posts.in_reply_to')}\b.{{1,80}}", re.IGNORECASE)
 EDITED = re.compile(rf"^\W{{0,3}}{any_phrase('posts.edited')}", re.IGNORECASE)
 NOT_POSTING_DATE = re.compile(any_phrase("posts.other_date"), re.IGNORECASE)
 HIDING_STYLE = re.compile(
@@ -148,6 +155,8 @@ def roles_of_name(name: str) -> int:
     if mask & IN_PHRASE:
         phrase = " ".join(words).lower()
         mask |= sum(role for role, pattern in PHRASE_PATTERNS if pattern.search(phrase))
+        if KIND_OF_MEMBER.search(phrase) and "avatar" not in phrase:
+            mask &= ~Role.PROFILE_DETAIL
     return 0 if mask & DESCRIPTIVE else mask & ~IN_PHRASE
 
 
@@ -157,6 +166,11 @@ def _roles_of_word(word: str) -> int:
     if not ANY_WORD.search(word):
         return 0
     return sum(role for role, pattern in WORD_PATTERNS if pattern.search(word))
+
+
+def is_attribution(line: str) -> bool:
+    """Whether a line introduces a quote."""
+    return len(line) < MAX_LABEL and bool(WROTE.search(line))
 
 
 def is_profile_link(href: str) -> bool:

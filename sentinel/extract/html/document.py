@@ -24,6 +24,7 @@ class Document:
 
     def __init__(self, html: str, url: str) -> None:
         check_limits(html)
+        self.html = html
         self.url = url
         self.tree = LexborHTMLParser(SELF_CLOSED.sub(r"\g<0></\1>", html))
         reveal_mail(self.tree, html)

@@ -73,6 +73,13 @@ def _is_labelled_otherwise(before: str) -> bool:
     return bool(colon and len(rest) < 6 and NOT_POSTING_DATE.search(label[-14:]))
 
 
+def stated_instants(node: LexborNode) -> Iterator[WrittenDate]:
+    """The times with a zone in an element's own attributes."""
+    for written in map(find_date, _date_attributes(node.attributes)):
+        if written and written.clock and written.clock.tzinfo:
+            yield written
+
+
 def has_date_attribute(attributes: dict[str, str | None]) -> bool:
     return not LOOKS.issuperset(attributes) and any(map(find_date, _date_attributes(attributes)))
 

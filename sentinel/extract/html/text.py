@@ -10,26 +10,29 @@ from selectolax.lexbor import LexborNode
 from sentinel.extract.html.conventions import (
     BLOCK_TAGS,
     EDITED,
+    IN_REPLY_TO,
+    MAX_LABEL,
     SIGNATURE_RULE,
     UNREAD_TAGS,
-    WROTE,
     Role,
     hides,
+    is_attribution,
     roles,
 )
 from sentinel.extract.html.styles import is_ruled_out
+from sentinel.extract.html.typed_quotes import split_typed_quotes
 from sentinel.text.dates import find_date
 
 # With a post's other fields, and at four bytes a character, this stays far below MongoDB's 16 MB.
 MAX_TEXT = 500_000
 MAX_ASIDE = 100_000
 MAX_LINKS = 500
-MAX_LABEL = 160
 MAX_SMALL = 60
 # Deeper quotes are read as plain text of the quote around them.
 MAX_QUOTE_DEPTH = 8
 # What a quote button types above a Markdown quote: a name, a verb, and perhaps the post's number.
 QUOTE_BUTTON_LINE = re.compile(r"\S+(?: [A-Z]\S*)? (?:a )?\w+(?: \w+ #\S+)? ?[:：]")
+IMAGE_SIZE = re.compile(r"\d ?[×x] ?\d{1,5}(?: [\d.,]{1,7} ?\w{1,5})?\)?$|\d ?[KM]i?B\)?$")
 LEFT_OUT = Role.NOTICE | Role.CONTROL
 
 
@@ -77,6 +80,8 @@ def read_post_body(
             prose.signatures.append("\n".join(rest))
             del lines[index:]
             break
+    prose.lines, typed = split_typed_quotes(lines, root)
+    prose.quotes += filter(None, map(_quote_text, typed))
     return prose
 
 
@@ -108,8 +113,16 @@ def _is_notice(node: LexborNode, tag: str, role: int) -> bool:
     return bool(first and first.tag == "strong" and _is_edit_notice(_short_text(first) or ""))
 
 
-def _is_attribution(line: str) -> bool:
-    return len(line) < MAX_LABEL and bool(WROTE.search(line))
+def _points_to_parent(node: LexborNode) -> bool:
+    """Whether it is the theme's "In reply to Ann", which is a link or has a class and a link."""
+    if node.tag != "a" and ("class" not in node.attrs or not node.css_first("a[href]")):
+        return False
+    return bool(IN_REPLY_TO.fullmatch(_short_text(node) or ""))
+
+
+def _is_image_caption(link: LexborNode) -> bool:
+    """Whether a link around an image says only the file's name and size."""
+    return bool(link.css_first("img") and IMAGE_SIZE.search(_short_text(link) or ""))
 
 
 class _Reader:
@@ -172,7 +185,9 @@ class _Reader:
         role = roles(attributes)
         if tag == "blockquote" or (role & Role.QUOTE and tag in BLOCK_TAGS):
             self._add_quote(node)
-        elif role & Role.ATTACHMENT or _is_notice(node, tag, role):
+        elif role & Role.PREVIEW and tag in BLOCK_TAGS and node.css_first("a[href]"):
+            self._add_preview(node)
+        elif role & Role.ATTACHMENT or _is_notice(node, tag, role) or self._is_reply_label(node):
             pass
         elif role & Role.SIGNATURE:
             self.prose.signatures.append(plain_text(node))
@@ -183,11 +198,15 @@ class _Reader:
         else:
             if tag == "a" and (href := attributes.get("href")):
                 self.prose.hrefs.append(href)
-            elif tag == "cite" and self.depth:
+                return _is_image_caption(node)
+            if tag == "cite" and self.depth:
                 self._add_attribution(node)
                 return True
             return False
         return True
+
+    def _is_reply_label(self, node: LexborNode) -> bool:
+        return not (self.depth or self.prose.lines) and _points_to_parent(node)
 
     def _is_hidden(self, tag: str, attributes: dict[str, str | None]) -> bool:
         """A block that a rule hides is mostly a fold, which a click opens."""
@@ -205,6 +224,13 @@ class _Reader:
         self.pieces.append(node.text())
         self._end_line()
 
+    def _add_preview(self, node: LexborNode) -> None:
+        """The author typed an address, and the words shown for it are the other site's."""
+        self._end_line()
+        self.prose.hrefs += [link.attrs["href"] or "" for link in node.css("a[href]")[:1]]
+        if words := plain_text(node):
+            (self.prose.lines if self.depth else self.prose.quotes).append(words)
+
     def _add_quote(self, node: LexborNode) -> None:
         self._end_line()
         lines = self.prose.lines
@@ -220,15 +246,21 @@ class _Reader:
         if before is not None and before.tag == "p":
             is_marked = "class" in before.attrs or before.css_first("a, b, strong") is not None
             is_label = is_marked or bool(lines and QUOTE_BUTTON_LINE.fullmatch(lines[-1]))
-        label = [lines.pop()] if is_label and lines and _is_attribution(lines[-1]) else []
-        # A dated attribution would change as "yesterday" turns into a date.
-        quoted = [line for line in label + inner.lines if not _is_dated_attribution(line)]
-        if quoted:
-            self.prose.quotes.append("\n".join(quoted))
+        label = [lines.pop()] if is_label and lines and is_attribution(lines[-1]) else []
+        if quote := _quote_text(label + inner.lines):
+            self.prose.quotes.append(quote)
 
 
-def _is_dated_attribution(line: str) -> bool:
-    return _is_attribution(line) and find_date(line) is not None
+def _quote_text(lines: list[str]) -> str:
+    return "\n".join(filter(None, map(_without_date, lines)))
+
+
+def _without_date(line: str) -> str:
+    """An attribution with a date would change as "yesterday" turns into a day."""
+    if not (is_attribution(line) and find_date(line)):
+        return line
+    named = line.partition(":")[0] + ":"
+    return named if " " in named and is_attribution(named) and not find_date(named) else ""
 
 
 def _is_labelled_quote(node: LexborNode) -> bool:
@@ -252,7 +284,7 @@ def _short_text(node: LexborNode) -> str | None:
 
 def _is_short_label(node: LexborNode) -> bool:
     text = _short_text(node) or ""
-    return _is_attribution(text) and (text.endswith((":", "：")) or " " not in text)
+    return is_attribution(text) and (text.endswith((":", "：")) or " " not in text)
 
 
 def _is_spoiler(node: LexborNode) -> bool:

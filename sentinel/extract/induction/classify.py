@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
+from sentinel.extract.barriers import PASSWORD_FIELD
 from sentinel.extract.html.conventions import POST_BODY, PROFILE_LINK, Role, hides
 from sentinel.extract.html.fields import read_date
 from sentinel.extract.html.outline import Block
@@ -104,7 +105,8 @@ def _has_prose(record: PostRegion) -> bool:
 def _is_notice(record: PostRegion) -> bool:
     boxes = (record.body, *takewhile(record.post.holds, record.body.ancestors()))
     named = (box.role & (Role.BOILERPLATE | Role.POST | Role.BODY) for box in boxes[:3])
-    return Role.BOILERPLATE in named or hides(record.body.attributes.get("style"))
+    is_login = record.body.node.css_first(PASSWORD_FIELD) is not None
+    return Role.BOILERPLATE in named or is_login or hides(record.body.attributes.get("style"))
 
 
 def _is_mostly_prose(record: PostRegion) -> bool:

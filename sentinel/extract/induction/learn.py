@@ -8,7 +8,7 @@ from sentinel.extract.html.conventions import Role
 from sentinel.extract.html.document import Document
 from sentinel.extract.html.outline import Block
 from sentinel.extract.induction.classify import is_thread, repeats_heading, says_something
-from sentinel.extract.induction.date_format import day_comes_first, utc_offset, year_comes_first
+from sentinel.extract.induction.date_format import day_comes_first, year_comes_first
 from sentinel.extract.induction.features import SamplePage, survey
 from sentinel.extract.induction.field_selectors import (
     FieldTrials,
@@ -17,6 +17,7 @@ from sentinel.extract.induction.field_selectors import (
 )
 from sentinel.extract.induction.post_ids import identity
 from sentinel.extract.induction.records import PostGroup, layout_of, layouts
+from sentinel.extract.induction.zone import learn_zone
 from sentinel.model.template import Template
 from sentinel.text.dates import WrittenDate
 
@@ -52,7 +53,7 @@ def _learn(pages: Sequence[SamplePage], now: datetime) -> Template | None:
     template, *template.variants = templates
     template.day_first = day_comes_first(dates, pages)
     template.year_first = year_comes_first(dates, pages)
-    template.utc_offset = utc_offset(pages, now, template.day_first)
+    learn_zone(template, pages, now)
     return template
 
 

@@ -3,14 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, datetime, tzinfo
 from itertools import accumulate
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
 from sentinel.errors import InputError
 from sentinel.extract.html.document import MAX_TITLE, Document
-from sentinel.extract.html.fields import MAX_NAME, read_author, read_date, read_id, read_time_of_day
+from sentinel.extract.html.fields import MAX_NAME, read_id
 from sentinel.extract.html.media import MAX_MEDIA, MediaFinder
 from sentinel.extract.html.structured import (
     DISCUSSIONS,
@@ -33,15 +33,13 @@ from sentinel.extract.html.text import (
 from sentinel.extract.html.unwrap import link_targets
 from sentinel.extract.induction.learn import MAX_KINDS, learn_template
 from sentinel.extract.posts.apply_template import MatchedPost, matches
+from sentinel.extract.posts.byline import BylineReader
 from sentinel.extract.posts.scope import Scope
 from sentinel.model.extracted import ExtractedPost
-from sentinel.model.posts import TimeBasis
 from sentinel.model.template import Template
-from sentinel.text.dates import WrittenDate, parse_date
+from sentinel.text.dates import parse_date
 
-# For what the sample did not show, such as a moderator's name or any signature.
-USUAL_AUTHOR = '[class*="username" i], [itemprop="author"], span[class*="guest" i]'
-USUAL_DATE = "time"
+# For a sample that showed no signature.
 USUAL_SIGNATURE = '[class*="signature" i], .sig, .sign'
 HEADING = "h1, h1 > *, h2, h3, [id*=subject], [class*=subject]"
 MAX_HEADINGS = 40
@@ -60,10 +58,8 @@ def extract_posts(
     template = template or learn_template([doc], now)
     if template is None:
         return declared_posts(doc, now, zone or UTC)
-    if zone is None and template.utc_offset is not None:
-        zone = timezone(timedelta(minutes=template.utc_offset))
     try:
-        posts = list(_PostReader(doc, now, zone, template).posts())
+        posts = list(_PostReader(doc, now, zone or template.zone, template).posts())
     except SelectolaxError as error:
         raise InputError(f"a selector of the template is not valid CSS: {template}") from error
     # A first post that goes by its thread's number gives way to a reply with the same one.
@@ -141,8 +137,7 @@ class _PostReader:
         self, doc: Document, now: datetime, zone: tzinfo | None, template: Template
     ) -> None:
         self.doc = doc
-        self.now = now
-        self.zone = zone
+        self.bylines = BylineReader(now, zone, template)
         self.template = template
         self.hidden_names = hidden_names(doc)
         self.media = MediaFinder(doc)
@@ -178,17 +173,13 @@ class _PostReader:
         return undated
 
     def _post(self, scope: Scope, template: Template) -> ExtractedPost | None:
-        written = scope.first(read_date, template.date, USUAL_DATE)
-        written = written or scope.first(read_time_of_day, template.date)
-        if not written:
-            scope.has_heading = False
-            written = scope.first(read_date, template.date)
         holder = (template.id_holder and scope.find(template.id_holder)) or scope.post
         source_id, anchor = read_id(holder, template.id_attribute)
+        time = self.bylines.time(scope, template, is_post=bool(source_id))
         # Adverts and reply forms borrow the markup of posts, but have no date and no ID.
-        if template.date and not written and not source_id:
+        if template.date and not time and not source_id:
             return None
-        author = scope.first(read_author, template.author, template.guest, USUAL_AUTHOR)
+        author = self.bylines.author(scope, template)
         signature = scope.first(scope.signature_text, template.signature or USUAL_SIGNATURE)
         if not template.signature:
             signature = signature or signature_after(scope.body)
@@ -211,9 +202,9 @@ class _PostReader:
             source_id=None if template.id_is_position else source_id,
             anchor=anchor,
             author=author,
-            posted_at=self._moment(written) if written else None,
-            time_precision=written.precision if written else None,
-            time_basis=self._basis(written) if written else None,
+            posted_at=time.at if time else None,
+            time_precision=time.precision if time else None,
+            time_basis=time.basis if time else None,
             text=text,
             quotes=_capped_quotes(prose),
             signature=signature[:MAX_ASIDE] or None,
@@ -222,17 +213,6 @@ class _PostReader:
             media=media[:MAX_MEDIA],
             truncated=[name for name, is_cut in cut.items() if is_cut],
         )
-
-    def _moment(self, written: WrittenDate) -> datetime | None:
-        written = written.with_year_first() if self.template.year_first else written
-        return written.moment(self.now, self.zone or UTC, self.template.day_first)
-
-    def _basis(self, written: WrittenDate) -> TimeBasis:
-        if written.ago is not None:
-            return "relative"
-        if written.clock and written.clock.tzinfo:
-            return "stated"
-        return "site_zone" if self.zone else "assumed_utc"
 
 
 def _capped_quotes(prose: Prose) -> list[str]:

@@ -42,6 +42,10 @@ class Scope:
                         return value
         return None
 
+    def is_above_body(self, node: LexborNode) -> bool:
+        in_order = (part.mem_id for row in self.rows for part in row.traverse())
+        return next(filter({node.mem_id, self.body.mem_id}.__contains__, in_order)) == node.mem_id
+
     def lies_in(self, bodies: set[int]) -> bool:
         """Whether the body is part of one of these others in the same post."""
         box: LexborNode | None = self.body

@@ -1,0 +1,97 @@
+"""What a theme puts among an author's words, and bylines that the sample did not show."""
+
+import pytest
+
+from sentinel.extract.induction.learn import learn_template
+from sentinel.extract.posts.read import extract_posts
+from tests.extract.test_posts import NOW, TEMPLATE, TEXTS, page, post, read
+
+
+@pytest.mark.parametrize(
+    ("body", "text", "quotes"),
+    [
+        ('&gt;&gt;12<br><span class="quote">&gt;Is it?</span><br>Yes.', ">>12\nYes.", ["Is it?"]),
+        ("<pre>&gt; &gt; Was it?\n&gt;\n&gt; Is it?\nYes.</pre>", "Yes.", ["Was it?\nIs it?"]),
+        ("Ann wrote:<br>&gt; Is it?<br>Yes.", "Yes.", ["Ann wrote:\nIs it?"]),
+        ("On 3 May 2026, Ann wrote:<br>&gt; Is it?<br>Yes.", "Yes.", ["Is it?"]),
+        ("We offer<br>&gt; low rates", "We offer\n> low rates", []),
+        ("Type<pre><code>&gt; dir\nfile.txt</code></pre>", "Type\n> dir\nfile.txt", []),
+        ('<span class="quote">&gt;be a shed</span>', ">be a shed", []),
+    ],
+)
+def test_lines_behind_an_angle_are_a_quote_only_with_another_sign(body, text, quotes):
+    found = read(body)
+    assert (found.text, found.quotes) == (text, quotes)
+
+
+@pytest.mark.parametrize("when", ["Yesterday, 9:00", "Sat Jan 02, 2027 9:00 am"])
+def test_a_quote_keeps_its_authors_name_but_not_its_date(when):
+    found = read(f"<blockquote><cite>Ann wrote: {when}</cite>Is it?</blockquote>Yes.")
+    assert found.quotes == ["Ann wrote:\nIs it?"]
+
+
+@pytest.mark.parametrize("name", ["onebox", "block--unfurl", "linkPreview"])
+def test_a_links_preview_is_a_quote_and_keeps_the_link(name):
+    preview = '<a href="https://felt.test/">Felt</a><p>By the roll.</p>'
+    found = read(f'See<div class="{name}">{preview}</div>')
+    assert (found.text, found.quotes) == ("See", ["Felt\nBy the roll."])
+    assert found.links == ["https://felt.test/"]
+
+
+@pytest.mark.parametrize(
+    ("caption", "text"),
+    [("roof.png 798×416 19.3 KB", "Look"), ("roof (2 MB)", "Look"), ("my roof", "Look my roof")],
+)
+def test_an_images_size_is_not_text(caption, text):
+    assert read(f'Look <a href="/roof.png"><img src="/small.png">{caption}</a>').text == text
+
+
+@pytest.mark.parametrize(
+    ("opening", "text"),
+    [
+        ('<div class="up">- <a href="#p6">In reply to Ann</a></div>', "Yes."),
+        ('<p class="up">Als Antwort auf <a href="#p6">Ann</a></p>', "Yes."),
+        ('<p>In reply to <a href="#p6">Ann</a></p>', "In reply to Ann\nYes."),
+    ],
+)
+def test_the_themes_pointer_to_an_earlier_post_is_not_text(opening, text):
+    assert read(f"{opening}Yes.").text == text
+
+
+def test_a_place_beside_the_name_is_not_part_of_it():
+    def posting(number, text):
+        return (
+            f'<div class="posting" id="p{number}"><h2>{text[:16]}</h2><p class="author">'
+            f'<b><span class="registered_user">user{number}</span></b>, Graz, 02.01.2027, 10:00</p>'
+            f'<div class="body">{text}</div></div>'
+        )
+
+    posts = extract_posts(page("".join(map(posting, range(3), TEXTS, strict=True))), NOW)
+    assert [found.author for found in posts] == ["user0", "user1", "user2"]
+
+
+def test_a_byline_of_another_kind_is_read_by_the_usual_signs():
+    html = (
+        '<div class="post" id="p8"><a href="/member/4">Ann</a> commented <i class="join-date">'
+        '2020-01-01</i><i class="stamp-time">2027-01-03 11:00</i><div class="body">Yes.</div></div>'
+    )
+    (found,) = extract_posts(page(html), NOW, template=TEMPLATE)
+    assert (found.author, f"{found.posted_at:%F %R}") == ("Ann", "2027-01-03 11:00")
+
+
+def test_a_member_named_below_a_post_is_not_its_author():
+    liked = 'Liked by <a href="/member/4">Ann</a>'
+    assert read("Yes.", who="<i></i>", after=liked).author is None
+
+
+def test_a_login_box_is_no_opening_post():
+    def thread(news):
+        return page(
+            f'<div class="frame">Welcome, guest. Please <a href="/login">log in</a>. {news}'
+            '<form><input type="password"></form></div><p>Author: <a href="/user/9">Al</a></p>'
+            "<p>2027-01-01 09:00</p>"
+            + "".join(post(n, f"{text} {news}") for n, text in enumerate(TEXTS, 11))
+        )
+
+    template = learn_template([thread(f"News: {text * 3}") for text in TEXTS], NOW)
+    assert not template.variants
