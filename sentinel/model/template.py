@@ -16,6 +16,8 @@ class Template:
     guest: str | None = None
     date: str | None = None
     signature: str | None = None
+    # Whether the forum adds signatures to the body, with no markup of their own.
+    appends_signatures: bool = False
     # What the theme puts inside the body, such as a heading or buttons.
     omit: str | None = None
     # What the forum fills with random characters, which a style sheet hides.

@@ -17,6 +17,7 @@ from sentinel.extract.induction.field_selectors import (
 )
 from sentinel.extract.induction.post_ids import identity
 from sentinel.extract.induction.records import PostGroup, layout_of, layouts
+from sentinel.extract.induction.signatures import appends_signatures
 from sentinel.extract.induction.zone import learn_zone
 from sentinel.model.template import Template
 from sentinel.text.dates import WrittenDate
@@ -51,6 +52,7 @@ def _learn(pages: Sequence[SamplePage], now: datetime) -> Template | None:
     if not records or 2 * len({record.page for record in records}) < len(pages):
         return None
     template, *template.variants = templates
+    template.appends_signatures = appends_signatures(kinds[0].records, template)
     template.day_first = day_comes_first(dates, pages)
     template.year_first = year_comes_first(dates, pages)
     learn_zone(template, pages, now)

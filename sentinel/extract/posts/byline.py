@@ -75,7 +75,7 @@ class BylineReader:
             return None
         written = written.with_year_first() if self.year_first else written
         at = written.moment(self.now, self.zone or UTC, self.day_first)
-        return at and PostTime(at, written.precision, self._basis(written))
+        return PostTime(at, written.precision, self._basis(written)) if at else None
 
     def _basis(self, written: WrittenDate) -> TimeBasis:
         if written.ago is not None:
