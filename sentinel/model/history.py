@@ -7,7 +7,7 @@ from typing import Literal
 from sentinel.model.findings import Verdict
 from sentinel.model.record import Record
 
-Area = Literal["review", "topic", "site", "work", "account"]
+Area = Literal["review", "campaign", "topic", "site", "work", "watchlist", "account"]
 
 
 @dataclass(slots=True, kw_only=True)
