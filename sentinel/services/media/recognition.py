@@ -1,0 +1,118 @@
+"""What can be seen in pixels: text, QR codes and a perceptual hash. For the decoder's process."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from math import atan2, cos, sin
+from typing import Any, NamedTuple
+
+import numpy as np
+import zxingcpp
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from rapidocr import RapidOCR
+
+MODELS = {
+    "Det": "PP-OCRv6_det_small.onnx",
+    "Cls": "ch_ppocr_mobile_v2.0_cls_mobile.onnx",
+    "Rec": "PP-OCRv6_rec_small.onnx",
+}
+QR_CODES = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
+DETECTION_SIDE = 960
+# Below this, what is recognised is mostly texture.
+LEAST_CONFIDENCE = 0.6
+# A picture is hashed by the lowest 16 by 16 frequencies of a rendition of 64 by 64 pixels.
+HASH_SIDE = 16
+SAMPLE_SIDE = 64
+SMALLEST_HASHED = 100
+LEAST_CONTRAST = 4
+COSINES = np.cos(np.pi / SAMPLE_SIDE * np.outer(np.arange(HASH_SIDE), np.arange(SAMPLE_SIDE) + 0.5))
+
+
+class Box(NamedTuple):
+    """A run of text, placed as if the picture were straight."""
+
+    y: float
+    x: float
+    height: float
+    text: str
+
+
+def warm_up() -> None:
+    """Load the models, so that a broken installation is not blamed on a file."""
+    picture = Image.new("RGB", (200, 60), "white")
+    ImageDraw.Draw(picture).text((10, 10), "Sentinel", "black", font_size=32)
+    if not read_lines(picture):
+        raise RuntimeError("a test picture was not read")
+
+
+def read_lines(picture: Image.Image) -> list[str]:
+    """From the top. Words that stand side by side, as a label and its handle do, are one line."""
+    result = _engine()(picture)
+    if not getattr(result, "txts", None):
+        return []
+    rows: list[list[Box]] = []
+    for box in sorted(_straightened(result.boxes, result.txts)):
+        if rows and box.y - rows[-1][0].y < min(box.height, rows[-1][0].height) / 2:
+            rows[-1].append(box)
+        else:
+            rows.append([box])
+    return [" ".join(box.text for box in sorted(row, key=lambda box: box.x)) for row in rows]
+
+
+def read_codes(picture: Image.Image) -> list[str]:
+    for rendition in _renditions(picture.convert("L")):
+        if codes := zxingcpp.read_barcodes(rendition, QR_CODES):
+            return [code.text for code in codes]
+    return []
+
+
+def picture_hash(picture: Image.Image) -> str | None:
+    """None for a picture that is too small or too flat to be told from others."""
+    sample = picture.convert("L").resize((SAMPLE_SIDE, SAMPLE_SIDE), Image.Resampling.LANCZOS)
+    pixels = np.asarray(sample, dtype=float)
+    if min(picture.size) < SMALLEST_HASHED or pixels.std() < LEAST_CONTRAST:
+        return None
+    frequencies = COSINES @ pixels @ COSINES.T
+    return np.packbits(frequencies > np.median(frequencies)).tobytes().hex()
+
+
+@cache
+def _engine() -> Any:
+    # Given the models' paths, the library looks for nothing on the web.
+    paths = {
+        f"{step}.model_path": str(files("rapidocr") / "models" / MODELS[step]) for step in MODELS
+    }
+    return RapidOCR(
+        params={
+            **paths,
+            "Global.log_level": "critical",
+            "Global.text_score": LEAST_CONFIDENCE,
+            "Det.limit_type": "max",
+            "Det.limit_side_len": DETECTION_SIDE,
+            # Each line of a batch is padded to the longest.
+            "Rec.rec_batch_num": 1,
+            "EngineConfig.onnxruntime.intra_op_num_threads": 1,
+            "EngineConfig.onnxruntime.inter_op_num_threads": 1,
+        }
+    )
+
+
+def _straightened(corners: Any, texts: list[str]) -> Iterator[Box]:
+    """Each box's corners run clockwise from its top left."""
+    run, rise = (corners[:, 1] - corners[:, 0]).sum(axis=0)
+    tilt = atan2(rise, run)
+    for box, text in zip(corners, texts, strict=True):
+        (x, y), height = box.mean(axis=0), float(np.linalg.norm(box[3] - box[0]))
+        yield Box(
+            y * cos(tilt) - x * sin(tilt), x * cos(tilt) + y * sin(tilt), height, text.strip()
+        )
+
+
+def _renditions(grey: Image.Image) -> Iterator[Image.Image]:
+    """A code may be small, faint or speckled."""
+    yield grey
+    stretched = ImageOps.autocontrast(grey, cutoff=1)
+    if max(grey.size) <= 2 * DETECTION_SIDE:
+        stretched = ImageOps.scale(stretched, 2)
+        yield stretched
+    yield stretched.filter(ImageFilter.GaussianBlur(1.5))
