@@ -118,7 +118,10 @@ def tally(samples: list[Sample], store: Path, *, verbose: bool) -> dict[str, Cou
             outcomes["harmless pictures passed"] = not finding
         elif as_text[number]:
             contacts = [one.partition(":")[2] for one in finding["contacts"]] if finding else []
-            outcomes |= {"adverts flagged": bool(finding), "handles exact": sample.handle in contacts}
+            outcomes |= {
+                "adverts flagged": bool(finding),
+                "handles exact": sample.handle in contacts,
+            }
         for name, is_right in outcomes.items():
             for group in ("all", "held back" if sample.style in HELD_BACK_STYLES else "known"):
                 counts[name].update({group: 1, f"{group} right": is_right})

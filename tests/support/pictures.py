@@ -48,7 +48,9 @@ STYLES = [
 # Nothing was adjusted to these.
 HELD_BACK_STYLES = [
     Style("DejaVuSerif-BoldItalic.ttf", SERIF_BOLD, 28, "gold", None, "maroon", 6, 8, quality=40),
-    Style("DejaVuSansMono-Bold.ttf", SERIF_BOLD, 22, "purple", "skyblue", None, -16, 12, quality=30),
+    Style(
+        "DejaVuSansMono-Bold.ttf", SERIF_BOLD, 22, "purple", "skyblue", None, -16, 12, quality=30
+    ),
     Style("DejaVuSerifCondensed.ttf", SERIF, 19, "orange", "indigo", None, 2, 6, 0.6, 55),
     Style("DejaVuSans-ExtraLight.ttf", size=36, ink="red", ground="wheat", tilt=14, quality=25),
 ]

@@ -33,7 +33,9 @@ OFFICE_TEXT = re.compile(
     r"word/(?:document|header\d*|footer\d*|footnotes|comments)\.xml|xl/sharedStrings\.xml"
     r"|xl/worksheets/sheet\d+\.xml|ppt/slides/slide\d+\.xml|content\.xml"
 )
-OFFICE_PICTURE = re.compile(r"(?:\w+/media|Pictures)/.+\.(?:jpe?g|png|gif|bmp|webp|tiff?)", re.IGNORECASE)
+OFFICE_PICTURE = re.compile(
+    r"(?:\w+/media|Pictures)/.+\.(?:jpe?g|png|gif|bmp|webp|tiff?)", re.IGNORECASE
+)
 LINE_TAGS = frozenset({"p", "h", "si", "row", "br", "line-break"})
 SPACE_TAGS = frozenset({"c", "tab", "s"})
 UNREAD = {

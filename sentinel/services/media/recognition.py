@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
-from math import atan2, cos, sin
+from math import atan2, cos, dist, sin
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,15 +11,13 @@ import zxingcpp
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from rapidocr import RapidOCR
 
-MODELS = {
-    "Det": "PP-OCRv6_det_small.onnx",
-    "Cls": "ch_ppocr_mobile_v2.0_cls_mobile.onnx",
-    "Rec": "PP-OCRv6_rec_small.onnx",
-}
+MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
 QR_CODES = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
 DETECTION_SIDE = 960
 # Below this, what is recognised is mostly texture.
 LEAST_CONFIDENCE = 0.6
+# If most of a picture's text is less sure, it is tried upside down.
+HIGH_CONFIDENCE = 0.9
 # A picture is hashed by the lowest 16 by 16 frequencies of a rendition of 64 by 64 pixels.
 HASH_SIDE = 16
 SAMPLE_SIDE = 64
@@ -35,6 +33,7 @@ class Box(NamedTuple):
     x: float
     height: float
     text: str
+    confidence: float
 
 
 def warm_up() -> None:
@@ -47,11 +46,11 @@ def warm_up() -> None:
 
 def read_lines(picture: Image.Image) -> list[str]:
     """From the top. Words that stand side by side, as a label and its handle do, are one line."""
-    result = _engine()(picture)
-    if not getattr(result, "txts", None):
-        return []
+    boxes = _boxes(picture)
+    if 2 * _legible(boxes) < sum(len(box.text) for box in boxes):
+        boxes = max(boxes, _boxes(picture.rotate(180)), key=_legible)
     rows: list[list[Box]] = []
-    for box in sorted(_straightened(result.boxes, result.txts)):
+    for box in sorted(box for box in boxes if box.confidence >= LEAST_CONFIDENCE):
         if rows and box.y - rows[-1][0].y < min(box.height, rows[-1][0].height) / 2:
             rows[-1].append(box)
         else:
@@ -86,7 +85,9 @@ def _engine() -> Any:
         params={
             **paths,
             "Global.log_level": "critical",
-            "Global.text_score": LEAST_CONFIDENCE,
+            "Global.text_score": 0.0,
+            # It turns some upright lines on their heads, handles above all.
+            "Global.use_cls": False,
             "Det.limit_type": "max",
             "Det.limit_side_len": DETECTION_SIDE,
             # Each line of a batch is padded to the longest.
@@ -97,15 +98,23 @@ def _engine() -> Any:
     )
 
 
-def _straightened(corners: Any, texts: list[str]) -> Iterator[Box]:
-    """Each box's corners run clockwise from its top left."""
-    run, rise = (corners[:, 1] - corners[:, 0]).sum(axis=0)
+def _boxes(picture: Image.Image) -> list[Box]:
+    result = _engine()(picture)
+    if not getattr(result, "txts", None):
+        return []
+    # Each box's corners run clockwise from its top left.
+    run, rise = (result.boxes[:, 1] - result.boxes[:, 0]).sum(axis=0)
     tilt = atan2(rise, run)
-    for box, text in zip(corners, texts, strict=True):
-        (x, y), height = box.mean(axis=0), float(np.linalg.norm(box[3] - box[0]))
-        yield Box(
-            y * cos(tilt) - x * sin(tilt), x * cos(tilt) + y * sin(tilt), height, text.strip()
-        )
+    straighten = np.array([[cos(tilt), -sin(tilt)], [sin(tilt), cos(tilt)]])
+    boxes = []
+    for corners, text, confidence in zip(result.boxes, result.txts, result.scores, strict=True):
+        x, y = corners.mean(axis=0) @ straighten
+        boxes.append(Box(y, x, dist(corners[0], corners[3]), text.strip(), confidence))
+    return boxes
+
+
+def _legible(boxes: list[Box]) -> int:
+    return sum(len(box.text) for box in boxes if box.confidence >= HIGH_CONFIDENCE)
 
 
 def _renditions(grey: Image.Image) -> Iterator[Image.Image]:
