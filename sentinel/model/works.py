@@ -64,3 +64,5 @@ class Copy(Record):
     checked_at: datetime
     # The post's `changes` at that time.
     post_changes: int = 0
+    # The `key` of the image or attachment that holds the copy, if the post's text does not.
+    file_key: str | None = None

@@ -109,9 +109,9 @@ def pdf(*pages):
     ]
     for text in pages:
         stream = f"BT /F 9 Tf 20 100 Td ({text}) Tj ET"
+        page = "/Type/Page/Parent 2 0 R/MediaBox[0 0 600 200]/Resources<</Font<</F 3 0 R>>>>"
         objects += [
-            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 200]/Contents {len(objects) + 2} 0 R"
-            "/Resources<</Font<</F 3 0 R>>>>>>",
+            f"<<{page}/Contents {len(objects) + 2} 0 R>>",
             f"<</Length {len(stream)}>>stream\n{stream}\nendstream",
         ]
     body = "".join(f"{number} 0 obj\n{one}\nendobj\n" for number, one in enumerate(objects, 1))

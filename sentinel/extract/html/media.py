@@ -107,7 +107,7 @@ class MediaFinder:
         for node in nodes:
             if media := self._from_image(node) if node.tag == "img" else self._from_link(node):
                 known = found.setdefault(media.url, media)
-                if media.has_file_name and known.name in {"", _file_name(known.url)}:
+                if media.has_file_name and known.name in {"", file_name(known.url)}:
                     known.name = media.name
                 if len(found) > MAX_MEDIA:
                     break
@@ -139,7 +139,7 @@ class MediaFinder:
             and any(is_same_site(whole.url, near) for near in (url, self.doc.url))
         ):
             url = whole.url
-        labels = (attributes.get("alt"), attributes.get("title"), _file_name(url))
+        labels = (attributes.get("alt"), attributes.get("title"), file_name(url))
         return _media(url, "image", labels)
 
     def _from_link(self, node: LexborNode) -> Media | None:
@@ -156,12 +156,12 @@ class MediaFinder:
         # A link's text may be its own address, with the middle left out.
         named = [one for one in labels if one and FILE_NAME.search(one) and "/" not in one]
         is_download = is_own and bool(DOWNLOAD.search(url))
-        if not (is_download or FILE_NAME.search(_file_name(url)) or (is_own and named)):
+        if not (is_download or FILE_NAME.search(file_name(url)) or (is_own and named)):
             return None
         is_icon = image is not None and self._is_ornament(shown.get("src") or "", shown)
-        if is_icon and not text and not is_download and IMAGE_NAME.search(_file_name(url)):
+        if is_icon and not text and not is_download and IMAGE_NAME.search(file_name(url)):
             return None
-        name = [*named, _file_name(url)][0]
+        name = [*named, file_name(url)][0]
         is_thumbnail = image is not None and not is_icon and not FILE_NAME.search(name)
         kind: MediaKind = "image" if is_thumbnail or IMAGE_NAME.search(name) else "attachment"
         return _media(url, kind, [name] if FILE_NAME.search(name) else [*labels, name])
@@ -191,7 +191,7 @@ def _media(url: str, kind: MediaKind, labels: Iterable[str | None]) -> Media:
     return Media(key="", url=url, kind=kind, name=name[:MAX_NAME])
 
 
-def _file_name(url: str) -> str:
+def file_name(url: str) -> str:
     return unquote(urlsplit(url).path.rstrip("/").rpartition("/")[2])
 
 

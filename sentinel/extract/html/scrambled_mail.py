@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser
 # A CDN writes each byte of a mail address in hexadecimal, XORed with the first.
 SCRAMBLED = re.compile(r"(?:[\da-f]{2}){4,400}")
 SCRAMBLED_LINK = "/email-protection#"
+MAIL = re.compile(r"[\w.+-]{1,64}@[\w.-]{1,253}", re.ASCII)
 MAIL_PLACEHOLDER = re.compile(r"\[email\sprotected\]")
 
 
@@ -20,6 +21,12 @@ def reveal_mail(tree: LexborHTMLParser, html: str) -> None:
         for node in reversed(tree.css("[data-cfemail]")):
             if address := _unscrambled(node.attrs.get("data-cfemail") or ""):
                 node.replace_with(address)
+
+
+def is_unscrambled(before: str, after: str) -> bool:
+    """Whether two readings differ only in that the later one has the addresses."""
+    without = MAIL_PLACEHOLDER.sub("a@a", before)
+    return without != before and MAIL.sub("", without) == MAIL.sub("", after)
 
 
 def _unscrambled(code: str) -> str | None:

@@ -6,6 +6,7 @@ from urllib.parse import urldefrag
 from sentinel.analysis.reuse.alignment import align, coverage, is_copy
 from sentinel.analysis.reuse.tokens import Tokens
 from sentinel.model.findings import Finding, finding_id
+from sentinel.model.media import Media
 from sentinel.model.posts import Post, is_imported
 from sentinel.model.record import utc_now
 from sentinel.model.visit import Visit
@@ -74,7 +75,7 @@ def _notice_returns(store: Store, visit: Visit) -> None:
             shown = store.find(Post, {"page": visit.page.id, "deleted_at": None})
         seen = [one for one in shown if may_be(one, post)]
         work = store.get(Work, copy.work) if seen else None
-        if work and any(is_shown(work.text, copy, one.text) for one in seen):
+        if work and any(is_shown(work.text, copy, one.text, one.media) for one in seen):
             note_sighting(store, copy, post, present=True)
         elif state == "back" and any(one.content_hash == post.content_hash for one in seen):
             note_sighting(store, copy, post, present=False)
@@ -87,8 +88,10 @@ def may_be(seen: Post, post: Post) -> bool:
     return post.thread_id is None or seen.author == post.author
 
 
-def is_shown(work: str, copy: Copy, text: str) -> bool:
+def is_shown(work: str, copy: Copy, text: str, media: Sequence[Media]) -> bool:
     """One part of a split copy, or a rewording in a long page, is no copy by the text alone."""
+    if any(file.key == copy.file_key for file in media):
+        return True
     seed, tokens = Tokens(work), Tokens(text)
     runs = align(seed, tokens)
     return coverage(seed, runs) > copy.coverage * STILL_THERE or is_copy(seed, runs, tokens.letters)
@@ -117,6 +120,7 @@ def keep_copies(store: Store, matches: Sequence[WorkMatch]) -> None:
             found_at=now,
             checked_at=now,
             post_changes=match.post.changes,
+            file_key=match.file.key if match.file else None,
         )
         for match in matches
     ]
@@ -146,9 +150,10 @@ def match_id(match: WorkMatch) -> str:
 
 
 def to_finding(match: WorkMatch) -> Finding:
-    post, comparison = match.post, match.comparison
+    post, comparison, file = match.post, match.comparison, match.file
+    text = file.content if file else post.text
     longest = max(comparison.passages, key=lambda passage: passage.end - passage.start)
-    copied_share = sum(found.end - found.start for found in comparison.passages) / len(post.text)
+    copied_share = sum(found.end - found.start for found in comparison.passages) / len(text)
     reason = (
         f"Repeats {comparison.coverage:.1%} of the work; similarity {comparison.similarity:.2f}"
     )
@@ -164,7 +169,10 @@ def to_finding(match: WorkMatch) -> Finding:
         # A chapter is little of its book, but a post that is nothing else must still rank high.
         score=round(max(comparison.coverage, (comparison.coverage + copied_share) / 2), 4),
         reason=reason,
-        excerpt=post.text[longest.start : longest.end][:EXCERPT_CHARACTERS],
+        excerpt=text[longest.start : longest.end][:EXCERPT_CHARACTERS],
+        part="media" if file else "text",
+        file=file.url if file else None,
+        text=text,
         passages=comparison.passages,
         found_at=utc_now(),
     )

@@ -9,6 +9,7 @@ from sentinel.analysis.reuse.alignment import EXCERPT_RUN_LETTERS, Run, align, i
 from sentinel.analysis.reuse.comparison import Seed
 from sentinel.analysis.reuse.index import WorkIndex
 from sentinel.analysis.reuse.tokens import Tokens
+from sentinel.model.media import Media
 from sentinel.model.posts import Post
 from sentinel.model.works import Comparison, Edition, Work
 from sentinel.store import Store
@@ -25,6 +26,8 @@ class WorkMatch:
     comparison: Comparison
     # The number of posts in its thread that have parts of the work.
     parts: int
+    # The image or attachment that has the copy, if the post's text does not.
+    file: Media | None = None
 
 
 @dataclass(slots=True)
@@ -36,6 +39,7 @@ class Part:
     post: Post
     text: Tokens
     runs: list[Run]
+    file: Media | None
 
 
 class Catalogue:
@@ -48,15 +52,15 @@ class Catalogue:
         self._cached_characters = 0
 
     def parts(self, store: Store, posts: Iterable[Post]) -> Iterator[Part]:
-        for post in posts:
-            text = Tokens(post.text)
+        for post, file in _places(posts):
+            text = Tokens(file.content if file else post.text)
             for work, seed in self._load(store, self._index.shortlist(text)).items():
                 runs = align(seed, text)
                 longest = max((run.letters for run in runs), default=0)
                 if longest >= min(EXCERPT_RUN_LETTERS, text.letters / 2) or is_copy(
                     seed, runs, text.letters
                 ):
-                    yield Part(work, seed, post, text, runs)
+                    yield Part(work, seed, post, text, runs, file)
 
     def _load(self, store: Store, names: list[str]) -> dict[str, Seed]:
         if self._cached_characters > CACHED_CHARACTERS:
@@ -86,7 +90,20 @@ def match_posts(store: Store, posts: Sequence[Post], edition: Edition) -> list[W
     groups = defaultdict(list)
     for part in parts:
         groups[part.work, _thread(part.post)].append(part)
-    return [match for key, group in groups.items() if key in touched for match in _judge(group)]
+    matches = [match for key, group in groups.items() if key in touched for match in _judge(group)]
+    # A post has one finding for a work, from wherever it repeats the most of it.
+    best = {(one.post.id, one.work): one for one in sorted(matches, key=_coverage)}
+    return [match for match in matches if best[match.post.id, match.work] is match]
+
+
+def _places(posts: Iterable[Post]) -> Iterator[tuple[Post, Media | None]]:
+    for post in posts:
+        yield post, None
+        yield from ((post, file) for file in post.media if file.content)
+
+
+def _coverage(match: WorkMatch) -> float:
+    return match.comparison.coverage
 
 
 def _thread(post: Post) -> tuple[str, str]:
@@ -97,8 +114,8 @@ def _judge(parts: list[Part]) -> Iterator[WorkMatch]:
     """Parts of one work in one thread are copies on their own, or all together."""
     runs = [run for part in parts for run in part.runs]
     together = is_copy(parts[0].seed, runs, sum(part.text.letters for part in parts))
+    posts = len({part.post.id for part in parts})
     for part in parts:
         if together or is_copy(part.seed, part.runs, part.text.letters):
-            yield WorkMatch(
-                part.work, part.post, part.seed.compare(part.text, part.runs), len(parts)
-            )
+            comparison = part.seed.compare(part.text, part.runs)
+            yield WorkMatch(part.work, part.post, comparison, posts, part.file)

@@ -12,6 +12,7 @@ from sentinel.extract.html.document import Document
 from sentinel.extract.html.text import plain_text
 from sentinel.model.answers import Answer
 from sentinel.model.evidence import Evidence
+from sentinel.model.extracted import Article
 from sentinel.model.fetched import Fetched
 from sentinel.model.pages import Page
 from sentinel.model.posts import Post, is_imported
@@ -104,26 +105,26 @@ class KnownCopy:
             seen.problem = "It has no text"
         else:
             try:
-                main, seen.text = _texts(fetched)
+                main, seen.text = _contents(fetched)
             except InputError as error:
                 return Sighting(url=url, problem=f"It cannot be read: {error}")
-            seen.answer = fingerprint(main or seen.text, url, status=fetched.status)
+            seen.answer = fingerprint(main.text or seen.text, url, status=fetched.status)
             if self.site and page:
                 # As if it were new: its thread may have shrunk to end before it.
                 seen.visit = read_visit(self.site, replace(page, content_hash=None), fetched)
-            seen.shown_at = self._place_in(seen)
+            seen.shown_at = self._place_in(seen, main)
         return seen
 
-    def _place_in(self, seen: Sighting) -> str | None:
+    def _place_in(self, seen: Sighting, main: Article) -> str | None:
         for post in seen.posts:
             # A new theme may number the posts anew.
             is_same = (post.author, post.text) == (self.post.author, self.post.text)
             is_own = may_be(post, self.post) or (is_same and not self.is_removed)
-            if is_own and is_shown(self.work, self.copy, post.text):
+            if is_own and is_shown(self.work, self.copy, post.text, post.media):
                 return post.url
         if seen.posts or seen.status != 200 or (self.has_twin and self.is_removed):
             return None
-        return self.copy.url if is_shown(self.work, self.copy, seen.text) else None
+        return self.copy.url if is_shown(self.work, self.copy, seen.text, main.media) else None
 
 
 def known_copies(store: Store, urls: Sequence[str]) -> list[KnownCopy]:
@@ -172,12 +173,12 @@ def record_sighting(store: Store, known: KnownCopy, shown_at: str | None) -> Non
             store.update(Copy, {"id": copy.id}, moved)
 
 
-def _texts(fetched: Fetched) -> tuple[str, str]:
-    """The main text, and all of it."""
+def _contents(fetched: Fetched) -> tuple[Article, str]:
+    """The main content, and all the text."""
     if (fetched.header("Content-Type") or "").lower().startswith("text/plain"):
-        return "", fetched.text or ""
+        return Article(text=""), fetched.text or ""
     document = Document(fetched.text or "", fetched.url)
-    main, body = extract_article(document, fetched.date).text, document.tree.body
+    main, body = extract_article(document, fetched.date), document.tree.body
     return main, plain_text(body) if body else ""
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from sentinel.extract.html.document import Document
+from sentinel.extract.html.scrambled_mail import is_unscrambled
 from sentinel.model.posts import Post
 from sentinel.model.sites import Site
 from sentinel.model.visit import Visit
@@ -30,6 +31,8 @@ class Corrections:
         """Whether the new reading, and not the author, is why a post differs."""
         if not self.is_reread:
             return False
+        if is_unscrambled(old.text, seen.text):
+            return True
         before = _all_text(old)
         adds_text = bool(fingerprint(seen.text, known=before).sentences)
         adds_text = adds_text and lost_share(seen.text, before) > 0

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sentinel.extract.html.unwrap import is_same_site
 from sentinel.model.filters import post_date
@@ -10,6 +11,8 @@ from sentinel.model.media import Embed, Media, Reading
 from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
 from sentinel.model.visit import Changes
+from sentinel.services.media.limits import MAX_POST_CHARACTERS
+from sentinel.services.posts.link_graph import post_links
 from sentinel.services.search import index_posts
 from sentinel.store import Store
 from sentinel.strategy.urls import local_part
@@ -58,11 +61,19 @@ def attach(post: Post, embed: Embed) -> None:
     if embed.kind == "link":
         post.short_links |= {embed.url: reading.text} if reading.text else {}
     elif listed := next((file for file in post.media if file.key == embed.key), None):
-        listed.reading = reading
+        listed.reading = _fitted(reading, [file for file in post.media if file is not listed])
     elif _says_something(reading):
         file = Media(key=embed.key, url=embed.url, kind=embed.kind, name=embed.name)
-        file.reading = reading
+        file.reading = _fitted(reading, post.media)
         post.media.append(file)
+
+
+def _fitted(reading: Reading, others: Sequence[Media]) -> Reading:
+    room = max(0, MAX_POST_CHARACTERS - sum(len(file.content) for file in others))
+    if len(reading.content) <= room:
+        return reading
+    problem = f"its post's files have more than {MAX_POST_CHARACTERS:,} characters"
+    return replace(reading, text=reading.text[:room], codes=reading.codes[:1], problem=problem)
 
 
 def _reconcile(store: Store, posts: Sequence[Post]) -> None:
@@ -71,7 +82,7 @@ def _reconcile(store: Store, posts: Sequence[Post]) -> None:
     gone = []
     for embed in store.find(Embed, {"post": {"$in": list(by_id)}}):
         post = by_id[embed.post]
-        if embed.url in post.links if embed.kind == "link" else _uses(post, embed.key):
+        if _links_to(post, embed.url) if embed.kind == "link" else _uses(post, embed.key):
             attach(post, embed)
         else:
             gone.append(embed.id)
@@ -115,6 +126,10 @@ def _is_suspect(post: Post, file: Media) -> bool:
 def _says_something(reading: Reading) -> bool:
     """A badge has words too, but is too small to have a hash."""
     return bool(reading.codes or (reading.text and reading.picture_hash))
+
+
+def _links_to(post: Post, url: str) -> bool:
+    return any(link.target == url for link in post_links(post))
 
 
 def _uses(post: Post, key: str) -> bool:

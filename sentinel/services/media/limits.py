@@ -7,6 +7,8 @@ MAX_PAGES = 100
 MAX_VIEWS = 10
 MAX_UNPACKED_BYTES = 50 * 2**20
 MAX_CHARACTERS = 100_000
+# Of all the files of one post, which must fit into one record.
+MAX_POST_CHARACTERS = 1_000_000
 MAX_CODES = 20
 MAX_MEMORY = 2 * 2**30
 MAX_CPU_SECONDS = 60

@@ -25,13 +25,24 @@ from sentinel.strategy.urls import (
     page_key,
 )
 
+DOCUMENT_NAME = re.compile(r"[^/?]+\.(?:pdf|docx|xlsx|pptx)$", re.IGNORECASE)
+
+
+def reads_documents(site: Site) -> bool:
+    """Whether a PDF or office file counts as one of the site's pages."""
+    return site.kind == "site" and site.options.media == "read"
+
 
 def page_entry(site: Site, url: str, title: str | None = None) -> Outlink | None:
     """The entry for a link that stays within the site and only reads."""
     inside = host_of(url) in site.hosts and re.match(
         rf"{re.escape(base_path(site.url))}(?:[/?]|$)", local_part(url)
     )
-    if not inside or is_media(url) or is_action(url) or (site.kind == "forum" and is_alias(url)):
+    if not inside or (site.kind == "forum" and is_alias(url)):
+        return None
+    # A document's name, such as report.pdf, is no command.
+    address = DOCUMENT_NAME.sub("", url) if reads_documents(site) else url
+    if is_media(address) or is_action(address):
         return None
     return Outlink(kind="page", series=page_key(url), url=url, title=title)
 

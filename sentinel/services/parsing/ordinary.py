@@ -7,17 +7,19 @@ from datetime import datetime
 from sentinel.extract.article import extract_article
 from sentinel.extract.barriers import barrier
 from sentinel.extract.html.document import Document
+from sentinel.extract.html.media import file_name
 from sentinel.extract.listing import MAX_LINKS, feed_links, has_unread_links
 from sentinel.extract.posts.read import extract_posts, thread_title
 from sentinel.model.answers import Answer
 from sentinel.model.extracted import Article
 from sentinel.model.fetched import Fetched
+from sentinel.model.media import Media
 from sentinel.model.posts import Post
 from sentinel.model.record import digest
 from sentinel.model.sites import Site
 from sentinel.model.visit import Visit
 from sentinel.services.parsing.answers import LONGEST_WALL, fingerprint
-from sentinel.services.parsing.feeds import feed_entries, page_entry
+from sentinel.services.parsing.feeds import feed_entries, page_entry, reads_documents
 from sentinel.services.parsing.listings import site_links
 from sentinel.services.parsing.outcomes import NOT_FOUND, Outcome, missing, refusal, whole_answer
 from sentinel.services.parsing.posts import page_hash, thread_posts
@@ -26,10 +28,12 @@ from sentinel.strategy.traps import line_hashes
 from sentinel.strategy.urls import (
     clean_url,
     is_action_label,
+    is_media,
     page_key,
 )
 
 MAX_PLAIN_TEXT = 1_000_000
+DOCUMENT_TYPE = re.compile(r"/pdf|officedocument|opendocument|/octet-stream")
 PAGE_NUMBER = re.compile(r"\W*(?:page|seite|第)\s?\d+\W*(?:of \d+|[页頁])?\W*", re.IGNORECASE)
 
 
@@ -37,6 +41,9 @@ def read_web_page(site: Site, visit: Visit, fetched: Fetched) -> Outcome | None:
     if refused := refusal(fetched):
         return _as_not_found(site, visit, fetched, refused) or refused
     media_type = (fetched.header("Content-Type") or "text/html").partition(";")[0].strip().lower()
+    if reads_documents(site) and fetched.text is None and DOCUMENT_TYPE.search(media_type):
+        _read_document(site, visit, media_type)
+        return None
     if fetched.text is None or not media_type.startswith(("text/", "application/xhtml")):
         visit.status, visit.detail = "skipped", f"it is {media_type}"
         return None
@@ -83,6 +90,15 @@ def _refusal_answer(fetched: Fetched) -> Answer:
     return whole_answer(fetched, Document(fetched.text or "", fetched.url))
 
 
+def _read_document(site: Site, visit: Visit, media_type: str) -> None:
+    """A post that is nothing but the file, which is fetched when its turn comes."""
+    file = Media(key=digest(visit.url), url=visit.url, kind="attachment", name=file_name(visit.url))
+    text_format = "pdf" if media_type.endswith("pdf") else "document"
+    visit.posts = _as_posts(site, visit, Article(text="", media=[file]), text_format)
+    # Its first bytes must not be kept as evidence.
+    visit.content_hash, visit.fetched = page_hash(visit.posts), None
+
+
 def _read_html(site: Site, visit: Visit, doc: Document, now: datetime) -> None:
     links = (link for link in site_links(doc, site.hosts) if not is_action_label(link.text))
     linked = (page_entry(site, link.url, link.text) for link in links)
@@ -94,6 +110,10 @@ def _read_html(site: Site, visit: Visit, doc: Document, now: datetime) -> None:
         article = extract_article(doc, now, site.options.zone)
         visit.title = article.title
         visit.posts = _as_posts(site, visit, article, "html")
+        listed = {file.url for post in visit.posts for file in post.media}
+        visit.entries = [
+            one for one in visit.entries if not is_media(one.url) or one.url not in listed
+        ]
         return
     visit.title = PAGE_NUMBER.sub(" ", thread_title(doc) or "").strip() or None
     template = site.layout.template if site.layout else None

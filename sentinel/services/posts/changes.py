@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from sentinel.model.posts import AUTHORED, BOOKKEEPING, METADATA, TIMING, Post, Revision
 from sentinel.model.visit import Changes
+from sentinel.services.posts.link_graph import post_links
 from sentinel.services.posts.wording import content_hash, same_wording
 
 __all__ = ["compare", "content_hash", "is_edited", "revise", "revision_id", "roll_back"]
@@ -110,11 +111,12 @@ def _with_readings(old: Post, seen: Post) -> Post:
     """The post as seen now, with what was fetched for the files and links that it still has."""
     if not (old.media or old.short_links):
         return seen
+    targets = {link.target for link in post_links(seen)} if old.short_links else set()
     readings = {file.key: file.reading for file in old.media}
     return replace(
         seen,
         media=[replace(file, reading=readings.get(file.key)) for file in seen.media],
-        short_links={url: end for url, end in old.short_links.items() if url in seen.links},
+        short_links={url: end for url, end in old.short_links.items() if url in targets},
     )
 
 
