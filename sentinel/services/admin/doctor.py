@@ -12,6 +12,7 @@ from sentinel.model.sites import Site
 from sentinel.model.transfer import Transfer
 from sentinel.services.admin import chromium
 from sentinel.services.alerts.channels import list_channels, send_test
+from sentinel.services.media import decoder
 from sentinel.services.search import dictionaries
 from sentinel.store import Format, NoStore, Store, open_store
 
@@ -29,14 +30,12 @@ class Check:
 
 def run_checks(location: str, *, send: bool) -> Iterator[Check]:
     """With `send`, each alert channel gets a test message."""
-    needs_browser = False
+    sites: list[Site] = []
     try:
         with open_store(location, absent="refuse") as store:
             yield _check_store(store, location)
             yield from _check_channels(store, send)
-            needs_browser = any(
-                site.rendered or site.options.render == "always" for site in store.find(Site)
-            )
+            sites = store.find(Site)
     except NoStore as error:
         # Nothing is wrong with a new installation, but a name may be mistyped.
         is_named = bool(os.environ.get("SENTINEL_STORE"))
@@ -51,7 +50,8 @@ def run_checks(location: str, *, send: bool) -> Iterator[Check]:
             else "Set SENTINEL_STORE to a Sentinel store or a new file, where you may write."
         )
         yield Check("store", "failed", str(error), remedy)
-    yield _check_browser(needs_browser)
+    yield _check_browser(any(site.rendered or site.options.render == "always" for site in sites))
+    yield _check_media(any(site.options.media == "read" for site in sites))
     yield from map(_check_dictionary, dictionaries.sources().values())
 
 
@@ -112,6 +112,19 @@ def _launch_failure(options: dict[str, Any]) -> str | None:
     except Error as error:
         return error.message.partition("\n")[0]
     return None
+
+
+def _check_media(needed: bool) -> Check:
+    remedy = f"{decoder.INSTALL_HINT}."
+    if not decoder.is_installed():
+        detail = "The extra [media] is not installed, so images and attachments are only listed"
+        return Check("media", "failed" if needed else "warning", detail, remedy)
+    try:
+        with decoder.Decoder() as started:
+            started.read(b"")
+    except SentinelError as error:
+        return Check("media", "failed", str(error), remedy)
+    return Check("media", "ok", "The decoder starts, and reads a test picture")
 
 
 def _check_dictionary(source: dictionaries.DictionarySource) -> Check:
