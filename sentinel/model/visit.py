@@ -73,8 +73,6 @@ class Visit:
     detail: str | None = None
     # Set when the failure may be the whole site's.
     trouble: SiteTrouble | None = None
-    # How many requests it took, with redirects and retries.
-    requests: int = 1
     # True when a limit kept Sentinel from reading on.
     limited: bool = False
     crashed: bool = False

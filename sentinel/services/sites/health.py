@@ -16,6 +16,7 @@ MEANINGS: dict[Health, str] = {
     "redesign": "can no longer be read",
     "browser": "needs a browser",
     "stalled": "is not being monitored",
+    "error": "could not be crawled because of an error",
 }
 
 
