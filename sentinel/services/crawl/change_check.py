@@ -11,6 +11,7 @@ from sentinel.model.record import digest
 from sentinel.model.sites import Site
 from sentinel.model.visit import Changes, Visit
 from sentinel.services.crawl.corrections import Corrections
+from sentinel.services.crawl.signatures import separate_signatures
 from sentinel.services.crawl.walls import WallCheck, undo_shared_edit
 from sentinel.services.parsing.answers import fingerprint
 from sentinel.services.parsing.outcomes import LONGEST_NOTICE, NOT_FOUND, Outcome, missing, walled
@@ -29,6 +30,7 @@ CLOSED = re.compile(r"maintenance|unavailable|wartung|维护|維護|メンテナ
 def check_changes(store: Store, site: Site, visit: Visit) -> None:
     """Set `visit.changes`, and reduce a visit that shows no content of its own to an empty one."""
     page = visit.page
+    separate_signatures(store, site, visit)
     if visit.status == "present" and (outcome := _stand_in(store, site, visit)):
         _empty(visit, outcome)
     if visit.status == "present" and _is_too_old(site, visit):
