@@ -5,7 +5,7 @@ would join: if several already stand on their own, strangers are sharing it, as 
 or a template.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -20,6 +20,8 @@ STRANGERS: dict[Standing, int] = {"personal": 3, "office": 3, "cited": 2, "liken
 DOUBTED: set[Standing] = {"office", "cited"}
 # An advert must say how to reach its author, so a contact that it gives alone is the author's.
 SHARE_ALONE = 0.34
+# Among many posts, one that resembles a stranger's is chance.
+TYPICAL = 0.33
 
 
 @dataclass(slots=True)
@@ -75,9 +77,17 @@ class Partition:
             self.shared.add(key)
             # Copies that nothing else tells apart are still one thing to review.
             groups = [group for group in groups if is_likeness and not group.is_established]
+        if is_likeness:
+            groups = self._typified(holders, groups)
         for group in self._unite(groups):
             if not is_likeness:
                 group.handles.add(key)
+
+    def _typified(self, holders: Sequence[Member], groups: Sequence[Group]) -> list[Group]:
+        """The group that uses a likeness most, and those of whose posts it is typical."""
+        uses = Counter(self._group[holder.post] for holder in holders)
+        ranked = sorted(groups, key=lambda group: (-uses[group], -len(group.members)))
+        return ranked[:1] + [one for one in ranked[1:] if uses[one] >= TYPICAL * len(one.members)]
 
     def _groups_of(self, members: Iterable[Member]) -> list[Group]:
         return list(dict.fromkeys(self._group[member.post] for member in members))
