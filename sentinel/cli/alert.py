@@ -2,17 +2,29 @@
 
 import sys
 from collections import Counter
+from collections.abc import Callable
+from typing import Any, get_args
 
 import click
 
+from sentinel.cli.filters import warn_of_misnamed
 from sentinel.cli.output import print_rows, with_progress
 from sentinel.errors import InputError, SentinelError
+from sentinel.model.alerts import AlertKind
 from sentinel.model.arguments import parse_duration
+from sentinel.model.filters import Filters
 from sentinel.services.alerts import channels, outbox
 from sentinel.store import open_store
 
 NO_CHANNEL = "There is no channel yet. Add one with: sentinel alert add URL"
-COLUMNS = ["name", "service", "min_severity", "digest_seconds", "waiting", "error"]
+SECRET = "Its requests are signed with this secret, which is not shown again: {}"
+COLUMNS = ["name", "service", "routes", "min_severity", "digest_seconds", "waiting", "error"]
+
+
+def _route(name: str, description: str, **more: Any) -> Callable[[Any], Any]:
+    return click.option(
+        f"--{name}", f"{name}s", multiple=True, help=f"{description}; may be repeated.", **more
+    )
 
 
 @click.group("alert")
@@ -25,19 +37,53 @@ def command() -> None:
 @click.option("--name", help="What to call it. An existing channel of that name is changed.")
 @click.option("--min-severity", default=0.0, help="Leave out findings that score below this.")
 @click.option("--digest", metavar="PERIOD", help="Collect alerts for this long: 15m, 1h, 1d.")
-def add(url: str | None, name: str | None, min_severity: float, digest: str | None) -> None:
+@click.option("--report", metavar="PERIOD", help="Also send it the report this often: 1d, 7d.")
+@_route("kind", "Only alerts of this kind", type=click.Choice(get_args(AlertKind)))
+@_route("topic", "Only alerts for this topic or protected work", metavar="NAME")
+@_route("watchlist", "Only alerts for this watchlist", metavar="NAME")
+@_route("site", "Only alerts about this site", metavar="SITE")
+def add(
+    url: str | None,
+    name: str | None,
+    min_severity: float,
+    digest: str | None,
+    report: str | None,
+    **routes: tuple[str, ...],
+) -> None:
     """Add a channel by its Apprise URL.
 
     Leave the URL out to type it or pipe it in, which keeps it out of the shell's history.
     """
-    period = parse_duration(digest) if digest else None
+    digest_period, report_period = (
+        parse_duration(one) if one else None for one in (digest, report)
+    )
     if url is None:
         url = click.prompt("URL", hide_input=True) if sys.stdin.isatty() else sys.stdin.readline()
     with open_store() as store:
         channel = channels.add_channel(
-            store, url, name=name, min_severity=min_severity, digest_period=period
+            store,
+            url,
+            name=name,
+            min_severity=min_severity,
+            digest_period=digest_period,
+            report_period=report_period,
+            **{route: list(names) for route, names in routes.items()},
         )
-    click.echo(f"Saved the channel {channel.id}. Try it with: sentinel alert test {channel.id}")
+        click.echo(f"Saved the channel {channel.id}. Try it with: sentinel alert test {channel.id}")
+        if channel.is_webhook and not channel.secret:
+            click.echo(SECRET.format(channels.renew_secret(store, channel)))
+        for site in channel.sites:
+            warn_of_misnamed(store, Filters(site=site))
+        for topic in (*channel.topics, *channel.watchlists):
+            warn_of_misnamed(store, Filters(topic=topic))
+
+
+@command.command()
+@click.argument("name")
+def secret(name: str) -> None:
+    """Give a webhook a new secret to sign its requests with."""
+    with open_store() as store:
+        click.echo(SECRET.format(channels.renew_secret(store, channels.get_channel(store, name))))
 
 
 @command.command("list")
@@ -48,6 +94,8 @@ def list_() -> None:
             {
                 "name": channel.id,
                 "service": channel.service,
+                "routes": [*channel.kinds, *channel.topics, *channel.watchlists, *channel.sites],
+                "report_at": channel.report_at,
                 "min_severity": channel.min_severity,
                 "digest_seconds": channel.digest_seconds and round(channel.digest_seconds),
                 "waiting": outbox.count_waiting(store, channel),
@@ -88,7 +136,7 @@ def test(name: str | None) -> None:
 
 
 @command.command()
-@click.option("--now", is_flag=True, help="Do not wait for a digest's period or the next retry.")
+@click.option("--now", is_flag=True, help="Do not wait for a digest, a campaign's sum or a retry.")
 def send(now: bool) -> None:
     """Deliver the alerts that are due. Crawls do this by themselves."""
     sent: Counter[str] = Counter()

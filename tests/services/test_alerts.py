@@ -1,7 +1,6 @@
 import email
 import email.policy
 import io
-import json
 import logging
 import signal
 import socketserver
@@ -21,9 +20,9 @@ from sentinel.services.alerts.outbox import (
     failing_channels,
     queue_alert,
     send,
-    settle,
 )
 from sentinel.store import open_store
+from tests.support.alerts import deliver_after, payloads, titles
 from tests.support.findings import flag, make_post
 from tests.support.processes import free_port, start_sentinel, wait_until
 from tests.support.server import Reply
@@ -58,22 +57,6 @@ def mailbox():
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server.server_address[1], received
         server.shutdown()
-
-
-def payloads(server):
-    return [json.loads(hit.body) for hit in server.hits]
-
-
-def titles(server):
-    return [payload["title"] for payload in payloads(server)]
-
-
-def deliver_after(store, **delay):
-    now = utc_now() + timedelta(**delay)
-    while deliveries := claim_due(store, now):
-        for delivery in deliveries:
-            send(delivery)
-            settle(store, delivery, now)
 
 
 def test_each_key_is_sent_once_to_the_channels_that_want_it(any_store, hook):

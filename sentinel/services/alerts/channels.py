@@ -2,15 +2,18 @@
 
 import logging
 import re
+from base64 import b64encode
+from collections.abc import Sequence
 from datetime import timedelta
 from functools import lru_cache
 from math import ceil
-from typing import TYPE_CHECKING
+from secrets import token_bytes
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from sentinel.errors import InputError
 from sentinel.model.alerts import Channel, Message
-from sentinel.model.record import digest
+from sentinel.model.record import digest, utc_now
 from sentinel.store import Store
 
 if TYPE_CHECKING:
@@ -31,8 +34,10 @@ def add_channel(
     name: str | None = None,
     min_severity: float = 0.0,
     digest_period: timedelta | None = None,
+    report_period: timedelta | None = None,
+    **routes: Any,
 ) -> Channel:
-    """Add a channel, or change the one of that name; its waiting alerts stay."""
+    """Add a channel, or change the one of that name; its waiting alerts and its secret stay."""
     if name is not None and not NAME.fullmatch(name):
         raise InputError("A channel's name is up to 40 letters, digits, dots and dashes")
     if not 0 <= min_severity <= 1:
@@ -42,15 +47,26 @@ def add_channel(
         url=url.strip(),
         min_severity=min_severity,
         digest_seconds=digest_period.total_seconds() if digest_period else None,
+        report_seconds=report_period.total_seconds() if report_period else None,
+        report_at=utc_now() + report_period if report_period else None,
+        **routes,
     )
-    if _service(channel.url) is None:
+    if _service(channel.url, channel.id) is None:
         raise InputError(
             "That is not an Apprise URL, such as jsons://host/path for a webhook or "
             "mailtos://user:password@example.org for mail"
         )
     channel.id = name or f"{channel.service}-{digest(channel.url)[:4]}"
-    store.put([channel], keep=["claim", "claimed_until"])
-    return channel
+    store.put([channel], keep=["claim", "claimed_until", "secret"])
+    return get_channel(store, channel.id)
+
+
+def renew_secret(store: Store, channel: Channel) -> str:
+    if not channel.is_webhook:
+        raise InputError(f"Only a webhook's requests are signed, and {channel.id} is none")
+    channel.secret = f"whsec_{b64encode(token_bytes(32)).decode()}"
+    store.update(Channel, {"id": channel.id}, {"secret": channel.secret})
+    return channel.secret
 
 
 def list_channels(store: Store) -> list[Channel]:
@@ -78,7 +94,7 @@ def send_test(channel: Channel) -> str | None:
 
 
 def fits_one_message(channel: Channel, title: str, body: str) -> bool:
-    service = _service(channel.url)
+    service = _service(channel.url, channel.id)
     if service is None:
         return True
     # Apprise drops the lines past a service's limit.
@@ -88,7 +104,7 @@ def fits_one_message(channel: Channel, title: str, body: str) -> bool:
 
 def time_allowed(channel: Channel, title: str, body: str) -> timedelta:
     """Apprise sends each part to each recipient in turn, with the pause that the service asks."""
-    service = _service(channel.url)
+    service = _service(channel.url, channel.id)
     if service is None:
         return SEND_TIMEOUT
     requests = _parts(service, title, body) * max(len(service), 1)
@@ -98,17 +114,27 @@ def time_allowed(channel: Channel, title: str, body: str) -> timedelta:
     return SEND_TIMEOUT + timedelta(seconds=seconds)
 
 
-def notify(channel: Channel, title: str, body: str) -> str | None:
+def notify(channel: Channel, title: str, body: str, messages: Sequence[Message] = ()) -> str | None:
     """Send plain text, and return why it failed, if it did."""
     from apprise import Apprise
+    from apprise.attachment.memory import AttachMemory
 
-    service = _service(channel.url)
+    from sentinel.services.alerts.webhook import Webhook
+
+    service = _service(channel.url, channel.id)
     if service is None:
         return "Apprise no longer accepts its URL"
+    if isinstance(service, Webhook):
+        service.load(channel, messages)
+    files = [
+        AttachMemory(content=one.attachment, name="report.html", mimetype="text/html")
+        for one in messages
+        if one.attachment and service.attachment_support
+    ]
     seconds = time_allowed(channel, title, body).total_seconds()
     # Only when told that the body is text does Apprise escape it for HTML and Markdown services.
     with Apprise(service).notify(
-        body or title, title, body_format="text", timeout=seconds
+        body or title, title, body_format="text", attach=files or None, timeout=seconds
     ) as result:
         if result:
             return None
@@ -123,9 +149,12 @@ def _parts(service: NotifyBase, title: str, body: str) -> int:
 
 
 @lru_cache
-def _service(url: str) -> NotifyBase | None:
-    """Kept, since it is this object that spaces messages as its service asks."""
+def _service(url: str, channel: str) -> NotifyBase | None:
+    """Kept for each channel, since it is this object that spaces messages as its service asks."""
     from apprise import Apprise, OverflowMode
+    from apprise.plugins.custom_json import NotifyJSON
+
+    from sentinel.services.alerts.webhook import Webhook
 
     # Both log the addresses that they request, tokens included.
     for name in ("apprise", "urllib3"):
@@ -133,6 +162,8 @@ def _service(url: str) -> NotifyBase | None:
     service = Apprise.instantiate(url)
     if service is None:
         return None
+    if type(service) is NotifyJSON:
+        service = Webhook(**Webhook.parse_url(url))  # type: ignore[no-untyped-call]
     if service.overflow_mode == OverflowMode.UPSTREAM:
         # A service would refuse an alert above its size limit, however often it was retried.
         service.overflow_mode = OverflowMode.SPLIT

@@ -6,26 +6,23 @@ Delivery has three steps, so that a slow service never holds up the store: `clai
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime, timedelta
+from typing import Any
 from uuid import uuid4
 
 from sentinel.model.alerts import Alert, Announced, Channel, Delivery, Message
 from sentinel.model.record import digest, utc_now
 from sentinel.services.alerts.channels import SEND_TIMEOUT, fits_one_message, notify, time_allowed
+from sentinel.services.alerts.messages import GROWTH_PERIOD, summed_up, to_message
 from sentinel.store import Store
-from sentinel.text.inert import inert_line, inert_url
 
 FIRST_RETRY = timedelta(seconds=30)
 LONGEST_RETRY = timedelta(minutes=15)
 DIGEST_SIZE = 50
-LONGEST_TITLE = 150
-LONGEST_BODY = 1500
 
 
-def queue_alert(
-    store: Store, key: str, title: str, body: str, *, severity: float = 1.0, url: str | None = None
-) -> None:
-    """Queue an alert for every channel that wants it, unless its key has been used before."""
-    queue_alerts(store, [Alert(key=key, title=title, body=body, severity=severity, url=url)])
+def queue_alert(store: Store, key: str, title: str, body: str, **more: Any) -> None:
+    """Queue an `Alert` for every channel that wants it, unless its key has been used before."""
+    queue_alerts(store, [Alert(key=key, title=title, body=body, **more)])
 
 
 def queue_alerts(store: Store, alerts: Sequence[Alert], *, suppress: bool = False) -> None:
@@ -33,27 +30,21 @@ def queue_alerts(store: Store, alerts: Sequence[Alert], *, suppress: bool = Fals
     by_hash = {digest(alert.key): alert for alert in alerts}
     announced = store.get_many(Announced, by_hash)
     new = {key: alert for key, alert in by_hash.items() if key not in announced}
-    channels = store.find(Channel) if new and not suppress else []
-    messages = [
-        _message(alert, channel)
-        for alert in new.values()
-        for channel in channels
-        if alert.severity >= channel.min_severity
-    ]
     with store.batch():
-        store.add(messages)
+        for channel in store.find(Channel) if new and not suppress else []:
+            _queue(store, channel, list(filter(channel.wants, new.values())))
         store.add([Announced(id=key) for key in new])
 
 
 def claim_due(store: Store, now: datetime, *, flushed: Collection[str] = ()) -> list[Delivery]:
-    """The next delivery of each channel. The `flushed` ones wait for no digest or retry."""
+    """The next delivery of each channel. The `flushed` ones wait for no digest, sum or retry."""
     # Long enough to send to one channel after the other; a dead process's claim then lapses.
     until = now + SEND_TIMEOUT
     deliveries = []
     for channel in store.find(Channel):
         if channel.claimed_until and channel.claimed_until > now:
             continue
-        waiting = _next_messages(store, channel)
+        waiting = _next_messages(store, channel, now + GROWTH_PERIOD * 2 * (channel.id in flushed))
         if waiting and (channel.id in flushed or _is_due(channel, waiting, now)):
             messages = _fitting(channel, waiting)
             partial = len(messages) < len(waiting)
@@ -64,7 +55,7 @@ def claim_due(store: Store, now: datetime, *, flushed: Collection[str] = ()) -> 
 
 def send(delivery: Delivery) -> None:
     """Send it, and note the outcome on it. This blocks, and does not use the store."""
-    delivery.error = notify(delivery.channel, *_wording(delivery.messages))
+    delivery.error = notify(delivery.channel, *_wording(delivery.messages), delivery.messages)
     delivery.sent = delivery.error is None
 
 
@@ -77,7 +68,7 @@ def settle(store: Store, delivery: Delivery, now: datetime) -> None:
         store.update(
             Message,
             {"id": {"$in": [message.id for message in messages]}},
-            {"sent_at": now, "title": "", "body": ""}
+            {"sent_at": now, "title": "", "body": "", "data": {}, "attachment": None}
             if delivery.sent
             else {"attempts": messages[-1].attempts + 1},
         )
@@ -118,27 +109,37 @@ def failing_channels(store: Store) -> list[str]:
     ]
 
 
-def _message(alert: Alert, channel: Channel) -> Message:
-    lines = [inert_line(line) for line in alert.body[:LONGEST_BODY].splitlines()]
-    if link := alert.url and inert_url(alert.url):
-        lines.append(link)
-    return Message(
-        id=f"{channel.id}|{digest(alert.key)}",
-        channel=channel.id,
-        title=inert_line(alert.title[:LONGEST_TITLE]),
-        body="\n".join(lines),
-        queued_at=utc_now(),
-    )
+def _queue(store: Store, channel: Channel, alerts: Sequence[Alert]) -> None:
+    groups = {one.group: digest(channel.id, one.group) for one in alerts if one.group}
+    told = store.get_many(Announced, groups.values())
+    messages: list[Message] = []
+    later: dict[str, list[Alert]] = {group: [] for group, key in groups.items() if key in told}
+    for alert in alerts:
+        if alert.group in later:
+            later[alert.group].append(alert)
+        else:
+            messages.append(to_message(alert, channel))
+            later |= {alert.group: []} if alert.group else {}
+    store.add(messages)
+    store.add([Announced(id=key) for key in groups.values() if key not in told])
+    if growing := {group: some for group, some in later.items() if some}:
+        collecting = {"channel": channel.id, "sent_at": None, "due_at": {"$gt": utc_now()}}
+        waiting = store.find(Message, {**collecting, "group": {"$in": list(growing)}})
+        sums = {message.group: message for message in waiting}
+        store.put([summed_up(some, channel, sums.get(group)) for group, some in growing.items()])
 
 
-def _next_messages(store: Store, channel: Channel) -> list[Message]:
-    # A message that the service keeps refusing goes behind the others, and blocks none of them.
-    return store.find(
-        Message,
-        {"channel": channel.id, "sent_at": None},
-        order=["attempts", "queued_at"],
-        limit=DIGEST_SIZE + 1 if channel.digest_seconds else 1,
-    )
+def _next_messages(store: Store, channel: Channel, until: datetime) -> list[Message]:
+    """Health comes first. What the service keeps refusing goes last, and so blocks nothing."""
+    most = DIGEST_SIZE + 1 if channel.digest_seconds else 1
+    order = ["attempts", "-urgent", "queued_at"]
+    unsent = {"channel": channel.id, "sent_at": None}
+    messages = [
+        message
+        for due in (None, {"$lte": until})
+        for message in store.find(Message, {**unsent, "due_at": due}, order=order, limit=most)
+    ]
+    return sorted(messages, key=lambda one: (one.attempts, not one.urgent, one.queued_at))[:most]
 
 
 def _fitting(channel: Channel, waiting: list[Message]) -> list[Message]:

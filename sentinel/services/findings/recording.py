@@ -1,16 +1,14 @@
 """Recording findings, with their campaigns, evidence and alerts."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Mapping, Sequence
 
-from sentinel.model.alerts import Alert
 from sentinel.model.fetched import Fetched
 from sentinel.model.filters import post_date
 from sentinel.model.findings import UNDONE, Finding
 from sentinel.model.posts import Post
-from sentinel.model.record import digest
 from sentinel.services.alerts.outbox import queue_alerts
 from sentinel.services.contacts.index import index_contacts, post_contacts, recorded_contacts
+from sentinel.services.findings.alerting import alerts_for
 from sentinel.services.findings.campaigns import (
     assign_campaigns,
     dissolve_if_empty,
@@ -27,13 +25,11 @@ from sentinel.services.findings.history import (
 )
 from sentinel.services.search import index_posts
 from sentinel.store import Store
-from sentinel.text.inert import inert_line, unlinked
 
 __all__ = ["findings_of", "preview_findings", "record_findings", "remove_findings"]
 
 # What a recrawl or a rescoring never changes.
 LASTING = ("found_at", "verdict", "note", "reviewed_at", "reviewed_by", "decision", "carried")
-LONGEST_EXCERPT = 300
 
 
 def record_findings(
@@ -180,35 +176,10 @@ def _save(
             found.evidence = (unchanged and before.evidence) or found.evidence or before.evidence
     assign_campaigns(store, posts, findings, earlier)
     # Before the findings: once they are stored, a repeat no longer sees which contacts are new.
-    queue_alerts(store, [one for step in steps for one in _alerts(step)], suppress=not alert)
+    queue_alerts(
+        store,
+        [one for step in steps for one in alerts_for(step, posts[step.finding.post])],
+        suppress=not alert,
+    )
     # An analyst may have given a verdict since `earlier` was read.
     store.put(findings, keep=LASTING, fence="revision")
-
-
-def _alerts(step: Step) -> Iterator[Alert]:
-    if step.finding.state != "open":
-        return
-    yield (alert := _to_alert(step.finding))
-    if step.new_contacts:
-        listed = unlinked(inert_line(", ".join(step.new_contacts)[:LONGEST_EXCERPT]))
-        yield replace(
-            alert,
-            key=f"{alert.key}|contacts|{digest(*step.new_contacts)}",
-            title=f"{alert.title}, with a new contact",
-            body=f"New: {listed}\n{alert.body}",
-        )
-
-
-def _to_alert(finding: Finding) -> Alert:
-    subject = f"copy of {finding.topic}" if finding.kind == "copy" else finding.topic
-    reason, excerpt = (
-        unlinked(inert_line(text[:LONGEST_EXCERPT])) for text in (finding.reason, finding.excerpt)
-    )
-    return Alert(
-        key=f"finding|{finding.id}",
-        title=f"Sentinel: {subject} on {finding.site}",
-        body=f"Reason: {reason}\nExcerpt: {excerpt}\n"
-        f"Finding {finding.key}, score {finding.score:.2f}",
-        severity=finding.score,
-        url=finding.url,
-    )
