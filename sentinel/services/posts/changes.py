@@ -48,6 +48,9 @@ def compare(
 def is_edited(old: Post, new: Post) -> bool:
     """A thread's title is its first post's; on another page it may carry that page's number."""
     owns_title = not (old.reply or new.reply) and old.page == new.page
+    # A signature without markup is known only once its author has written another post.
+    if new.signature and old.text == f"{new.text}\n{new.signature}":
+        old = replace(old, text=new.text)
     return not same_wording(old, new, with_title=owns_title)
 
 
