@@ -23,6 +23,7 @@ from sentinel.services.findings.history import (
     matched_text,
     plan_findings,
 )
+from sentinel.services.findings.precedent import carry_verdicts, describe
 from sentinel.services.search import index_posts
 from sentinel.store import Store
 
@@ -174,6 +175,8 @@ def _save(
         if before and before.revision != UNDONE:
             unchanged = (before.text, before.contacts) == (found.text, found.contacts)
             found.evidence = (unchanged and before.evidence) or found.evidence or before.evidence
+        describe(found, posts[found.post])
+    carry_verdicts(store, [step.finding for step in steps if not step.before], earlier)
     assign_campaigns(store, posts, findings, earlier)
     # Before the findings: once they are stored, a repeat no longer sees which contacts are new.
     queue_alerts(
