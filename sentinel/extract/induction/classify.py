@@ -5,17 +5,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 
-from msgspec.structs import replace
-
 from sentinel.extract.barriers import PASSWORD_FIELD
 from sentinel.extract.html.conventions import POST_BODY, PROFILE_LINK, Role, hides
-from sentinel.extract.html.fields import read_date
 from sentinel.extract.html.outline import Block
 from sentinel.extract.html.text import one_line
-from sentinel.extract.induction.features import any_between
 from sentinel.extract.induction.records import PostGroup, PostRegion
-from sentinel.text.dates import WrittenDate
+from sentinel.extract.induction.survey import any_between
+from sentinel.extract.induction.weights import WEIGHTS, Features
 
+FEW_SIGNS = "too few have a date, a name or the markup of a post"
+MOST = 0.5
+# So many pages with one such post each are evidence too.
+FEWEST_PAGES = 3
+MOSTLY_LINKS = 0.7
+MOST_OF_PAGE = 0.8
 MIN_TITLE = 12
 TWO_WORDS = re.compile(r"[!-ɏ]{1,15}(?: [!-ɏ]{1,15})?")
 SAMPLE = 60
@@ -26,46 +29,65 @@ MAX_OWN_DATES = 6
 MAX_AROUND = 2_500
 
 
-def is_thread(layout: PostGroup, *, has_replies: bool = False) -> bool:
+def objection(layout: PostGroup, *, has_replies: bool = False) -> str | None:
+    """Why these are not the posts of threads, if they are not."""
     records = layout.records[:SAMPLE]
-
-    def share(test: Callable[[PostRegion], bool]) -> float:
-        return sum(map(test, records)) / len(records)
-
-    dated = share(lambda record: record.has(record.page.dates))
-    signed = share(lambda record: record.has(record.page.authors))
-    named = share(_is_named_post)
-    if share(_has_prose) < 0.5 or share(_is_notice) > 0.5:
-        return False
-    # Repetition is evidence too, so a lone post needs more of the other kinds.
+    if _share(_has_prose, records) < MOST:
+        return "most have no prose of their own"
+    if _share(_is_notice, records) > MOST:
+        return "most are notices, hidden boxes or login forms"
     if layout.is_one_a_page:
-        is_alone = len(records) < 3 and not has_replies
-        has_signs = signed + named + share(_is_numbered) > (1.5 if is_alone else 0.9)
-        # Error pages all say the same.
-        is_varied = 2 * len({one_line(record.body.node) for record in records}) > len(records)
-        # Pages served for readers without scripts may show no dates at all.
-        is_dated = max(dated, signed * share(_is_called_post_body)) > 0.5
-        is_marked = (
-            has_signs
-            and is_varied
-            and is_dated
-            and share(_is_compact) > 0.5
-            and share(_is_mostly_prose) > 0.5
-        )
+        doubt = _objection_to_lone_posts(layout, has_replies)
     else:
-        is_marked = dated + signed + named >= (0.8 if dated > 0.7 else 1.7)
-    return is_marked and not _is_listing(records, layout.is_one_a_page)
+        doubt = _objection_to_repeated_posts(layout)
+    if not doubt and _is_listing(records, layout.is_one_a_page):
+        return "most are teasers, each under a title that leads elsewhere"
+    return doubt
 
 
-def repeats_heading(record: PostRegion, first_post: PostRegion) -> bool:
-    """Whether a record is only the line "started by X on D" above the real first post."""
-    page, body = record.page, record.body
-    dates, names = _byline(record)
-    other_dates, other_names = _byline(first_post)
-    shared = dates & other_dates if names & other_names or not names else set()
-    if page.prose[body.index] > LONG_PROSE:
-        return any(written.clock is not None for written in shared)
-    return bool(shared) or not says_something(record)
+def thread_features(layout: PostGroup) -> Features:
+    records = layout.records[:SAMPLE]
+    tests = {"signed": _is_signed, "called_post": _is_named_post}
+    tests |= {"numbered": _is_numbered} if layout.is_one_a_page else {"dated": _is_dated}
+    return {name: _share(test, records) for name, test in tests.items()}
+
+
+def _objection_to_repeated_posts(layout: PostGroup) -> str | None:
+    features, limits = thread_features(layout), WEIGHTS.repeated_posts.limits
+    is_well_dated = features["dated"] > limits["well_dated"]
+    needed = limits["needed_if_well_dated" if is_well_dated else "needed"]
+    return FEW_SIGNS if WEIGHTS.repeated_posts.score(features) < needed else None
+
+
+def _objection_to_lone_posts(layout: PostGroup, has_replies: bool) -> str | None:
+    records, features = layout.records[:SAMPLE], thread_features(layout)
+    is_alone = len(records) < FEWEST_PAGES and not has_replies
+    needed = "needed" if is_alone else "needed_with_other_pages_or_replies"
+    if WEIGHTS.lone_post.score(features) <= WEIGHTS.lone_post.limits[needed]:
+        return FEW_SIGNS
+    if len({one_line(record.body.node) for record in records}) <= MOST * len(records):
+        return "they say the same on each page, as error pages do"
+    # Pages served for readers without scripts may show no dates at all.
+    is_explicit = features["signed"] * _share(_is_called_post_body, records) > MOST
+    if not is_explicit and _share(_is_dated, records) <= MOST:
+        return "most have no date"
+    if _share(_is_compact, records) <= MOST:
+        return "too much else lies between body and byline"
+    if _share(_is_mostly_prose, records) <= MOST:
+        return "they hold more labels than prose, as a profile does"
+    return None
+
+
+def _share(test: Callable[[PostRegion], bool], records: Sequence[PostRegion]) -> float:
+    return sum(map(test, records)) / len(records)
+
+
+def _is_dated(record: PostRegion) -> bool:
+    return record.has(record.page.dates)
+
+
+def _is_signed(record: PostRegion) -> bool:
+    return record.has(record.page.authors)
 
 
 def says_something(record: PostRegion) -> bool:
@@ -73,22 +95,6 @@ def says_something(record: PostRegion) -> bool:
     page, body = record.page, record.body
     is_named = body.role & Role.BODY and not any_between(page.dates, body.index, body.end)
     return bool(is_named) or any_between(page.sentences, body.index, body.end)
-
-
-def _byline(record: PostRegion) -> tuple[set[WrittenDate], set[str]]:
-    page = record.page
-    # A record may reach over the posts that are already known.
-    is_known = page.aside[record.start]
-    marked = [
-        page.doc.blocks[index]
-        for index in range(record.start, record.end)
-        if index in page.bylines and (is_known or not page.aside[index])
-    ]
-    dates = {block: read_date(block.node) for block in marked}
-    return (
-        {replace(written, start=0, end=0) for written in dates.values() if written},
-        {block.text for block in marked if not dates[block]},
-    )
 
 
 def _lines(record: PostRegion) -> Iterator[Block]:
@@ -99,7 +105,7 @@ def _lines(record: PostRegion) -> Iterator[Block]:
 
 
 def _has_prose(record: PostRegion) -> bool:
-    return any(_lines(record)) and record.body.link_size < 0.7 * record.body.size
+    return any(_lines(record)) and record.body.link_size < MOSTLY_LINKS * record.body.size
 
 
 def _is_notice(record: PostRegion) -> bool:
@@ -127,7 +133,9 @@ def _is_compact(record: PostRegion) -> bool:
     end = min(replies, default=record.end)
     around = [*range(record.start, body.index), *range(body.end, end)]
     rest = sum(len(page.doc.blocks[index].text) for index in around)
-    fills_page = not replies and post.size - body.size > 0.8 * (page.doc.blocks[0].size - body.size)
+    fills_page = not replies and post.size - body.size > MOST_OF_PAGE * (
+        page.doc.blocks[0].size - body.size
+    )
     dates = len(set(page.dates).intersection(around))
     return dates <= MAX_OWN_DATES and rest < (LONG_PROSE if fills_page else MAX_AROUND)
 

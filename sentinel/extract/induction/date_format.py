@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from sentinel.extract.induction.features import SamplePage
+from sentinel.extract.induction.survey import SamplePage
 from sentinel.text.dates import WrittenDate, find_date
 from sentinel.text.width import CJK
 

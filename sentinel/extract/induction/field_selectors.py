@@ -1,6 +1,5 @@
 """Chooses the selectors for the author, date and signature within posts already found."""
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -10,25 +9,27 @@ from itertools import accumulate, chain, groupby, islice, pairwise, zip_longest
 from math import sqrt
 
 from sentinel.extract.html.conventions import (
-    AUTHOR_LABELS,
     BLOCK_TAGS,
     Role,
-    is_profile_link,
     roles,
 )
 from sentinel.extract.html.fields import MAX_NAME, read_author, read_date
 from sentinel.extract.html.outline import Block
-from sentinel.extract.induction.features import MAX_DATE_LINE, any_between, label_before
+from sentinel.extract.html.text import one_line
+from sentinel.extract.induction.byline_features import author_features, date_features
 from sentinel.extract.induction.records import PostRegion
 from sentinel.extract.induction.selectors import selectors, steadiness
+from sentinel.extract.induction.survey import MAX_DATE_LINE, any_between
+from sentinel.extract.induction.weights import WEIGHTS, Features
 from sentinel.text.dates import WrittenDate
 
 MAX_RECORDS = 12
 MAX_BLOCKS = 400
 MAX_RUNS = 12
-# An avatar's initial, a sentence, a subject, a counter, or a remark in brackets.
-NO_NAME = re.compile(r"^.$| .* .* |[#:：]|^\(|^\d[\d,.]*(?: \w+|[^!-~]{1,2})$| by$|[Pp]rofil")
-LABEL = re.compile(r"[^\W\d] ?[:：]$")
+# The share of posts in which a box for guests must hold the name, and of bodies that must have a
+# box for it to be the theme's.
+GUEST_SHARE = 0.3
+THEME_SHARE = 0.8
 
 Matches = Sequence[tuple[PostRegion, Block]]
 
@@ -46,6 +47,8 @@ class FieldTrials:
             self.ranks[record] = dict(zip(blocks, texts, strict=False))
         # What every post says is a label, unless one member wrote them all.
         self.labels = set.intersection(*({b.text for b in own} for own in self.ranks.values()))
+        # For each part of a post: the score of each selector that was considered.
+        self.merits: dict[str, dict[str, float]] = {}
         self._name = cache(lambda block: read_author(block.node))
         self._date = cache(lambda block: read_date(block.node))
 
@@ -61,8 +64,9 @@ class FieldTrials:
             return bool(block.text) and block.size <= 2 * MAX_NAME
 
         score = partial(self._author_score, cache(self._author_likeness))
-        marked = self._best(is_marked, self._name, score, least=0.8)
-        return marked or self._best(has_words, self._name, score, least=0.2)
+        limits = WEIGHTS.author.limits
+        marked = self._best("author", is_marked, self._name, score, limits["needed_if_marked"])
+        return marked or self._best("author", has_words, self._name, score, limits["needed"])
 
     def guest(self, author: str | None) -> str | None:
         """The box around a member's name, which holds the bare name of a visitor."""
@@ -76,7 +80,7 @@ class FieldTrials:
         def score(matches: Matches) -> float:
             return sum(names.get(block, "") == self._name(block) for _, block in matches)
 
-        return self._best(lambda _, block: block in names, self._name, score)
+        return self._best("guest", lambda _, block: block in names, self._name, score, GUEST_SHARE)
 
     @cached_property
     def date(self) -> str | None:
@@ -84,7 +88,8 @@ class FieldTrials:
             is_short = block.size < 2 * MAX_DATE_LINE
             return is_short and any_between(record.page.dates, block.index, block.end)
 
-        return self._best(is_marked, self._date, self._date_score)
+        needed = WEIGHTS.date.limits["needed"]
+        return self._best("date", is_marked, self._date, self._date_score, needed)
 
     def dates(self, selector: str | None) -> list[WrittenDate]:
         return list(filter(None, (self._date(b) for _, b in self._run(selector, self._date))))
@@ -95,10 +100,11 @@ class FieldTrials:
 
     def _best(
         self,
+        part: str,
         is_candidate: Callable[[PostRegion, Block], bool],
         read: Callable[[Block], object],
         score: Callable[[Matches], float],
-        least: float = 0.3,
+        least: float,
     ) -> str | None:
         offered: dict[str, dict[PostRegion, Block]] = defaultdict(dict)
         # In a post that lacks its usual match, such a selector would give the next one.
@@ -111,7 +117,8 @@ class FieldTrials:
         score = cache(score)
 
         def merit(selector: str, matches: Matches) -> float:
-            return score(matches) * steadiness(selector) * (0.85 if selector in loose else 1)
+            doubt = WEIGHTS.selector.limits["ambiguous"] if selector in loose else 1
+            return score(matches) * steadiness(selector) * doubt
 
         hopes = {
             selector: merit(selector, tuple(found.items()))
@@ -119,12 +126,14 @@ class FieldTrials:
             if 2 * len(found) >= len(self.records)
         }
         # Only running a selector shows what else it matches, so the likeliest are run first.
+        self.merits[part] = hopes
         best, to_beat = None, least * len(self.records)
         for selector in nlargest(MAX_RUNS, hopes, key=hopes.__getitem__):
             if hopes[selector] <= to_beat:
                 break
-            if (real := merit(selector, self._run(selector, read))) > to_beat:
-                best, to_beat = selector, real
+            hopes[selector] = merit(selector, self._run(selector, read))
+            if hopes[selector] > to_beat:
+                best, to_beat = selector, hopes[selector]
         return best
 
     def _run(self, selector: str | None, read: Callable[[Block], object]) -> Matches:
@@ -144,32 +153,43 @@ class FieldTrials:
                 names.append(self._name(block))
                 total += likeness
         # A label is the same in every post, and a rank in many.
-        distinct = len(set(names))
-        if not names or (distinct == 1 and len(names) > 2 and total < 0.6 * len(names)):
+        distinct, limits = len(set(names)), WEIGHTS.author.limits
+        is_constant = distinct == 1 and len(names) > 2
+        if not names or (is_constant and total < limits["needed_if_constant"] * len(names)):
             return 0
-        return total * (0.5 + 0.5 * sqrt(distinct / len(names)))
+        least = limits["without_variety"]
+        return total * (least + (1 - least) * sqrt(distinct / len(names)))
 
     def _author_likeness(self, record: PostRegion, block: Block) -> float:
+        features = self._author_features(record, block)
+        return WEIGHTS.author.score(features) if features else 0
+
+    def _author_features(self, record: PostRegion, block: Block) -> Features:
         name = self._name(block) if block.size <= 2 * MAX_NAME else None
         if not name or not any(map(str.isalpha, name)):
-            return 0
-        likeness = _name_likeness(record, block, name) * (0.6 if name in self.labels else 1)
-        return likeness - min(0.2, self.ranks[record][block] / 25)
+            return {}
+        before, is_label = self.ranks[record][block], name in self.labels
+        return author_features(record, block, name, texts_before=before, in_every_post=is_label)
 
     def _date_score(self, matches: Matches) -> float:
         total, days = 0.0, []
         for record, block in matches:
             is_marked = any_between(record.page.dates, block.index, block.end)
             if is_marked and (written := self._date(block)):
-                total += 1 + 0.5 * (written.clock is not None) + 0.1 * bool(block.role & Role.DATE)
-                total -= block.size / 2000 + 0.3 * (
-                    record.body.holds(block) or block.holds(record.body)
-                )
+                total += WEIGHTS.date.score(date_features(record, block, written))
                 if written.year and not written.ambiguous:
                     days.append((record.page, (written.year, written.month, written.day)))
         # Posts come in order of time; the days on which their authors joined do not.
         steps = Counter(a < b for (p, a), (q, b) in pairwise(days) if p is q and a != b)
         return total * (1 - min(steps[True], steps[False]) / len(matches))
+
+    def example(self, part: str, selector: str) -> tuple[str, Features]:
+        """The text and the features of a selector's first match, as an "author" or a "date"."""
+        for record, block in self._run(selector, self._date if part == "date" else self._name):
+            if part == "date" and (written := self._date(block)):
+                return one_line(block.node), date_features(record, block, written)
+            return self._name(block) or "", self._author_features(record, block)
+        return "", {}
 
     def names(self, author: str | None) -> dict[PostRegion, Block]:
         return dict(self._run(author, self._name))
@@ -211,7 +231,7 @@ def omitted_selector(records: Sequence[PostRegion]) -> str | None:
                 posts_with[
                     selectors(block)[-1 if block.tag == "p" and not block.attributes else 0]
                 ].add(record)
-    needed = 0.8 * min(len(records), MAX_RECORDS)
+    needed = THEME_SHARE * min(len(records), MAX_RECORDS)
     usual = [s for s, posts in posts_with.items() if len(posts) >= needed and s not in have_prose]
     return ", ".join(usual) or None
 
@@ -235,34 +255,3 @@ def _blocks(record: PostRegion) -> Iterator[Block]:
     inner_end = body.index + 1 if has_heading else body.end
     own = blocks[record.start : inner_end] + blocks[body.end : record.end]
     return (block for block in own[:MAX_BLOCKS] if not page.aside[block.index])
-
-
-def _name_likeness(record: PostRegion, block: Block, name: str) -> float:
-    page, href = record.page, block.href
-    label = label_before(block).lower()
-    is_introduced = label.rstrip(" :：").rpartition(" ")[2] in AUTHOR_LABELS
-    nearest = [block, *islice(block.ancestors(), 2)]
-    likeness = (
-        0.6
-        + 0.6 * (is_introduced or any_between(page.authors, block.index, block.end))
-        + 0.4 * is_profile_link(href)
-        + 0.15 * any(box.attributes.get("itemprop") == "author" for box in nearest[1:])
-        + 0.15 * sum(bool(box.role & Role.AUTHOR) for box in nearest[:2])
-        + 0.1 * (block.tag in ("b", "strong"))
-        + 0.1 * any_between(page.dates, block.end, block.end + 3)
-    )
-    is_detail = LABEL.search(label) or (
-        (block.role & Role.DATE or block.own_role & Role.PROFILE_DETAIL)
-        and not (href and block.own_role & Role.AUTHOR)
-    )
-    if (is_detail and not is_introduced) or block.holds(record.body):
-        likeness *= 0.4
-    if "#" in href[:-1] or block.tag == "th" or LABEL.search(block.text) or NO_NAME.search(name):
-        likeness *= 0.4
-    # On other pages, a box around the name may hold a badge too.
-    likeness *= 1 if block.text or href else 0.7
-    parts = sum(
-        bool(part.text) and (part is block or not any_between(page.dates, part.index, part.end))
-        for part in page.doc.blocks[block.index : block.end]
-    )
-    return likeness / max(1, parts)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from sentinel.extract.html.conventions import PROFILE_LINK, Role
 from sentinel.extract.html.fields import read_id
 from sentinel.extract.html.outline import Block
-from sentinel.extract.induction.features import any_between
 from sentinel.extract.induction.records import PostRegion
 from sentinel.extract.induction.selectors import selectors
+from sentinel.extract.induction.survey import any_between
 
 ID_ATTRIBUTE = re.compile(r"id|name|href|data-(?:p|(?:post|comment|message|reply|node)[-_]?)?id")
 # A post's date may link to all that was written on that day.

@@ -1,34 +1,24 @@
-"""Finds the elements that are a thread's posts, and the body in each.
-
-A body is an element of a repeated kind that holds unique prose, with a date and a name beside
-it rather than inside. A post is the widest element around one body.
-"""
+"""Record detection: finds the posts around bodies. A post is the widest box around one body."""
 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
-from itertools import chain, groupby, pairwise, takewhile
+from itertools import groupby, pairwise
 
-from sentinel.extract.html.conventions import HEADINGS, Role
 from sentinel.extract.html.outline import Block
-from sentinel.extract.induction.features import SamplePage, any_between
+from sentinel.extract.induction.bodies import Found, body_kinds, branch
 from sentinel.extract.induction.selectors import selectors, steadiness
+from sentinel.extract.induction.survey import SamplePage, any_between
+from sentinel.extract.induction.weights import WEIGHTS
 
-NOT_BODIES = HEADINGS | {"a", "b", "body", "em", "i", "label", "strong", "tbody", "tr", "ul", "ol"}
-# How many elements may lie between a body and its date or author.
-REACH = 150
-DIMINISHING = 0.6
 MAX_CLIMB = 14
-SHORTLIST = 60
+SHORTLIST = 30
 SAMPLE = 40
-TRIES = 4
 # A selector that matches this many elements for each one with prose is too loose.
 MAX_EXCESS = 1.5
 MAX_ROWS = 3
-
-Found = dict[SamplePage, list[Block]]
 
 
 @dataclass(slots=True, eq=False)
@@ -40,7 +30,7 @@ class PostRegion:
     body: Block
     start: int
     end: int
-    completeness: int = 0
+    completeness: float = 0
 
     def has(self, marks: Sequence[int]) -> bool:
         return any_between(marks, self.start, self.end)
@@ -53,6 +43,8 @@ class PostGroup:
     records: list[PostRegion]
     rows_before: int = 0
     rows_after: int = 0
+    # The worth of its bodies, if it competed with other groups.
+    score: float | None = None
 
     @property
     def is_one_a_page(self) -> bool:
@@ -70,102 +62,14 @@ class PostGroup:
 
 def layouts(candidates: Found) -> Iterator[PostGroup]:
     """The likeliest ways in which some of these blocks are the bodies of posts, best first."""
-    kinds: dict[str, Found] = defaultdict(lambda: defaultdict(list))
-    worth: dict[str, float] = defaultdict(float)
-    for page, blocks in candidates.items():
-        for block, value in _possible_bodies(page, blocks):
-            for selector in selectors(block):
-                members = kinds[selector][page]
-                if not members or members[-1].end <= block.index:
-                    members.append(block)
-                    worth[selector] += value
-    for selector in worth:
-        worth[selector] *= steadiness(selector)
-    # Selectors that find the same prose compete as one.
-    alike: dict[tuple[Block, ...], list[str]] = defaultdict(list)
-    for selector in nlargest(SHORTLIST, worth, key=worth.__getitem__):
-        alike[tuple(chain(*kinds[selector].values()))].append(selector)
-    scores: dict[tuple[Block, ...], float] = {}
-    for found, (first, *_) in alike.items():
-        if len(scores) >= TRIES and worth[first] <= nlargest(TRIES, scores.values())[-1]:
-            break
-        scores[found] = worth[first] * _marking(kinds[first])
-    for found in filter(scores.get, nlargest(TRIES, scores, key=scores.__getitem__)):
-        most = MAX_EXCESS * len(found) + 1
-        precise = (s for s in alike[found] if sum(map(len, _bodies(s, candidates).values())) < most)
-        if layout := layout_of(next(precise, alike[found][0]), candidates):
-            yield layout
-
-
-def _possible_bodies(page: SamplePage, blocks: list[Block]) -> Iterator[tuple[Block, float]]:
-    # A plain paragraph is part of a body: its box competes for it, even with a heading inside.
-    in_paragraphs: dict[Block | None, float] = defaultdict(float)
-    paragraphs = dict.fromkeys(b for b in blocks if b.tag == "p" and not b.role & Role.BODY)
-    for block in paragraphs:
-        in_paragraphs[block.parent] += max(0, page.prose[block.index])
-    for block in blocks:
-        has_prose = block.link_size < block.size and (
-            page.prose[block.index] > 0 or block in in_paragraphs
+    for kind in body_kinds(candidates):
+        most = MAX_EXCESS * kind.members + 1
+        precise = (
+            s for s in kind.selectors if sum(map(len, _bodies(s, candidates).values())) < most
         )
-        if has_prose and block.tag not in NOT_BODIES and block not in paragraphs:
-            whole = _worth(page, block) if page.prose[block.index] > 0 else 0
-            if value := max(whole, 0.75 * in_paragraphs.get(block, 0) ** DIMINISHING):
-                yield block, value if block.end > page.heading else value / 4
-
-
-def _worth(page: SamplePage, block: Block) -> float:
-    """Grows more slowly than the prose, so that many posts outweigh the one box around them."""
-    worth: float = page.prose[block.index] ** DIMINISHING
-    for marks in (page.dates, page.authors):
-        if any_between(marks, block.index, block.end):
-            worth *= 0.55
-    if block.own_role & Role.BODY:
-        worth *= 1.3
-    elif block.role & (Role.AUTHOR | Role.TITLE | Role.PROFILE_DETAIL | Role.BOILERPLATE):
-        worth *= 0.5
-    # Of boxes with the same text, the innermost is the least likely to gain a signature.
-    return worth * (0.8 if block.tag in ("p", "span", "li", "font") else 1 + block.depth / 300)
-
-
-def _marking(kind: Found) -> float:
-    """From 0 to 1: how far each of these blocks has a date and a name to itself."""
-    total = 0.0
-    for page, members in kind.items():
-        dated, signed = (_share_marked(members, marks) for marks in (page.dates, page.authors))
-        # With one page, nothing else shows that a box beside a short thread is the theme's.
-        is_only = len(kind) == len(members) == 1 and not page.taken
-        weight = 0.25 if is_only and _borrows_date(page, members[0]) else len(members)
-        total += weight * (0.65 * dated + 0.35 * signed) * max(dated, signed)
-    return total / sum(map(len, kind.values()))
-
-
-def _borrows_date(page: SamplePage, body: Block) -> bool:
-    """Whether the nearest date stands in a box with other prose, whose date it must be."""
-    at = bisect_left(page.dates, body.index)
-    for box in body.ancestors():
-        for index in page.dates[max(0, at - 1) : at + 1]:
-            if box.index < index < box.end:
-                branch = _branch(page.doc.blocks[index], body)
-                is_apart = not body.holds(branch)
-                return is_apart and any_between(page.sentences, branch.index, branch.end)
-    return False
-
-
-def _branch(block: Block, body: Block) -> Block:
-    """The widest box around a block that does not hold the body."""
-    return [block, *takewhile(lambda box: not box.holds(body), block.ancestors())][-1]
-
-
-def _share_marked(members: list[Block], marks: list[int]) -> float:
-    """The share of members with a mark of their own, counted on whichever side has more."""
-    ends = [0, *(member.end for member in members)]
-    starts = [*(member.index for member in members[1:]), members[-1].end + REACH]
-    before = after = inside = 0
-    for member, previous, following in zip(members, ends, starts, strict=False):
-        before += any_between(marks, max(previous, member.index - REACH), member.index)
-        after += any_between(marks, member.end, min(following, member.end + REACH))
-        inside += any_between(marks, member.index, member.end)
-    return max(before, after, inside) / len(members)
+        if layout := layout_of(next(precise, kind.selectors[0]), candidates):
+            layout.score = kind.score
+            yield layout
 
 
 def _bodies(selector: str, candidates: Found) -> Found:
@@ -193,7 +97,7 @@ def layout_of(body: str, candidates: Found) -> PostGroup | None:
                 options[selector].append(record)
     # Only running a selector shows what else it matches, so the likeliest are run first.
     hopes = {selector: _fitness(selector, records) for selector, records in options.items()}
-    for selector in nlargest(SHORTLIST // 2, hopes, key=hopes.__getitem__):
+    for selector in nlargest(SHORTLIST, hopes, key=hopes.__getitem__):
         if found := _records(bodies, selector):
             layout = PostGroup(selector, body, found)
             _add_rows(layout)
@@ -215,15 +119,15 @@ def _possible_records(
         block = block.parent
 
 
-def _completeness(page: SamplePage, start: int, end: int, body: Block) -> int:
+def _completeness(page: SamplePage, start: int, end: int, body: Block) -> float:
     """How well a post is furnished with date and author, which count most beside its body."""
-    total = 2
-    for marks, weight in ((page.dates, 2), (page.authors, 1)):
+    features = {}
+    for part, marks in (("date", page.dates), ("author", page.authors)):
         if any_between(marks, start, body.index) or any_between(marks, body.end, end):
-            total += 2 * weight
+            features[f"{part}_beside"] = True
         elif any_between(marks, body.index, body.end):
-            total += weight
-    return total
+            features[f"{part}_inside"] = True
+    return WEIGHTS.post.score(features)
 
 
 def _records(bodies: Found, selector: str) -> list[PostRegion]:
@@ -262,7 +166,7 @@ def _end_of_lone_post(page: SamplePage, post: Block, body: Block) -> int:
     at = bisect_left(page.dates, body.end)
     ends = [known.start for known in page.taken if body.end <= known.start < post.end]
     if any_between(page.dates, post.index, body.index) and at < len(page.dates):
-        ends.append(_branch(page.doc.blocks[page.dates[at]], body).index)
+        ends.append(branch(page.doc.blocks[page.dates[at]], body).index)
     return min([post.end, *ends])
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from sentinel.extract.html.conventions import MAX_NAMES, PROFILE_LINK, Role, roles_of_name
 from sentinel.extract.html.outline import Block
+from sentinel.extract.induction.weights import WEIGHTS
 
 PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,60}")
 STEM = re.compile(r"[A-Za-z_-]+(?=\d)")
@@ -40,10 +41,12 @@ def selectors(block: Block) -> Sequence[str]:
 @lru_cache(maxsize=4096)
 def steadiness(selector: str) -> float:
     """Near 1; highest for a selector that names the element, lowest for one that counts to it."""
-    if selector.endswith(")"):
-        return 0.93
     last = selector.rpartition(" ")[2]
-    return 1 if last == selector or not last.isalnum() else 0.97
+    features = {
+        "counts_position": selector.endswith(")"),
+        "ends_in_bare_tag": last != selector and last.isalnum(),
+    }
+    return WEIGHTS.selector.score(features)
 
 
 def _path(block: Block, steps: int) -> str:

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from sentinel.extract.html.document import Document
 from sentinel.extract.html.outline import Block
-from sentinel.extract.induction.features import SamplePage
+from sentinel.extract.induction.survey import SamplePage
 from sentinel.model.template import Template
 from sentinel.text.dates import (
     MAX_OFFSET,

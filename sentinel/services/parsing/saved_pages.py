@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from heapq import nlargest
 from pathlib import Path
 from typing import Literal
@@ -12,10 +12,12 @@ from sentinel.errors import InputError
 from sentinel.extract.article import extract_article
 from sentinel.extract.html.document import Document
 from sentinel.extract.html.structured import declares_article, declares_discussion
-from sentinel.extract.induction.features import MAX_DATE_LINE
-from sentinel.extract.posts.read import extract_posts, thread_title
+from sentinel.extract.induction.explanation import Explanation
+from sentinel.extract.induction.learn import learn_template
+from sentinel.extract.induction.survey import MAX_DATE_LINE
+from sentinel.extract.posts.read import declared_posts, extract_posts, thread_title
 from sentinel.input_files import read_rows, read_text
-from sentinel.model.extracted import ExtractedPost
+from sentinel.model.extracted import Article, ExtractedPost
 from sentinel.services.parsing.listings import ListedThread, listed_threads
 from sentinel.text.dates import find_date
 from sentinel.text.language import detect_language
@@ -40,37 +42,63 @@ class SavedPage:
     posts: list[ExtractedPost] = field(default_factory=list)
     threads: list[ListedThread] = field(default_factory=list)
     error: str | None = None
+    explanation: Explanation | None = None
 
 
-def read_file(path: str, url: str | None, now: datetime) -> Iterator[SavedPage]:
+def read_file(
+    path: str, url: str | None, now: datetime, *, explain: bool = False
+) -> Iterator[SavedPage]:
     """Read one HTML page, or each row of a table. A row past a limit does not stop the rest."""
     if not (Path(path).suffix.lower() in TABLE_SUFFIXES or (path == "-" and url is None)):
-        yield read_page(read_text(path), url, now)
+        yield read_page(read_text(path), url, now, explain=explain)
         return
     for row in read_rows(path, ["html"], ["url"]):
         try:
-            yield read_page(row["html"], row["url"] or url, now)
+            yield read_page(row["html"], row["url"] or url, now, explain=explain)
         except InputError as error:
             yield SavedPage(url=row["url"], kind="refused", error=f"{row.place}: {error}")
 
 
-def read_page(html: str, url: str | None, now: datetime) -> SavedPage:
+def read_page(html: str, url: str | None, now: datetime, *, explain: bool = False) -> SavedPage:
     if not html or html.isspace():
         raise InputError("the page is empty")
-    doc = Document(html, url or "")
+    explanation = Explanation() if explain else None
+    page, verdict = _read(Document(html, url or ""), url, now, explanation)
+    if explanation:
+        explanation.verdict, page.explanation = verdict, explanation
+    return page
+
+
+def _read(
+    doc: Document, url: str | None, now: datetime, explanation: Explanation | None
+) -> tuple[SavedPage, str]:
+    """The page, and why it is of its kind."""
     is_on_a_forum = bool(FORUM_ADDRESS.search(doc.url)) or declares_discussion(doc)
-    is_article = not is_on_a_forum and declares_article(doc)
-    posts = (
-        [] if is_article else [p for p in extract_posts(doc, now) if p.text or p.quotes or p.media]
-    )
+    if not is_on_a_forum and declares_article(doc):
+        page = _ordinary_page(url, doc, extract_article(doc, now), [])
+        return page, "it declares itself an article or a product, and shows no sign of a forum"
+    posts = _posts(doc, now, explanation)
     if posts and is_on_a_forum:
-        return _thread(doc, url, posts)
+        return _thread(doc, url, posts), "it has posts, and its address or markup is a forum's"
     article = extract_article(doc, now)
     if posts and not _are_comments(posts, article.text):
-        return _thread(doc, url, posts)
-    threads = (
-        listed_threads(doc) if is_on_a_forum or (not is_article and _is_dated_list(doc)) else []
-    )
+        return _thread(doc, url, posts), "most of its text is in posts"
+    threads = listed_threads(doc) if is_on_a_forum or _is_dated_list(doc) else []
+    verdict = "its posts are only an entry or comments on it" if posts else "no posts were found"
+    return _ordinary_page(url, doc, article, threads), verdict
+
+
+def _posts(doc: Document, now: datetime, explanation: Explanation | None) -> list[ExtractedPost]:
+    template = learn_template([doc], now, explanation)
+    if explanation:
+        explanation.template = template
+    posts = extract_posts(doc, now, None, template) if template else declared_posts(doc, now, UTC)
+    return [post for post in posts if post.text or post.quotes or post.media]
+
+
+def _ordinary_page(
+    url: str | None, doc: Document, article: Article, threads: list[ListedThread]
+) -> SavedPage:
     # A page that scripts build may hold no text but its description.
     text = (
         article.text

@@ -22,10 +22,12 @@ from sentinel.extract.html.conventions import (
 from sentinel.extract.html.document import Document
 from sentinel.extract.html.fields import MAX_NAME, has_date_attribute
 from sentinel.extract.html.outline import Block
+from sentinel.extract.induction.weights import WEIGHTS
 from sentinel.text.dates import WrittenDate, find_date
 from sentinel.text.width import text_size
 
 MAX_DATE_LINE = 100
+MAX_AROUND_DATE = 40
 MAX_LABEL = 30
 SENTENCE = 24
 INLINE_LABELS = frozenset({"b", "em", "label", "span", "strong"})
@@ -40,15 +42,16 @@ NAME_LINE = re.compile(
 )
 IMPRINTS = ("©", "Copyright", "Powered by")
 LABEL_TAGS = frozenset({"-text", "b", "dt", "label", "span", "strong", "td", "th"})
-# What a label, a name or a date takes from the prose of the elements around it.
-BOILERPLATE_SIZE = 12
+# A text up to this length may be a mere label.
+LABEL_SIZE = 12
+PROSE = WEIGHTS.prose.add
 INHERITED = Role.QUOTE | Role.SIGNATURE | Role.ATTACHMENT
 
 
 @dataclass(slots=True, eq=False)
 class SamplePage:
     doc: Document
-    # For each block: how much unique prose it holds, less its chrome.
+    # For each block: how much unique prose it holds, less its boilerplate.
     prose: list[float] = field(default_factory=list)
     # For each block: whether it is in a quote, a signature, an attachment or a known post.
     aside: list[int] = field(default_factory=list)
@@ -83,7 +86,7 @@ class SamplePage:
             if aside or block.index < resume:
                 continue
             if block in around:
-                if len(block.text) > BOILERPLATE_SIZE:
+                if len(block.text) > LABEL_SIZE:
                     free.append(block)
             elif around and block.role & (Role.BOILERPLATE | POST_BODY) == Role.BOILERPLATE:
                 # Once posts are known, a sidebar that holds none of them is only a sidebar.
@@ -128,14 +131,15 @@ def _survey(doc: Document, seen: Counter[tuple[str, str]], indented: bool) -> Sa
             continue
         if not aside and _is_date(block):
             page.dates.append(block.index)
-            page.prose[block.index] = -BOILERPLATE_SIZE
+            page.prose[block.index] = PROSE["byline"]
         elif not aside and block.text and (_is_author(block, label) or _is_name_line(block)):
             page.authors.append(block.index)
-            page.prose[block.index] = -BOILERPLATE_SIZE
+            page.prose[block.index] = PROSE["byline"]
         elif block.tag != "p" and _is_subject(block, title):
-            page.prose[block.index] = -2
+            page.prose[block.index] = PROSE["heading_or_notice"]
         elif block.text:
-            page.prose[block.index] = _weight(block, aside, seen[block.tag, block.text] > 1)
+            feature, amount = _prose_feature(block, aside, seen[block.tag, block.text] > 1)
+            page.prose[block.index] = PROSE[feature] * amount
             if page.prose[block.index] > SENTENCE and not (aside or block.href):
                 page.sentences.append(block.index)
         label = block.text if block.tag in INLINE_LABELS else ""
@@ -159,7 +163,7 @@ def _heading(blocks: list[Block], title: str) -> int:
 
 def _is_subject(block: Block, title: str) -> bool:
     subject = block.text.removeprefix("Re: ")
-    return subject in title and text_size(subject) > BOILERPLATE_SIZE and not block.role & Role.BODY
+    return subject in title and text_size(subject) > LABEL_SIZE and not block.role & Role.BODY
 
 
 def _aside(block: Block, blocks: list[Block], indented: bool) -> int:
@@ -180,32 +184,36 @@ def _is_in_blockquote(block: Block) -> bool:
     return any(box.tag == "blockquote" for box in block.ancestors())
 
 
-def _weight(block: Block, aside: int, recurs: bool) -> float:
+def _prose_feature(block: Block, aside: int, recurs: bool) -> tuple[str, int]:
+    """What a block's own text is, and how much of it there is."""
     size = text_size(block.text)
     if aside & Role.SIGNATURE:
-        return -BOILERPLATE_SIZE
+        return "signature", 1
     if aside & Role.ATTACHMENT:
-        return -1
+        return "attachment", 1
+    if block.href and recurs and not aside:
+        return "recurring_link", 1
     if aside or block.href:
-        return -2 if recurs and not aside else size / 10
+        return "quoted_or_linked_characters", size
     is_heading = block.parent and block.parent.tag in HEADINGS
     if is_heading or block.role & (Role.TITLE | Role.NOTICE) or EDITED.match(block.text):
-        return -2
+        return "heading_or_notice", 1
     if recurs or block.text.startswith(IMPRINTS):
-        return size / 10 if size > 30 else -BOILERPLATE_SIZE / 2
+        return ("recurring_characters", size) if size > MAX_LABEL else ("recurring_label", 1)
     # A line such as "Posts: 12".
     if size < MAX_LABEL and not block.role & Role.BODY and LABELLED.match(block.text):
-        return -1
-    return size if block.tag == "p" or any(map(str.isalpha, block.text)) else -1
+        return "labelled_value", 1
+    has_words = block.tag == "p" or any(map(str.isalpha, block.text))
+    return ("own_characters", size) if has_words else ("figures", 1)
 
 
 def _is_date(block: Block) -> bool:
     if block.size > 2 * MAX_DATE_LINE:
         return False
     text = block.text
-    is_byline = len(text) > 40 and not block.role & Role.BODY and BYLINE.match(text)
+    is_byline = len(text) > MAX_AROUND_DATE and not block.role & Role.BODY and BYLINE.match(text)
     written = find_date(text) if is_byline or 1 < len(text) < MAX_DATE_LINE else None
-    if written and len(text) - (written.end - written.start) > 40 and not is_byline:
+    if written and len(text) - (written.end - written.start) > MAX_AROUND_DATE and not is_byline:
         return False
     if not (written or block.tag == "time" or has_date_attribute(block.attributes)):
         return False
