@@ -15,6 +15,7 @@ from sentinel.model.arguments import complete_url, parse_arguments, parse_url
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site, SiteKind, SiteOptions
 from sentinel.services.history.log import record
+from sentinel.services.media.decoder import require_installed
 from sentinel.services.sites.access import changed_access, forget_access, save_access
 from sentinel.services.sites.status import report_if_stalled
 from sentinel.services.topics.catalog import require_topic, topic_names
@@ -201,6 +202,8 @@ def _changed_options(store: Store, old: SiteOptions, arguments: Mapping[str, Any
     parsed = parse_arguments(SiteOptions, filled, also=ACCESS)
     options = replace(old, **{name: getattr(parsed, name) for name in given})
     _check(store, options)
+    if parsed.media == "read":
+        require_installed()
     return options
 
 
