@@ -25,7 +25,8 @@ from sentinel.model.pages import Page, page_id
 from sentinel.model.posts import Link, Post
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
-from sentinel.services.review.triage import View, queue
+from sentinel.services.review.queue import queue
+from sentinel.services.review.triage import View
 from sentinel.store import Store, open_store
 
 BUDGET_MS = 300

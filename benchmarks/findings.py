@@ -22,7 +22,8 @@ from sentinel.model.posts import Post
 from sentinel.services.admin.prune import prune
 from sentinel.services.findings.recording import record_findings
 from sentinel.services.review.export import export_rows, write_jsonl
-from sentinel.services.review.triage import View, count_findings, members, queue
+from sentinel.services.review.queue import queue
+from sentinel.services.review.triage import View, count_findings, members
 from sentinel.store import Store, open_store
 
 START = datetime(2026, 1, 1, tzinfo=UTC)

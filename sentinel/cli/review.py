@@ -2,20 +2,25 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from functools import wraps
 from typing import Any, get_args
 
 import click
 
-from sentinel.cli.filters import warn_of_misnamed
+from sentinel.cli.filters import filter_options, warn_of_misnamed
 from sentinel.cli.output import print_rows, print_table, tell
 from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding, State, Verdict
-from sentinel.services.findings.campaigns import count_mentions, mentions_of
+from sentinel.services.contacts.index import count_mentions, mentions_of
 from sentinel.services.findings.recording import findings_of
 from sentinel.services.posts.batches import select_findings
 from sentinel.services.review import triage
+from sentinel.services.review.adoption import adopt_earlier_findings
+from sentinel.services.review.decisions import undo_last, undo_within
 from sentinel.services.review.export import finding_rows
+from sentinel.services.review.notes import campaign_thread, finding_thread
+from sentinel.services.review.queue import ORDERS, queue
 from sentinel.services.review.triage import View
 from sentinel.store import Store, Where, open_store
 
@@ -35,11 +40,10 @@ def view_options(command: Command) -> Command:
     """Add the options that select a part of the queue, passed on as `view`."""
 
     @click.option("--state", type=click.Choice(get_args(State)), default="open", show_default=True)
-    @click.option("--site", metavar="SITE", help="Only findings on this site.")
-    @click.option("--topic", metavar="NAME", help="Only findings for this topic or work.")
+    @filter_options
     @wraps(command)
-    def with_view(state: State, site: str | None, topic: str | None, **others: Any) -> None:
-        command(view=View(state=state, site=site, topic=topic), **others)
+    def with_view(state: State, filters: Filters, **others: Any) -> None:
+        command(view=View.of(filters, state), **others)
 
     return with_view
 
@@ -61,16 +65,19 @@ def command() -> None:
 
 @command.command("list")
 @view_options
+@click.option("--order", type=click.Choice(list(ORDERS)), default="score", show_default=True)
 @page_option
-def list_(view: View, page: int) -> None:
+def list_(view: View, order: str, page: int) -> None:
     """List the queue: a row for each campaign, with its best finding."""
     with open_store() as store:
-        warn_of_misnamed(store, Filters(site=view.site, topic=view.topic))
-        entries = triage.queue(store, view, limit=PAGE, skip=(page - 1) * PAGE)
-    rows = [
-        {"findings": one.size, "sites": one.sites, "verdicts": one.verdicts, **_summary(one.best)}
-        for one in entries
-    ]
+        if {order, *view.where} & {"language", "author"}:
+            adopt_earlier_findings(store)
+        warn_of_misnamed(store, view)
+        rows = [
+            {"findings": one.size, "sites": one.sites, **_summary(one.best)}
+            | {"verdicts": triage.count_verdicts(store, one.campaign)}
+            for one in queue(store, view, order=order, limit=PAGE, skip=(page - 1) * PAGE)
+        ]
     columns = ["campaign", "findings", "score", "topic", "sites", "excerpt"]
     print_rows(rows, columns, empty=f"No {view.state} findings here.")
 
@@ -138,26 +145,49 @@ def reject(ids: Sequence[str], view: View, note: str | None) -> None:
 @click.argument("typed", metavar="ID")
 @click.argument("text")
 def note(typed: str, text: str) -> None:
-    """Note something on a finding or a campaign. An empty text removes notes."""
-    _apply(
-        [typed],
-        "noted",
-        lambda store, target: triage.set_note(store, target, text),
-        "a campaign's note goes only to findings that have none",
-    )
+    """Add a note to the thread of a finding or a campaign."""
+    _apply([typed], "noted", lambda store, target: triage.set_note(store, target, text), "")
 
 
 @command.command()
 @ids_argument
+@view_options
+@note_option
+def reopen(ids: Sequence[str], view: View, note: str | None) -> None:
+    """Take anybody's verdict off findings; for a campaign, name the verdict with --state."""
+    _judge(ids, None, view, note)
+
+
+@command.command()
+@click.argument("ids", metavar="[ID]...", nargs=-1)
 def undo(ids: Sequence[str]) -> None:
-    """Take back a finding's verdict, or the latest verdict within a campaign."""
-    _apply(ids, "reopened", triage.undo, "it has no verdict")
+    """Restore the state before your own last verdict: anywhere, or on these IDs."""
+    if not ids:
+        with open_store() as store:
+            print_rows([{"reopened": undo_last(store).changed}], ["reopened"])
+        return
+    why_not = "it has no verdict of yours. `sentinel review reopen` takes anybody's off"
+    _apply(ids, "reopened", lambda store, target: undo_within(store, target).changed, why_not)
 
 
-def _judge(ids: Sequence[str], verdict: Verdict, view: View, note: str | None) -> None:
+@command.command()
+@click.argument("typed", metavar="ID")
+def history(typed: str) -> None:
+    """List the notes and latest verdicts on a finding or a campaign, with who gave them."""
+    with open_store() as store:
+        adopt_earlier_findings(store)
+        target = triage.resolve(store, typed)
+        if campaign := target.get("campaign"):
+            events = campaign_thread(store, campaign)
+        else:
+            events = finding_thread(store, store.find(Finding, target)[0])
+    print_rows(map(asdict, events), ["at", "who", "action", "count", "text"], empty="Nothing yet.")
+
+
+def _judge(ids: Sequence[str], verdict: Verdict | None, view: View, note: str | None) -> None:
     _apply(
         ids,
-        verdict,
+        verdict or "reopened",
         lambda store, target: triage.give_verdict(store, target, verdict, view, note),
         f"it has no {view.state} findings here. --state, --site and --topic choose others",
     )
@@ -167,6 +197,7 @@ def _apply(
     ids: Sequence[str], outcome: str, change: Callable[[Store, Where], int], why_not: str
 ) -> None:
     with open_store() as store:
+        adopt_earlier_findings(store)
         # One mistyped ID changes nothing.
         targets = {typed: triage.resolve(store, typed) for typed in ids}
         rows = [{"id": typed, outcome: change(store, target)} for typed, target in targets.items()]

@@ -14,6 +14,7 @@ from sentinel.console.stores import Stores
 from sentinel.errors import InputError
 from sentinel.model.topics import MAX_FILE_BYTES
 from sentinel.services.accounts.people import check_password, has_accounts
+from sentinel.services.review.adoption import adopt_earlier_findings
 from sentinel.store import open_store
 
 # The largest form holds a topic's file, percent-encoded.
@@ -36,6 +37,7 @@ def serve(
         check_password(password)
     secret = password or token_urlsafe()
     with open_store(store_location) as store:
+        adopt_earlier_findings(store)
         query = "" if password or has_accounts(store) else f"?token={secret}"
     # Waitress warns whenever a request has to wait for a thread.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)

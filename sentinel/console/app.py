@@ -18,7 +18,7 @@ from sentinel.errors import InputError, Stale, StoreError
 logger = logging.getLogger(__name__)
 
 # Each name is a module of this package that holds a blueprint called `pages`.
-AREAS = "accounts history review posts search sites topics copies graph".split()
+AREAS = "accounts history review verdicts posts search sites topics copies graph".split()
 MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
@@ -29,6 +29,7 @@ def create_app(stores: Stores, guard: Guard, start_secret: str) -> Flask:
         "loader": PackageLoader("sentinel.console"),
         "autoescape": True,
         "undefined": StrictUndefined,
+        "finalize": formats.without_cards,
         "trim_blocks": True,
         "lstrip_blocks": True,
     }

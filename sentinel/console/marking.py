@@ -10,6 +10,7 @@ from rapidfuzz.distance import Indel
 
 from sentinel.model.findings import Finding
 from sentinel.services.topics.scoring import Assessment
+from sentinel.text.cards import mask_cards
 
 # From the finest: words and single Chinese or Japanese characters; sentences; the whole text.
 GRAINS = (
@@ -31,6 +32,7 @@ class Piece(NamedTuple):
 
 def marked(text: str, result: Finding | Assessment) -> list[Piece]:
     """The text with the terms, facts and copied passages that were found in it."""
+    text = mask_cards(text)
     spans = [("term" if hit.weight > 0 else "counter", hit.start, hit.end) for hit in result.terms]
     spans += [("fact", fact.start, fact.end) for fact in result.facts]
     if isinstance(result, Finding):
@@ -48,6 +50,7 @@ def marked(text: str, result: Finding | Assessment) -> list[Piece]:
 
 def difference(before: str, after: str) -> list[Piece]:
     """Both texts as one, with what only one of them has marked as removed or added."""
+    before, after = mask_cards(before), mask_cards(after)
     for grain in GRAINS:
         old, new = grain.findall(before), grain.findall(after)
         if max(len(old), len(new)) <= MOST_TOKENS:
@@ -98,6 +101,12 @@ def opening(pieces: Sequence[Piece], length: int = 200, lead: int = 30) -> Itera
             return
 
 
+def passage(pieces: Sequence[Piece], length: int, lead: int) -> str:
+    """The plain text of an opening, to be translated."""
+    return "".join(piece.text for piece in opening(pieces, length, lead))
+
+
 FILTERS: dict[str, Callable[..., Any]] = {
-    function.__name__: function for function in (marked, difference, shared, in_context, opening)
+    function.__name__: function
+    for function in (marked, difference, shared, in_context, opening, passage)
 }

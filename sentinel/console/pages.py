@@ -1,14 +1,22 @@
 """What all pages share: the choice of HTML or JSON, and paging."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
 import msgspec
 from flask import Response, abort, g, redirect, render_template, request, url_for
 from werkzeug import Response as Redirect
 
+from sentinel.analysis.translation.translator import LANGUAGES
+from sentinel.model.filters import Filters, parse_filters
+from sentinel.text.cards import mask_cards
+
+# The fields of JSON in which card numbers are masked.
+CRAWLED = frozenset(
+    "text title excerpt quotes signature hidden_text before after passages phrases codes".split()
+)
 PAGE_SIZE = 50
 DEEPEST_SKIP = 100_000
 LONGEST_TRAIL = 20
@@ -65,8 +73,29 @@ def link_to_page(skip: int | str, way: str) -> str:
 def show(template: str, data: Mapping[str, Any], *, status: int = 200, **extra: Any) -> Response:
     """`data` as JSON if that is asked for; otherwise the page, which also sees `extra`."""
     if wants_json():
-        return Response(msgspec.json.encode(data), status, mimetype="application/json")
+        return Response(
+            msgspec.json.encode(_masked(msgspec.to_builtins(data))),
+            status,
+            mimetype="application/json",
+        )
     return Response(render_template(template, **data, **extra), status)
+
+
+def _masked(value: Any, is_crawled: bool = False) -> Any:
+    if isinstance(value, dict):
+        return {name: _masked(item, name in CRAWLED) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_masked(item, is_crawled) for item in value]
+    return mask_cards(value) if is_crawled and isinstance(value, str) else value
+
+
+def asked_filters() -> Filters:
+    return parse_filters(**{field.name: request.args.get(field.name) for field in fields(Filters)})
+
+
+def reader_language() -> str:
+    """The language of glosses: the browser's own, if there is a dictionary for it."""
+    return request.args.get("reader") or request.accept_languages.best_match(LANGUAGES, "en")
 
 
 def wants_json() -> bool:
@@ -75,7 +104,16 @@ def wants_json() -> bool:
 
 def go_back() -> Redirect:
     """Return to the page that a form was on."""
-    return redirect(request.referrer or url_for("review.queue"), 303)
+    return redirect(_page_before() or url_for("review.queue"), 303)
+
+
+def _page_before() -> str | None:
+    """Not the answer to another form, which cannot be asked for again."""
+    return (
+        None
+        if urlsplit(request.referrer or "").path == request.path == "/review"
+        else request.referrer
+    )
 
 
 def keep_in_links(**arguments: Any) -> None:

@@ -6,13 +6,13 @@ from sentinel.console.access import allow
 from sentinel.console.pages import asked_window, required, show
 from sentinel.console.stores import current_store
 from sentinel.model.posts import Post
-from sentinel.services.findings.campaigns import (
+from sentinel.services.contacts.index import (
     count_mentions,
-    merged_contacts,
     post_contacts,
     posts_with,
     recorded_contacts,
 )
+from sentinel.services.findings.campaigns import merged_contacts
 from sentinel.services.findings.recording import findings_of
 from sentinel.services.posts import history
 from sentinel.services.review.details import dossier, with_texts

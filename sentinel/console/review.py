@@ -1,46 +1,75 @@
-"""The review queue, its campaigns and findings, and verdicts."""
+"""The review queue, and its campaigns and findings."""
 
-from typing import Any, cast
+from dataclasses import replace
+from typing import Any
 
 from flask import Blueprint, Response, jsonify, request
-from werkzeug import Response as Redirect
 
-from sentinel.console.access import allow
+from sentinel.console.access import allow, current_person
 from sentinel.console.pages import (
+    PAGE_SIZE,
     Window,
+    asked_filters,
     asked_window,
-    go_back,
+    positioned,
     required,
     show,
-    typed_text,
     wants_json,
 )
 from sentinel.console.stores import current_store
 from sentinel.errors import InputError
-from sentinel.model.filters import Filters
-from sentinel.model.findings import Finding, Verdict
+from sentinel.model.filters import parse_moment
+from sentinel.model.findings import Finding
+from sentinel.model.record import utc_now
 from sentinel.services.review import triage
 from sentinel.services.review.choices import site_ids, subject_names
 from sentinel.services.review.details import dossier, dossier_by_key, with_texts
 from sentinel.services.review.misnamed import misnamed
+from sentinel.services.review.notes import campaign_thread, notes_of
+from sentinel.services.review.progress import first_steps
+from sentinel.services.review.queue import queue as queue_rows
+from sentinel.services.review.shown import Shown
 from sentinel.services.review.triage import IN_STATE, View
+from sentinel.services.review.visits import attend
 
 pages = Blueprint("review", __name__)
 
 MEMBERS = 20
+VIEW_ARGUMENTS = "state site topic language author since until found_after".split()
 
 
 @pages.get("/")
 @allow("reader")
 def queue() -> Response:
-    store, view, window = current_store(), _view(), asked_window()
-    entries = window.of(triage.queue(store, view, limit=window.limit, skip=window.skip))
+    store, view, position = current_store(), asked_view(), request.args.get("skip", "")
+    found = queue_rows(
+        store,
+        view,
+        order=request.args.get("order") or "score",
+        after=None if position.lstrip("-").isdigit() else position,
+        limit=PAGE_SIZE + 1,
+        skip=asked_window().skip,
+    )
+    rows = found[:PAGE_SIZE]
+    counts = triage.count_states(store, view)
+    data = {
+        "view": view,
+        "counts": counts,
+        "campaigns": positioned(rows, rows[-1].position if found[PAGE_SIZE:] else None),
+        "notes": notes_of(store, [row.campaign for row in rows]),
+    }
+    if wants_json():
+        return show("queue.html", data)
+    is_narrowed = view != View(state=view.state)
     return show(
         "queue.html",
-        {"view": view, "counts": triage.count_states(store, view), "campaigns": entries},
-        matches={m.finding.id: m for m in with_texts(store, [e.best for e in entries.rows])},
-        detail=_campaign(entries.rows[0].campaign, view, Window(MEMBERS)) if entries.rows else None,
-        notes=[] if entries.rows else misnamed(store, Filters(site=view.site, topic=view.topic)),
+        data,
+        matches={m.finding.id: m for m in with_texts(store, [row.best for row in rows])},
+        detail=campaign_detail(rows[0].campaign, view, Window(MEMBERS)) if rows else None,
+        warnings=[] if rows else misnamed(store, view),
+        is_narrowed=is_narrowed,
+        steps=None if is_narrowed or any(counts.values()) else first_steps(store),
+        last_visit=attend(store, current_person().name, utc_now()),
         sites=site_ids(store),
         topics=subject_names(store),
     )
@@ -49,13 +78,17 @@ def queue() -> Response:
 @pages.get("/counts")
 @allow("reader")
 def counts() -> Response:
-    return jsonify(triage.count_states(current_store(), _view()))
+    return jsonify(triage.count_states(current_store(), asked_view()))
 
 
 @pages.get("/campaigns/<campaign>")
 @allow("reader")
 def campaign(campaign: str) -> Response:
-    detail = required(_campaign(campaign, _view(), asked_window(MEMBERS)), "campaign")
+    """`of` names one of its findings, by which a link follows the campaign into a merge."""
+    if key := request.args.get("of"):
+        current = current_store().values(Finding, ["campaign"], {"key": key}, limit=1)
+        campaign = current[0][0] if current else campaign
+    detail = required(campaign_detail(campaign, asked_view(), asked_window(MEMBERS)), "campaign")
     return show("campaign.html", {"detail": detail})
 
 
@@ -66,44 +99,39 @@ def finding(key: str) -> Response:
     return show("finding.html", {"dossier": found})
 
 
-@pages.post("/review/<target>")
-@allow("analyst")
-def judge(target: str) -> Response | Redirect:
-    """Give a finding or campaign a verdict, take one back, or change only the note."""
-    store, view, action = current_store(), _view(), request.form["action"]
-    if action not in {"confirmed", "rejected", "undo", "note"}:
-        raise InputError(f"{action!r} is none of confirmed, rejected, undo and note")
-    where = triage.resolve(store, target)
-    changed = triage.replace_note(store, where, typed_text("old_note"), typed_text("note"))
-    if action == "undo":
-        changed = triage.undo(store, where)
-    elif action != "note":
-        changed = triage.give_verdict(store, where, cast("Verdict", action), view)
-    return jsonify(changed=changed) if wants_json() else go_back()
+@pages.app_template_global()
+def view_arguments() -> dict[str, str]:
+    """What a link passes on, so that it stays within this view."""
+    return {name: value for name in VIEW_ARGUMENTS if (value := request.args.get(name))}
 
 
-def _view() -> View:
+def asked_view() -> View:
     state = request.args.get("state") or "open"
     if state not in IN_STATE:
         raise InputError(f"{state!r} is none of {', '.join(IN_STATE)}")
-    site, topic = (request.args.get(name) or None for name in ("site", "topic"))
-    return View(state=state, site=site, topic=topic)
+    after = request.args.get("found_after")
+    return View.of(asked_filters(), state, parse_moment(after) if after else None)
 
 
-def _campaign(campaign: str, view: View, window: Window) -> dict[str, Any] | None:
-    """Its findings in the view or, once a verdict has taken them out of it, all of them."""
-    store = current_store()
-    in_view = store.count(Finding, view.within(campaign))
-    within = view if in_view else None
+def campaign_detail(campaign: str, view: View, window: Window) -> dict[str, Any] | None:
+    """Its findings in the view or, once they have left it, in the state that they are in now."""
+    store, has_left = current_store(), False
+    others = (replace(base, state=state) for base in (view, View()) for state in IN_STATE)
+    for within in (view, *others):
+        if in_view := store.values(Finding, ["key", "revision"], within.within(campaign)):
+            break
+        has_left = True
     findings = triage.members(store, campaign, within, limit=window.limit, skip=window.skip)
     members = window.of(with_texts(store, findings))
     if not members.rows:
         return None
     return {
         "campaign": campaign,
-        "view": view,
-        "in_view": in_view,
+        "view": within,
+        "has_left": has_left,
+        "in_view": len(in_view),
+        "seen": str(Shown.of(within.state, in_view)),
         "verdicts": triage.count_verdicts(store, campaign),
-        "best": dossier(store, members.rows[0]),
+        "best": dossier(store, members.rows[0], campaign_thread(store, campaign)),
         "members": members,
     }

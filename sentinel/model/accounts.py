@@ -54,3 +54,13 @@ class Guess(Record):
 
     account: str
     at: datetime
+
+
+@dataclass(slots=True, kw_only=True)
+class Attendance(Record):
+    """When somebody was last in the queue, and when the visit before that one ended."""
+
+    collection = "attendance"
+
+    latest: datetime
+    previous: datetime | None = None

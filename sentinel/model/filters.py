@@ -47,19 +47,23 @@ def parse_filters(
 ) -> Filters:
     """Filters from typed values; an empty one is no filter. A day as `until` is included."""
     filters = Filters(
-        site=site or None,
-        topic=topic or None,
-        language=language.lower() if language else None,
-        author=author or None,
-        since=_moment(since) if since else None,
-        until=_moment(until, day_end=True) if until else None,
+        site=_trimmed(site),
+        topic=_trimmed(topic),
+        language=_trimmed(language and language.lower()),
+        author=_trimmed(author),
+        since=parse_moment(since) if since else None,
+        until=parse_moment(until, day_end=True) if until else None,
     )
     if filters.since and filters.until and filters.since >= filters.until:
         raise InputError(f"The period from {since} until {until} is empty")
     return filters
 
 
-def _moment(text: str, *, day_end: bool = False) -> datetime:
+def _trimmed(text: str | None) -> str | None:
+    return (text or "").strip() or None
+
+
+def parse_moment(text: str, *, day_end: bool = False) -> datetime:
     try:
         moment = datetime.fromisoformat(text)
         if day_end and len(text) <= len("2026-01-31"):

@@ -2,12 +2,16 @@ import os
 from contextlib import ExitStack, closing
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from sentinel.console.app import create_app
 from sentinel.console.guard import Guard
 from sentinel.console.stores import Stores
 from tests.console import world
+from tests.console.browsing import FLAGS, Team
 from tests.console.people import START_SECRET, OwnersClient
+
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(autouse=True)
@@ -34,3 +38,23 @@ def console():
 def client(store, console):
     world.fill(store)
     return console().test_client()
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+
+
+@pytest.fixture
+def team(any_store, console, browser):
+    """A running console on each kind of store, still empty."""
+    with Team(console(), any_store, browser) as running:
+        yield running
+
+
+@pytest.fixture
+def page(store, console, browser):
+    world.fill(store)
+    with Team(console(), store, browser) as running:
+        yield running.owner()

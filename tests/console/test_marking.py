@@ -58,5 +58,5 @@ def test_only_web_addresses_can_be_links():
 
 def test_clipping_counts_wide_characters_twice():
     assert [clipped(text, 6) for text in ("abcdef", "abcdefg", "一二三四")] == [
-        *("abcdef", "abcde…", "一二…")
+        *("abcdef", "ab…efg", "一…四")
     ]

@@ -72,7 +72,7 @@ def test_crawled_markup_stays_text_and_secrets_stay_out_on_every_page(store, cli
         shown += MARKUP in page.body.text()
         assert not page.css("script:not([src^='/static/']), style, [style], [onerror]")
         assert not page.css("[src]:not([src^='/static/'])")
-        for link in page.css("a:not([href^='/'])"):
+        for link in page.css("a:not([href^='/'], [href='#main'])"):
             assert link.attrs["href"].startswith(("http://", "https://"))
             assert link.attrs["rel"] == "noreferrer noopener"
     assert shown > 10
@@ -120,9 +120,9 @@ def test_the_queue_is_ranked_grouped_and_judged_within_its_view(any_store, conso
     form = {"action": "confirmed", "note": "one\r\ntwo"}
     assert client.post(f"{address}?site={SITE}", data=form).status_code == 303
     assert data(client, "/counts") == {"open": 4, "filtered": 0, "confirmed": 2, "rejected": 0}
-    client.post(address, data={"action": "note", "old_note": "one\r\ntwo", "note": "three"})
-    assert any_store.count(Finding, {"note": "three"}) == 3
-    assert client.post(f"{address}?format=json", data={"action": "undo"}).json == {"changed": 2}
+    client.post(address, data={"action": "note", "note": "three"})
+    assert texts(client.get("/"), ".thread .text") == ["one\ntwo", "three"]
+    assert client.post(f"{address}?format=json", data={"action": "undo"}).json["changed"] == 2
     assert client.post(address, data={"action": "erase"}).status_code == 400
 
 
@@ -132,7 +132,7 @@ def test_lists_are_paged(store, console):
     first = data(client, "/", skip=-5)["campaigns"]
     second = data(client, "/", skip=first["next"])["campaigns"]
     assert len({entry["campaign"] for entry in first["rows"] + second["rows"]}) == 60
-    assert (second["previous"], second["next"]) == (0, None)
+    assert (second["previous"], second["next"]) == ("", None)
     assert not data(client, "/", skip=10**30)["campaigns"]["rows"]
 
 
@@ -141,7 +141,7 @@ def test_a_post_shows_its_thread_its_edits_and_where_its_contacts_are(any_store,
     client = console().test_client()
     advert = data(client, "/post", id=f"{SITE}|1")
     assert [post["id"][-1] for post in advert["thread"]["rows"]] == list("1247")
-    [contact] = advert["contacts"]
+    [contact] = [one for one in advert["contacts"] if one["contact"].startswith("qq")]
     assert {other["site"] for other in contact["others"]} == {SITE, "other.example"}
     assert data(client, "/contact", id="qq:12345678")["count"] == 3
     edited = client.get("/post", query_string={"id": f"{SITE}|7"})
@@ -284,11 +284,11 @@ def test_the_graph_groups_links_by_host_and_path(any_store, console):
             {row["host"]: row["links"] for row in links[side]["rows"]} for side in ("in", "out")
         ]
 
-    expected = [{"other.example": 1}, {"shop.example": 3}]
+    expected = [{"other.example": 1}, {"shop.example": 2, "laden.example": 1}]
     assert sides(SITE) == sides("forum.example") == expected
     assert sides(f"http://{SITE}/t/1#p1") == [{"other.example": 1}, {"shop.example": 2}]
-    assert sides("shop.example") == [{SITE: 3}, {}]
-    assert texts(client.get(f"/graph?of={SITE}"), ".out .leaf text")[1:] == ["/discs", "/films"]
+    assert sides("shop.example") == [{SITE: 2}, {}]
+    assert texts(client.get(f"/graph?of={SITE}"), ".out .leaf text")[:2] == ["/discs", "/films"]
 
 
 def test_copies_stand_side_by_side_and_leave_the_takedown_list_when_removed(store, client):

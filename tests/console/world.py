@@ -61,7 +61,7 @@ def fill(store):
         4,
         f"{MARKUP} quenzy {MARKUP}",
         url="javascript:window.ran=1",
-        links=["javascript:window.ran=1", " data:text/html,x", f"https://shop.example/{MARKUP}"],
+        links=["javascript:window.ran=1", " data:text/html,x", f"https://laden.example/{MARKUP}"],
         quotes=[MARKUP],
         **dict.fromkeys(["title", "author", "signature", "hidden_text"], MARKUP),
     )

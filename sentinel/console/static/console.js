@@ -1,63 +1,82 @@
 // Keys, and links and buttons that renew one part of a page. All pages also work without them.
 import { ask, find, replace, report } from "./page.js";
-import { inTurn, move, onPane, press, undo } from "./review.js";
+import { isPaneKey, move, paneShown, pressInPane, saveNote, discardNote, tick, undo } from "./review.js";
+import { inTurn, isBusy } from "./turns.js";
 
-const MOVES = { j: 1, k: -1 };
-const PANE_KEYS = ["c", "x", "n", "o"];
+const COMMANDS = { j: () => move(1), k: () => move(-1), s: tick, u: undo };
+const EDITING_KEYS = ["Enter", "Backspace", "Escape"];
+const FIELD = "input:not([type=checkbox], [type=radio]), textarea, select";
 
 // A control names its keys in data-key. The page's own come before the header's.
-function pressKey(key) {
+function controlFor(key) {
   const named = [...document.querySelectorAll("[data-key]")].filter((control) =>
     control.dataset.key.split(" ").includes(key),
   );
-  const control = named.find((one) => one.closest("main")) ?? named[0];
-  return control && press(control);
+  return named.find((one) => one.closest("main")) ?? named[0];
 }
 
-function typeInField(event) {
-  const field = event.target;
-  const isNote = field.name === "note";
-  if (event.key === "Escape") {
-    if (isNote) field.form.reset();
-    field.blur();
-  } else if (isNote && event.key === "Enter" && !event.shiftKey) {
-    event.preventDefault();
-    field.form.requestSubmit(find("[value=note]", field.form));
-    field.blur();
+async function command(key) {
+  if (key in COMMANDS) return COMMANDS[key]();
+  if (isPaneKey(key)) {
+    await paneShown();
+    if (key === "c" || key === "x") return pressInPane(key);
+  }
+  const control = controlFor(key);
+  if (!control) return;
+  if (control.matches(FIELD)) {
+    control.focus();
+    control.setSelectionRange(control.value.length, control.value.length);
+  } else if (control.dataset.swap) {
+    await follow(control);
+  } else {
+    control.click();
+    // What is typed while the next page loads was not meant for this one.
+    if (control.matches("a")) await new Promise((resolve) => addEventListener("pageshow", resolve));
   }
 }
 
-// What is typed between `n` and the pane's arrival belongs to the note, and is no command.
-let earlyNote = null;
-
-function startNote() {
-  if (!find("#detail .note")) return;
-  const typed = (earlyNote = []);
-  onPane(() => {
-    pressKey("n");
-    const field = document.activeElement;
-    field.value += typed.filter((key) => key.length === 1).join("");
-    if (typed.includes("Enter")) {
-      field.blur();
-      return press(find("[value=note]", field.form));
-    }
-  });
-  inTurn(() => {
-    if (earlyNote === typed) earlyNote = null;
-  });
+// Says whether the key has left the field.
+function leaveField(field, { key, shiftKey }) {
+  const isNote = field.name === "note";
+  if (key === "Escape" && isNote) discardNote(field);
+  else if (key === "Enter" && isNote && !shiftKey) saveNote(field);
+  else if (key !== "Escape") return false;
+  field.blur();
+  return true;
 }
 
-addEventListener("keydown", (event) => {
+// A key that was typed ahead, for a field that has only now got the focus.
+function typeLate(field, event) {
+  if (leaveField(field, event)) return field.name === "note" && field.saved;
   const { key } = event;
+  if (key === "Backspace") field.value = [...field.value].slice(0, -1).join("");
+  else field.value += key === "Enter" ? "\n" : key;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+let keysAhead = 0;
+
+addEventListener("keydown", (event) => {
+  const { key, target } = event;
   if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.matches("input:not([type=checkbox]), textarea, select")) return typeInField(event);
-  if (earlyNote && !earlyNote.includes("Enter")) earlyNote.push(key);
-  else if (key in MOVES) inTurn(() => move(MOVES[key]));
-  // A held key must not judge what nobody has read.
-  else if (event.repeat || key.length > 1 || key === " ") return;
-  else if (key === "n") startNote();
-  else if (key === "u") onPane(undo);
-  else (PANE_KEYS.includes(key) ? onPane : inTurn)(() => pressKey(key));
+  if (!isBusy()) keysAhead = 0;
+  if (target.matches(FIELD) && !keysAhead) {
+    if (!leaveField(target, event)) return;
+    inTurn(() => target.saved);
+  } else {
+    const isText = key.length === 1 && (keysAhead || key !== " ");
+    if (!isText && !(keysAhead && EDITING_KEYS.includes(key))) return;
+    keysAhead++;
+    inTurn(() => {
+      keysAhead--;
+      const field = document.activeElement;
+      if (field.matches(FIELD)) return typeLate(field, event);
+      // A held key must not judge what nobody has read.
+      if (event.repeat && key !== "j" && key !== "k") return;
+      keysAhead++;
+      return command(key).finally(() => keysAhead--);
+    });
+  }
   event.preventDefault();
 });
 
@@ -71,25 +90,42 @@ async function renew(id, address, form) {
   }
 }
 
+async function follow(link) {
+  const address = link.getAttribute("href");
+  await renew(link.dataset.swap, address);
+  history.pushState(null, "", address);
+}
+
 addEventListener("click", (event) => {
+  const question = event.target.closest("[data-confirm]")?.dataset.confirm;
+  if (question && !confirm(question)) return event.preventDefault();
   const control = event.target.closest("[data-swap]");
   if (!control || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   const { form, dataset } = control;
-  if (form) {
-    renew(dataset.swap, form.getAttribute("action"), new FormData(form, control)).catch(report);
-  } else {
-    const address = control.getAttribute("href");
-    renew(dataset.swap, address).then(() => history.pushState(null, "", address), report);
-  }
+  if (!form) return inTurn(() => control.isConnected && follow(control));
+  const address = control.getAttribute("formaction") ?? form.getAttribute("action");
+  inTurn(() => renew(dataset.swap, address, new FormData(form, control)));
 });
 
 addEventListener("popstate", () => location.reload());
 
-// An edited topic is not left by accident.
-const source = find("textarea.source");
-if (source) {
-  const warn = (event) => source.value !== source.defaultValue && event.preventDefault();
+// A part that shows unfinished work names the address of its next state.
+async function poll() {
+  const part = find("[data-poll]");
+  const html = part && !document.hidden && (await ask(part.dataset.poll).catch(report));
+  if (html && part.isConnected) replace(part.id, html);
+  setTimeout(poll, 1000);
+}
+setTimeout(poll, 500);
+
+// A draft is not left by accident. One that came back from the server is marked as "changed".
+const editor = find("form[data-draft]");
+if (editor) {
+  const warn = (event) => editor.dataset.draft && event.preventDefault();
+  editor.addEventListener("input", ({ target }) => {
+    if (!target.closest(".trying")) editor.dataset.draft = "changed";
+  });
   addEventListener("beforeunload", warn);
-  source.form.addEventListener("submit", () => removeEventListener("beforeunload", warn));
+  editor.addEventListener("submit", () => removeEventListener("beforeunload", warn));
 }

@@ -24,14 +24,16 @@ export async function ask(address, form) {
   });
   const text = await response.text();
   if (response.ok) return text;
-  if (response.headers.get("Content-Type") === "application/json") {
-    throw new Error(JSON.parse(text).problem);
-  }
-  throw new Error(find("[role=alert]", parse(text))?.textContent ?? text);
+  const isJson = response.headers.get("Content-Type") === "application/json";
+  const problem = isJson ? JSON.parse(text).problem : find("[role=alert]", parse(text))?.textContent;
+  throw Object.assign(new Error(problem ?? text), { status: response.status });
 }
 
 export function replace(id, html) {
+  const focused = document.activeElement.id;
   document.getElementById(id).replaceWith(parse(html).getElementById(id));
+  if (focused) document.getElementById(focused)?.focus();
+  dispatchEvent(new CustomEvent("replaced", { detail: id }));
 }
 
 export function asJson(address) {

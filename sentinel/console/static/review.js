@@ -1,94 +1,96 @@
 // Moving through a list, and giving verdicts without leaving it.
 import { asJson, ask, find, replace, report, toast } from "./page.js";
+import { inTurn } from "./turns.js";
 
-const rows = [...document.querySelectorAll("[data-rows] > *")];
-const hasPane = Boolean(find(".split #detail"));
-// The state that the listed campaigns are in. Other lists keep a row whatever its verdict.
-const listedState = find("[data-rows]")?.dataset.state;
-const given = [];
+const VERBS = { confirmed: "Confirmed", rejected: "Rejected", reopened: "Reopened", undo: "Restored" };
+
+const rows = () => [...document.querySelectorAll("[data-rows] > *")];
+const ticked = () => [...document.querySelectorAll("[name=seen]:checked")];
+const hasPane = () => Boolean(find(".split #detail"));
 let current;
-let paneShown = Promise.resolve();
-let lastStep = Promise.resolve();
+let shown = Promise.resolve();
 
-// Keys come faster than answers, and each must act on what the one before it has left.
-export function inTurn(step) {
-  lastStep = lastStep.then(step).catch(report);
+export const paneShown = () => shown;
+export const isPaneKey = (key) => ["c", "x", "n", "o"].includes(key);
+
+export async function move(by) {
+  const row = rows()[current ? rows().indexOf(current) + by : 0];
+  if (row) return select(row);
+  const link = find(by > 0 ? "[rel=next]" : "[rel=prev]");
+  if (!link?.dataset.swap) return link?.click();
+  replace("main", await ask(link.href));
+  history.pushState(null, "", link.href);
 }
 
-// As `inTurn`, once the pane shows the current row. If it cannot, the step is dropped.
-export function onPane(step) {
-  inTurn(() => paneShown.then(step));
-}
+export const tick = () => current && find("[name=seen]", current)?.click();
 
-export function move(by) {
-  const row = rows[current ? rows.indexOf(current) + by : 0];
-  if (row) select(row);
-  else find(by > 0 ? "[rel=next]" : "[rel=prev]")?.click();
+// With rows selected, the keys are for them.
+export function pressInPane(key) {
+  const action = key === "c" ? "confirmed" : "rejected";
+  const button = find(ticked().length ? `#selection [value=${action}]` : `#detail [data-key=${key}]`);
+  return button && act(button);
 }
 
 export async function undo() {
-  const last = given.findLast((verdict) => verdict.row === current) ?? given.at(-1);
-  if (!last) {
-    const button = find("#detail [value=undo]");
-    return button ? judge(button) : toast("There is no verdict to undo");
-  }
-  const changed = await send(last.address, { action: "undo" });
-  given.splice(given.indexOf(last), 1);
-  label(last.row, "undo");
-  conclude("Reopened", changed, last.row);
+  if (!find("form.verdict, .hints form")) return;
+  const outcome = await send("/review", { action: "undo" });
+  if (!outcome.changed) return toast("You have no verdict to undo");
+  announce("undo", outcome);
+  await renewPage(outcome.campaigns);
 }
 
-async function judge(button) {
-  const [action, row] = [button.value, current];
+export function saveNote(field) {
+  field.saved = act(find("[value=note]", field.form));
+}
+
+export function discardNote(field) {
+  field.value = "";
+  sessionStorage.removeItem(field.dataset.about);
+}
+
+async function act(button) {
+  const { form, value: action } = button;
+  if (action === "undo") return undo();
+  const [row, note, isMany] = [current, find("[name=note]", form), form.id === "selection"];
+  if (action === "note" && !note.value.trim()) return;
   // The buttons are named "action", which hides the form's own property.
-  const address = button.form.getAttribute("action");
-  const changed = await send(address, new FormData(button.form, button));
-  if (action === "note") {
-    toast("Note saved");
-    return showPane();
-  }
+  const outcome = await send(form.getAttribute("action"), new FormData(form, button)).catch(
+    async (error) => {
+      if (error.status === 409) await (isMany ? renewPage() : showPane());
+      throw error;
+    },
+  );
+  if (note) discardNote(note);
+  announce(action, outcome);
+  if (isMany) return renewPage();
+  if (action === "note" || !hasPane()) return showPane();
   label(row, action);
-  if (action === "undo") {
-    const place = given.findLastIndex((verdict) => verdict.address === address);
-    if (place >= 0) given.splice(place, 1);
-    return conclude("Reopened", changed, row);
-  }
-  if (changed) given.push({ address, row });
-  const next = rows.slice(rows.indexOf(row) + 1).find((other) => !other.dataset.judged);
-  conclude(action === "confirmed" ? "Confirmed" : "Rejected", changed, next ?? row);
+  const later = rows().slice(rows().indexOf(row) + 1);
+  select(later.find((other) => !other.dataset.judged) ?? row);
+  if (find("#counts")) refreshCounts().catch(report);
 }
 
 async function send(address, form) {
-  return JSON.parse(await ask(asJson(address), form)).changed;
+  return JSON.parse(await ask(asJson(address), form));
 }
 
-function conclude(verb, changed, nextRow) {
-  toast(`${verb} ${changed.toLocaleString("en")} finding${changed === 1 ? "" : "s"}`);
-  if (nextRow && hasPane) select(nextRow);
-  else showPane();
-  if (listedState) refreshCounts().catch(report);
+function announce(action, { changed, carried, refusals }) {
+  if (action === "note") return toast("Note saved");
+  const findings = `${changed.toLocaleString("en")} finding${changed === 1 ? "" : "s"}`;
+  const others = carried ? `, and ${carried} of the same posts under other topics` : "";
+  const left = refusals.length ? `. Left alone, as changed meanwhile: ${refusals.length} of the rows` : "";
+  toast(`${VERBS[action]} ${findings}${others}${left}`, Boolean(left));
 }
 
-function label(row, action) {
-  const badge = row && find("[data-verdict]", row);
-  if (!badge) return;
-  const state = action === "undo" ? "open" : action;
-  const isBack = action === "undo" && !["confirmed", "rejected"].includes(listedState);
-  row.dataset.judged = isBack ? "" : state;
-  Object.assign(badge, { className: `badge ${state}`, textContent: state, hidden: isBack });
+function label(row, state) {
+  row.dataset.judged = state;
+  Object.assign(find("[data-verdict]", row), { className: `badge ${state}`, textContent: state, hidden: false });
+  find("[name=seen]", row)?.toggleAttribute("disabled", true);
 }
 
 let latestCounts;
 
 async function refreshCounts() {
-  // Judged campaigns have left the list, so its next page starts that much earlier.
-  const next = find("[rel=next]");
-  if (next) {
-    const url = new URL(next.href);
-    const start = Number(new URLSearchParams(location.search).get("skip"));
-    url.searchParams.set("skip", start + rows.filter((row) => !row.dataset.judged).length);
-    next.href = url;
-  }
   const asked = (latestCounts = ask(`/counts${location.search}`));
   const counts = JSON.parse(await asked);
   if (asked !== latestCounts) return;
@@ -97,56 +99,88 @@ async function refreshCounts() {
   }
 }
 
+async function renewPage(campaigns = []) {
+  latestCounts = null;
+  replace("main", await ask(location.href));
+  const row = rows().find((one) => campaigns.includes(one.dataset.row));
+  if (row && row !== current) select(row);
+}
+
 function highlight(row) {
   current?.removeAttribute("aria-current");
   current = row;
-  row.setAttribute("aria-current", "true");
-  row.scrollIntoView({ block: "nearest" });
+  row?.setAttribute("aria-current", "true");
+  row?.scrollIntoView({ block: "nearest" });
 }
 
 function select(row) {
   highlight(row);
-  if (hasPane) showPane();
-  else find("a", row).focus();
+  if (!hasPane()) return find("a", row).focus();
+  // Back then returns to this row.
+  history.replaceState({ row: row.dataset.row }, "");
+  showPane();
 }
 
 function showPane() {
-  const address = hasPane ? find("a", current).href : location.href;
+  const address = hasPane() ? find("a", current).href : (find("#detail").dataset.address ?? location.href);
   find("#detail").setAttribute("aria-busy", "true");
-  const shown = ask(address).then((html) => shown === paneShown && replace("detail", html));
-  paneShown = shown;
-  shown.catch(report);
-}
-
-if (hasPane) {
-  highlight(rows[0]);
-  find("[data-rows]").addEventListener("click", (event) => {
-    const row = event.target.closest("li");
-    if (!row || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    inTurn(() => select(row));
+  const asked = ask(address).then((html) => {
+    if (asked !== shown) return;
+    const wasWriting = document.activeElement.name === "note";
+    replace("detail", html);
+    if (wasWriting) find("#detail [name=note]")?.focus();
   });
+  asked.catch(report);
+  return (shown = asked);
 }
 
-// By the second half of a double click, the button may belong to the next campaign.
+function restoreDrafts() {
+  for (const field of document.querySelectorAll("[name=note]")) {
+    field.value ||= sessionStorage.getItem(field.dataset.about) ?? "";
+  }
+}
+
+function start(wanted) {
+  current = null;
+  shown = Promise.resolve();
+  if (!hasPane()) return;
+  const row = rows().find((one) => one.dataset.row === wanted);
+  if (row && row !== rows()[0]) select(row);
+  else highlight(rows()[0]);
+}
+
+start(history.state?.row);
+restoreDrafts();
+
+addEventListener("replaced", ({ detail: id }) => {
+  if (id === "main") start();
+  restoreDrafts();
+});
+
+addEventListener("input", ({ target }) => {
+  if (target.name === "note") sessionStorage.setItem(target.dataset.about, target.value);
+});
+
+addEventListener("change", ({ target }) => {
+  if (!target.form?.matches("#selection")) return;
+  if (target.id === "select-all") {
+    for (const box of document.querySelectorAll("[name=seen][type=checkbox]:enabled")) box.checked = target.checked;
+  }
+  find("#selected").textContent = ticked().length ? `${ticked().length} selected` : "Select all";
+});
+
 addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest(".verdict button")) event.preventDefault();
+  // By the second half of a double click, the button may belong to the next campaign.
+  if (event.detail > 1 && event.target.closest(".verdict button")) return event.preventDefault();
+  const row = event.target.closest(".split [data-rows] a")?.closest("li");
+  if (!row || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  inTurn(() => row.isConnected && select(row));
 });
 
 addEventListener("submit", (event) => {
   if (!event.target.matches(".verdict")) return;
   event.preventDefault();
   // A click on a pane that was about to be replaced must not judge anything.
-  onPane(() => event.submitter.isConnected && judge(event.submitter));
+  inTurn(() => shown.then(() => event.submitter.isConnected && act(event.submitter)));
 });
-
-export function press(control) {
-  if (control.matches("input, textarea")) {
-    control.focus();
-    control.setSelectionRange(control.value.length, control.value.length);
-  } else if (control.matches(".verdict button")) {
-    return judge(control);
-  } else {
-    control.click();
-  }
-}

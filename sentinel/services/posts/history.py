@@ -15,6 +15,8 @@ class Change:
     at: datetime
     before: str
     after: str
+    title_before: str
+    title_after: str
 
 
 def thread_of(store: Store, post: Post, *, limit: int, skip: int = 0) -> list[Post]:
@@ -32,12 +34,14 @@ def place_in_thread(store: Store, post: Post) -> int:
 
 def history(store: Store, post: Post) -> list[Change]:
     """The latest changes, newest first."""
-    changes, after = [], post.text
+    changes, after, title = [], post.text, post.title or ""
     revisions = store.find(Revision, {"post": post.id}, order=["-at"], limit=MOST_CHANGES)
     # One visit can both restore and edit a post; the edit comes second.
     for old in sorted(revisions, key=lambda old: (old.at, old.change == "edited"), reverse=True):
-        changes.append(Change(old.change, old.at, old.text, after))
-        after = old.text
+        # Early revisions kept no title.
+        earlier_title = old.title or title
+        changes.append(Change(old.change, old.at, old.text, after, earlier_title, title))
+        after, title = old.text, earlier_title
     return changes
 
 

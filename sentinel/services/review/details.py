@@ -6,11 +6,14 @@ from datetime import datetime
 
 from sentinel.model.evidence import Evidence
 from sentinel.model.findings import Finding
+from sentinel.model.history import Event
 from sentinel.model.posts import Post
 from sentinel.model.works import CopyState
+from sentinel.services.contacts.index import count_mentions, recorded_contacts
 from sentinel.services.copies.report import aligned_passages, state_of
-from sentinel.services.findings.campaigns import count_mentions, recorded_contacts
 from sentinel.services.findings.history import is_edited_since, matched_text
+from sentinel.services.review.notes import finding_thread
+from sentinel.services.review.shown import Shown
 from sentinel.store import Store
 
 
@@ -37,6 +40,9 @@ class Dossier(TopicMatch):
     # For a copy: whether it is still up, and each passage in the work and in the post.
     copy_state: CopyState | None
     passages: list[tuple[str, str]]
+    thread: list[Event]
+    # What a verdict on it is sent with.
+    seen: str
 
 
 def with_texts(store: Store, findings: Sequence[Finding]) -> list[TopicMatch]:
@@ -49,7 +55,7 @@ def with_texts(store: Store, findings: Sequence[Finding]) -> list[TopicMatch]:
     ]
 
 
-def dossier(store: Store, match: TopicMatch) -> Dossier:
+def dossier(store: Store, match: TopicMatch, thread: list[Event] | None = None) -> Dossier:
     finding, post = match.finding, match.post
     contacts = finding.contacts
     if contacts is None:
@@ -65,6 +71,8 @@ def dossier(store: Store, match: TopicMatch) -> Dossier:
         proof=Proof(*proofs[0]) if proofs else None,
         copy_state=state_of(store, finding) if is_copy else None,
         passages=aligned_passages(store, finding, post) if is_copy else [],
+        thread=finding_thread(store, finding) if thread is None else thread,
+        seen=str(Shown(finding.state, {finding.key: finding.revision})),
     )
 
 

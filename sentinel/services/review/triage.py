@@ -1,11 +1,17 @@
-"""The review queue, and analysts' verdicts."""
+"""Parts of the review queue, and verdicts on what an ID names."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from typing import Self
 
-from sentinel.errors import InputError
+from sentinel.errors import InputError, Stale
+from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding, State, Verdict
-from sentinel.model.record import utc_now
+from sentinel.services.history.log import actor
+from sentinel.services.review.decisions import decide
+from sentinel.services.review.notes import add_note
+from sentinel.services.review.shown import Shown
 from sentinel.store import Store, Where
 
 IN_STATE: dict[State, Where] = {
@@ -14,59 +20,35 @@ IN_STATE: dict[State, Where] = {
     "confirmed": {"verdict": "confirmed"},
     "rejected": {"verdict": "rejected"},
 }
-RANK = ["-score", "campaign"]
-STRIDE = 500
 SHORT_ID = re.compile(r"([fc])-?([0-9a-f]{4,10})")
-LONGEST_NOTE = 10_000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class View:
+class View(Filters):
     """The part of the queue that an analyst is looking at."""
 
     state: State = "open"
-    site: str | None = None
-    topic: str | None = None
+    found_after: datetime | None = None
+
+    @classmethod
+    def of(cls, filters: Filters, state: State, found_after: datetime | None = None) -> Self:
+        return cls(**asdict(filters), state=state, found_after=found_after)
 
     @property
     def where(self) -> Where:
-        given = {"site": self.site, "topic": self.topic}
+        period = {"$gte": self.since, "$lt": self.until}
+        given = {
+            "site": self.site,
+            "topic": self.topic,
+            "language": self.language,
+            "author": self.author and self.author.casefold(),
+            "posted_at": {test: moment for test, moment in period.items() if moment},
+            "found_at": self.found_after and {"$gt": self.found_after},
+        }
         return {**IN_STATE[self.state], **{name: value for name, value in given.items() if value}}
 
     def within(self, campaign: str) -> Where:
         return {"campaign": campaign, **self.where}
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class QueueRow:
-    """A campaign in the queue, as far as its findings are in the view."""
-
-    campaign: str
-    best: Finding
-    size: int
-    sites: list[str]
-    # How all of its findings have been judged so far, in the view or not.
-    verdicts: dict[Verdict, int]
-
-
-def queue(store: Store, view: View, *, limit: int = 50, skip: int = 0) -> list[QueueRow]:
-    """A page of campaigns, ranked by the score of their best finding."""
-    entries = []
-    for campaign in _ranked_campaigns(store, view, skip + limit)[skip:]:
-        # Not `count_by`: to save a sort, SQLite would read the whole index by site.
-        sites = [site for (site,) in store.values(Finding, ["site"], view.within(campaign))]
-        # Somebody may have reviewed it meanwhile, which leaves no best finding.
-        entries += [
-            QueueRow(
-                campaign=campaign,
-                best=best,
-                size=len(sites),
-                sites=sorted(set(sites)),
-                verdicts=count_verdicts(store, campaign),
-            )
-            for best in members(store, campaign, view, limit=1)
-        ]
-    return entries
 
 
 def count_findings(store: Store, view: View) -> int:
@@ -74,7 +56,7 @@ def count_findings(store: Store, view: View) -> int:
 
 
 def count_states(store: Store, view: View) -> dict[State, int]:
-    """The findings in each state, for the view's site and topic."""
+    """The findings in each state, under the view's filters."""
     return {state: count_findings(store, replace(view, state=state)) for state in IN_STATE}
 
 
@@ -114,53 +96,36 @@ def resolve(store: Store, typed: str) -> Where:
 
 
 def give_verdict(
-    store: Store, target: Where, verdict: Verdict, view: View, note: str | None = None
+    store: Store, target: Where, verdict: Verdict | None, view: View, note: str | None = None
 ) -> int:
-    """Judge one finding, or those of a campaign that are in the view. Says how many."""
-    where = view.within(target["campaign"]) if "campaign" in target else target
-    with store.batch():
-        if note and note.strip():
-            set_note(store, where, note)
-        return store.update(Finding, where, {"verdict": verdict, "reviewed_at": utc_now()})
+    """Judge or reopen one finding, or those of a campaign that are in the view. Says how many.
 
-
-def undo(store: Store, target: Where) -> int:
-    """Take back a finding's verdict, or the latest one that was given within a campaign."""
-    times = store.values(Finding, ["reviewed_at"], target, order=["-reviewed_at"], limit=1)
-    if not times or times[0][0] is None:
-        return 0
-    latest = {**target, "reviewed_at": times[0][0]}
-    return store.update(Finding, latest, {"verdict": None, "reviewed_at": None})
+    Somebody else's verdict is replaced only from the view that shows it.
+    """
+    if "campaign" in target:
+        selection = _selection(store, view.within(target["campaign"]))
+    else:
+        judged = store.values(Finding, ["verdict", "reviewed_by"], target)
+        for earlier, who in judged:
+            if verdict and earlier not in {None, view.state} and who not in {None, actor()}:
+                raise Stale(f"{who} has {earlier} it. To replace that, give the state {earlier}.")
+        selection = _selection(store, target)
+    return decide(store, selection, verdict, note or "").changed
 
 
 def set_note(store: Store, target: Where, note: str) -> int:
-    """Replace a finding's note; in a campaign, give it to those with none. Empty removes it."""
-    if len(note) > LONGEST_NOTE:
-        raise InputError(f"A note has at most {LONGEST_NOTE} characters")
-    where = {**target, "note": None} if "campaign" in target and note.strip() else target
-    return store.update(Finding, where, {"note": note.strip() or None})
+    """Add to the thread of a finding or a campaign."""
+    if not note.strip():
+        raise InputError("The note is empty. Notes are a thread, from which none is removed.")
+    findings = store.values(Finding, ["key", "revision"], target)
+    return add_note(store, Shown.of("open", findings), note)
 
 
-def replace_note(store: Store, target: Where, old: str, new: str) -> int:
-    """Change the note that an analyst was shown. A campaign's other notes stay."""
-    if new.strip() == old:
-        return 0
-    written = set_note(store, target, new) if new.strip() else 0
-    return written + store.update(Finding, {**target, "note": old}, {"note": new.strip() or None})
-
-
-def _ranked_campaigns(store: Store, view: View, wanted: int) -> list[str]:
-    """Read down the index by score, leaping over a campaign's copies that score the same."""
-    ranked: dict[str, None] = {}
-    position: Where = {}
-    while len(ranked) < wanted:
-        where = {**view.where, **position}
-        rows = store.values(Finding, ["score", "campaign"], where, order=RANK, limit=STRIDE)
-        if rows:
-            ranked |= dict.fromkeys(campaign for _, campaign in rows)
-            position = {"score": rows[-1][0], "campaign": {"$gt": rows[-1][1]}}
-        elif "campaign" in position:
-            position = {"score": {"$lt": position["score"]}}
-        else:
-            break
-    return list(ranked)[:wanted]
+def _selection(store: Store, where: Where) -> list[Shown]:
+    by_state: dict[State, list[tuple[str, int]]] = {}
+    for key, revision, verdict, flagged in store.values(
+        Finding, ["key", "revision", "verdict", "flagged"], where
+    ):
+        state: State = verdict or ("open" if flagged else "filtered")
+        by_state.setdefault(state, []).append((key, revision))
+    return [Shown.of(state, findings) for state, findings in by_state.items()]

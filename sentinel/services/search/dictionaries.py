@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from threading import Lock
 
 from sentinel import __version__
 from sentinel.analysis.translation.entries import (
@@ -27,6 +28,8 @@ from sentinel.model.search import Sense
 from sentinel.store.search.lexicon import Lexicon
 
 logger = logging.getLogger(__name__)
+# Two threads must not both compile a dictionary.
+_opening = Lock()
 
 EDICT_URL = "https://www.edrdg.org/pub/Nihongo/edict2.gz"
 DEBIAN_EDICT = Path("/usr/share/edict/edict")
@@ -68,7 +71,8 @@ def open_dictionary(language: str) -> Dictionary | None:
         return None
     facts = path.stat()
     edition = digest(__version__, str(facts.st_size), str(facts.st_mtime_ns))
-    return _open(language, path, _folder() / f"{language}-{edition}.db").senses
+    with _opening:
+        return _open(language, path, _folder() / f"{language}-{edition}.db").senses
 
 
 def install_edict(location: str = EDICT_URL) -> DictionarySource:

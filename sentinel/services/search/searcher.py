@@ -1,6 +1,5 @@
 """Ranked search over stored posts and pages, across English, Chinese and Japanese."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import chain, islice
@@ -16,16 +15,17 @@ from sentinel.analysis.search.query import (
 from sentinel.analysis.search.ranking import QueryMatch, Searched, best_match
 from sentinel.analysis.search.senses import translate_query
 from sentinel.analysis.search.snippets import snippet
-from sentinel.analysis.translation.translator import LANGUAGES, Translator
+from sentinel.analysis.translation.translator import LANGUAGES
 from sentinel.model.filters import Filters
 from sentinel.model.posts import Post
 from sentinel.model.search import Hit, Results
 from sentinel.services.search.candidates import Candidates
-from sentinel.services.search.dictionaries import INSTALL_HINT, open_dictionary
+from sentinel.services.search.dictionaries import INSTALL_HINT
+from sentinel.services.search.glossing import dictionary_language, gloss, translator
 from sentinel.services.search.indexing import body, finding_topics, headlines
 from sentinel.store import Store
 from sentinel.store.search import text_index
-from sentinel.text.searchable import Folded, fold, is_run, pieces
+from sentinel.text.searchable import Folded, fold
 from sentinel.text.similarity import near_duplicates, signature
 
 MOST_HITS = 500
@@ -42,7 +42,6 @@ HOPELESS = 0.6
 KEPT_POSTS = 2000
 HUB = 0.5
 LONGEST_GLOSSED = 200
-KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
 # Country domains that are sold to all the world.
 GENERIC_DOMAINS = frozenset({"ai", "cc", "co", "eu", "fm", "gg", "io", "me", "to", "tv", "ws"})
 
@@ -82,7 +81,7 @@ class Searcher:
         self._candidates = Candidates(self._index, newest)
         self.newest = self._candidates.newest
         self._read: dict[int, CandidatePost] = {}
-        self._translator = lru_cache(None)(_translator)
+        self._translator = lru_cache(None)(translator)
 
     def search(
         self,
@@ -99,7 +98,7 @@ class Searcher:
         typed = parse_query(query)
         if not typed.terms:
             return results
-        source = _language(query, reader)
+        source = dictionary_language(query, reader)
         ranked = self._ranked([typed, *self._translated(query, source, filters, results)], filters)
         best = list(islice(ranked, 1))
         if not best and (sentence := sentence_without_quotes(query)):
@@ -119,7 +118,7 @@ class Searcher:
                     post=post,
                     score=round(match.score, 4),
                     snippet=snippet(candidate.body, candidate.folded, match),
-                    gloss=self._gloss(post, reader),
+                    gloss=gloss((post.title or "")[:LONGEST_GLOSSED], post.language, reader),
                     country=country(post.url),
                     kind="hub" if post.hub >= HUB else "content",
                     duplicates=duplicates,
@@ -137,10 +136,10 @@ class Searcher:
             wanted = target != source and filters.language in (None, target)
             if not wanted or not self._candidates.has_language(target):
                 continue
-            if (translator := self._translator(source, target)) is None:
+            if (words := self._translator(source, target)) is None:
                 results.notes = [INSTALL_HINT]
                 continue
-            reading, translations = translate_query(query, translator, self._candidates.sample)
+            reading, translations = translate_query(query, words, self._candidates.sample)
             if translations:
                 # A phrase holds word for word, except where it has been translated.
                 reading.language = target if PHRASE.search(results.query) else None
@@ -193,14 +192,6 @@ class Searcher:
             return [candidate for candidate in read if filters.topic in topics[candidate.post.id]]
         return read
 
-    def _gloss(self, post: Post, reader: str) -> str | None:
-        if not post.title or reader not in LANGUAGES or post.language not in LANGUAGES:
-            return None
-        # A title is often not in the language of the replies under it.
-        source = _language(post.title, post.language)
-        translator = self._translator(source, reader) if source != reader else None
-        return translator.gloss(post.title[:LONGEST_GLOSSED]) if translator else None
-
 
 def country(url: str | None) -> str | None:
     try:
@@ -210,23 +201,6 @@ def country(url: str | None) -> str | None:
     if len(domain) != 2 or not domain.isalpha() or domain in GENERIC_DOMAINS:
         return None
     return "GB" if domain == "uk" else domain.upper()
-
-
-def _language(text: str, likely: str | None) -> str:
-    """The dictionary for a few words. Chinese characters alone may also be Japanese."""
-    runs = "".join(filter(is_run, pieces(text)))
-    if not runs:
-        return "en"
-    return "ja" if likely == "ja" or KANA.search(runs) else "zh"
-
-
-def _translator(source: str, target: str) -> Translator | None:
-    dictionaries = {}
-    for language in sorted({source, target} - {"en"}):
-        if (dictionary := open_dictionary(language)) is None:
-            return None
-        dictionaries[language] = lru_cache(20_000)(dictionary)
-    return Translator(source, target, dictionaries)
 
 
 def _fold(

@@ -3,7 +3,9 @@
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 
 import apsw
 import msgspec
@@ -17,6 +19,9 @@ class Lexicon:
     """Opens the file at `path`; where that is missing or damaged, `build` supplies its table."""
 
     def __init__(self, path: Path, build: Callable[[], Mapping[str, list[Sense]]]) -> None:
+        # The console's threads share the connection.
+        self._lock = Lock()
+        self.senses = lru_cache(50_000)(self._look_up)
         try:
             self._connection = apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)
             self.senses("")
@@ -26,8 +31,9 @@ class Lexicon:
             with suppress(OSError, apsw.Error):
                 self._save(path)
 
-    def senses(self, key: str) -> list[Sense]:
-        packed = self._connection.execute("SELECT senses FROM words WHERE key = ?", [key]).get
+    def _look_up(self, key: str) -> list[Sense]:
+        with self._lock:
+            packed = self._connection.execute("SELECT senses FROM words WHERE key = ?", [key]).get
         return _decode(packed) if packed else []
 
     def _fill(self, table: Mapping[str, list[Sense]]) -> None:
