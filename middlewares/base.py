@@ -10,6 +10,7 @@ from scrapy.utils.httpobj import urlparse_cached
 from w3lib.url import safe_url_string
 
 from sentinel.model.sites import SiteConfig
+from sentinel.strategy import urls
 
 DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
@@ -27,14 +28,14 @@ class Middleware:
         return cls(crawler)
 
 
-def host_of(request: Request) -> str:
+def request_host(request: Request) -> str:
     """The host, with its port unless that is the scheme's own."""
-    parts = urlparse_cached(request)
-    return parts.netloc.rpartition("@")[2].lower().removesuffix(DEFAULT_PORTS.get(parts.scheme, ""))
+    host = urls.host_of(request.url).rpartition("@")[2]
+    return host.removesuffix(DEFAULT_PORTS.get(urlparse_cached(request).scheme, ""))
 
 
 def is_on_site(request: Request, site: SiteConfig) -> bool:
-    host = host_of(request)
+    host = request_host(request)
     if host in site.hosts:
         return True
     default_port = DEFAULT_PORTS.get(urlparse_cached(request).scheme, "")

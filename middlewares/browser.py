@@ -8,17 +8,20 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
 
+from playwright.async_api import Browser as RunningBrowser
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
-from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+from scrapy_playwright.handler import Config, ScrapyPlaywrightDownloadHandler
+from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from sentinel.errors import SiteTrouble
+from sentinel.job.meta import SITE
 from sentinel.middlewares.base import FetchError
-from sentinel.middlewares.page_render import Rendition
+from sentinel.middlewares.page_render import PageRender
 from sentinel.middlewares.session import Session, SessionMiddleware
 from sentinel.middlewares.subresources import ScriptCache
 from sentinel.services.admin.chromium import INSTALL_HINT, launch_options
@@ -44,6 +47,35 @@ class Tab:
     uses: int = 0
 
 
+class Chromium(PlaywrightBrowserProvider):  # type: ignore[misc]
+    """Starts with the first page that needs it, and again after a crash."""
+
+    def __init__(self, config: Config, program: str) -> None:
+        super().__init__(config)
+        self._may_drop_sandbox = "chromium_sandbox" not in config.launch_options
+        config.launch_options = launch_options(program) | config.launch_options
+        self._running: RunningBrowser | None = None
+        self._starting = asyncio.Lock()
+
+    async def launch_browser(self) -> RunningBrowser:
+        async with self._starting:
+            if self.playwright is None:
+                await self.start()
+            while not (self._running and self._running.is_connected()):
+                try:
+                    self._running = await super().launch_browser()
+                except PlaywrightError as error:
+                    self._do_without_sandbox(error)
+            return self._running
+
+    def _do_without_sandbox(self, error: PlaywrightError) -> None:
+        if not (self._may_drop_sandbox and "sandboxing" in error.message.lower()):
+            message = f"The browser did not start ({_first_line(error)})"
+            raise SiteTrouble("browser", f"{message}. {INSTALL_HINT}") from error
+        logger.warning("Chromium's sandbox does not work here; going without it")
+        self.config.launch_options["chromium_sandbox"] = self._may_drop_sandbox = False
+
+
 class Browser(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
     """Not registered as a download handler, since its pages load their parts through Scrapy."""
 
@@ -53,9 +85,7 @@ class Browser(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         logging.getLogger("scrapy-playwright").setLevel(logging.WARNING)
         self.config.max_pages_per_context = 1
         self.config.navigation_timeout_ms = 0  # `render` keeps the time.
-        self._may_drop_sandbox = "chromium_sandbox" not in self.config.launch_options
-        self.config.launch_options = launch_options(program) | self.config.launch_options
-        self._starting = asyncio.Lock()
+        self.browser_provider = Chromium(self.config, program)
         self._scripts = ScriptCache()
         self._idle: list[Tab] = []
         self._tabs = asyncio.Semaphore(BUSY_TABS)
@@ -64,15 +94,15 @@ class Browser(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         )
 
     async def render(self, request: Request, document: HtmlResponse) -> Response:
-        site, seconds = request.meta["site"], request.meta["download_timeout"]
+        site, seconds = request.meta[SITE], request.meta["download_timeout"]
         session = await SessionMiddleware.of(self.crawler).session(site)
-        rendition = Rendition(self.crawler, request, document, session, self._scripts)
+        page_render = PageRender(self.crawler, request, document, session, self._scripts)
         async with self._site_tabs[site.id], self._tabs:
-            await self._start()
+            await self.browser_provider.launch_browser()  # Outside the page's own time.
             tab, body = self._take_tab(session), None
             try:
                 async with asyncio.timeout(seconds):
-                    body = await rendition.run(await self._open(tab, rendition))
+                    body = await page_render.run(await self._open(tab, page_render))
             except TimeoutError as error:
                 message = f"The page's scripts did not finish within {seconds:g} s"
                 raise FetchError(message) from error
@@ -80,29 +110,13 @@ class Browser(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
                 message = f"The browser failed on the page: {_first_line(error)}"
                 raise FetchError(message) from None  # Its call log quotes what was typed.
             finally:
-                rendition.parts.stop()
+                page_render.parts.stop()
                 await (self._close_tab(tab) if body is None else self._put_back(tab))
         if 0 < (limit := self.crawler.settings.getint("DOWNLOAD_MAXSIZE")) < len(body):
             raise IgnoreRequest(f"The page exceeds DOWNLOAD_MAXSIZE ({limit} B) once rendered")
-        return rendition.outcome(body)
+        return page_render.outcome(body)
 
-    async def _start(self) -> None:
-        """Start the browser, or start it again after a crash."""
-        async with self._starting:
-            if not hasattr(self, "browser_provider"):
-                # scrapy-playwright does this when the engine starts, which is long past.
-                await self._launch()
-            while not hasattr(self, "browser"):
-                try:
-                    await self._maybe_launch_browser()
-                except PlaywrightError as error:
-                    if not (self._may_drop_sandbox and "sandboxing" in error.message.lower()):
-                        message = f"The browser did not start ({_first_line(error)})"
-                        raise SiteTrouble("browser", f"{message}. {INSTALL_HINT}") from error
-                    logger.warning("Chromium's sandbox does not work here; going without it")
-                    self.config.launch_options["chromium_sandbox"] = self._may_drop_sandbox = False
-
-    async def _open(self, tab: Tab, rendition: Rendition) -> Page:
+    async def _open(self, tab: Tab, page_render: PageRender) -> Page:
         meta = {
             "playwright": True,
             "playwright_context": tab.name,
@@ -111,16 +125,16 @@ class Browser(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
                 "service_workers": "block",
                 "accept_downloads": False,
                 # Scripts then write times in the zone that Sentinel reads them in.
-                "timezone_id": rendition.site.options.timezone or "UTC",
+                "timezone_id": page_render.site.options.timezone or "UTC",
                 "storage_state": {"cookies": [], "origins": tab.storage},
             },
             "playwright_page": tab.page,
             "playwright_include_page": True,
-            "playwright_page_init_callback": rendition.prepare,
+            "playwright_page_init_callback": page_render.prepare,
             # A load event may never come, and PageMethods too would wait for one.
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
         }
-        response = await self.download_request(Request(rendition.document.url, meta=meta))
+        response = await self.download_request(Request(page_render.document.url, meta=meta))
         page: Page = response.meta["playwright_page"]
         tab.page, tab.uses = page, tab.uses + 1
         return page

@@ -11,24 +11,24 @@ MOUNTS = "#app, #root, #__next, #__nuxt, #main, #content, main, app-root, [ng-vi
 SCRIPTS = 'script:not([type*="json"]):not([type*="template"])'
 
 
-def is_shell(body: bytes) -> bool:
+def is_client_rendered(body: bytes) -> bool:
     if b"<script" not in body or body.count(b"<a ") > LINKS_OF_A_FULL_PAGE:
         return False
     tree = LexborHTMLParser(body)
     if tree.css_first(SCRIPTS) is None:
         return False
-    size = _text_size(tree)
+    size = _visible_bytes(tree)
     if size <= HARDLY_ANY_TEXT:
         return True
     mounts = (len(mount.text(strip=True).encode()) for mount in tree.css(MOUNTS))
     return size <= MOST_TEXT_AROUND_MOUNT and min(mounts, default=size) <= len("Loading ...")
 
 
-def text_size(body: bytes) -> int:
-    return _text_size(LexborHTMLParser(body))
+def visible_bytes(body: bytes) -> int:
+    return _visible_bytes(LexborHTMLParser(body))
 
 
-def _text_size(tree: LexborHTMLParser) -> int:
+def _visible_bytes(tree: LexborHTMLParser) -> int:
     tree.strip_tags(["script", "style", "template"])
     # Some applications put their content in <noscript>; the others only ask for JavaScript there.
     for notice in reversed(tree.css("noscript")):

@@ -10,6 +10,7 @@ from scrapy.settings import SETTINGS_PRIORITIES
 from scrapy.utils.httpobj import urlparse_cached
 
 from sentinel.extract.feeds import MAX_BYTES
+from sentinel.job.meta import DONT_RENDER, EXPECTS_TEXT, SUBRESOURCE
 from sentinel.middlewares.base import Middleware
 
 TEXT_TYPE = re.compile(rb"text/|application/(?:[\w.-]*\+)?(?:xml|json|(?:x-)?javascript|rss|xhtml)")
@@ -30,7 +31,7 @@ class MediaMiddleware(Middleware):
 
     def process_request(self, request: Request) -> None:
         if (page := request.cb_kwargs.get("page")) and page.kind == "feed":
-            request.meta.update(expects_text=True, dont_render=True)
+            request.meta.update({EXPECTS_TEXT: True, DONT_RENDER: True})
             if not self._operator_set_size:
                 request.meta.update(download_maxsize=MAX_BYTES, download_warnsize=0)
 
@@ -41,9 +42,9 @@ class MediaMiddleware(Middleware):
 
     def _stop_media(self, headers: Headers, request: Request) -> None:
         kind = (headers.get("Content-Type") or b"").strip().lower()
-        if not kind or TEXT_TYPE.match(kind) or request.meta.get("browser_part"):
+        if not kind or TEXT_TYPE.match(kind) or request.meta.get(SUBRESOURCE):
             return
-        if request.meta.get("expects_text") and not PICTURE_OR_SOUND.match(kind):
+        if request.meta.get(EXPECTS_TEXT) and not PICTURE_OR_SOUND.match(kind):
             return
         if VAGUE_TYPE.match(kind) and TEXT_PATH.search(urlparse_cached(request).path):
             return

@@ -9,7 +9,7 @@ from twisted.internet.error import ConnectError
 from twisted.web.client import RequestTransmissionFailed
 
 from sentinel.errors import SiteTrouble
-from sentinel.middlewares.base import FetchError, Middleware, host_of
+from sentinel.middlewares.base import FetchError, Middleware, request_host
 
 MESSAGES: dict[type[Exception], str] = {
     exceptions.CannotResolveHostError: "The name of {peer} was not found",
@@ -28,7 +28,7 @@ class FailureMiddleware(Middleware):
     """Runs after the retries. What may work another time is a FetchError."""
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        host, settings = host_of(request), self.crawler.settings
+        host, settings = request_host(request), self.crawler.settings
         if isinstance(exception, IgnoreRequest | exceptions.DownloadCancelledError):
             if _is_too_large(exception) and self.crawler.engine.running:
                 limit = request.meta.get("download_maxsize", settings.getint("DOWNLOAD_MAXSIZE"))

@@ -1,4 +1,7 @@
-"""Scrapy's HTTP handler, with a limit on response headers, which DOWNLOAD_MAXSIZE leaves out."""
+"""Scrapy's HTTP handler, with a limit on response headers, which DOWNLOAD_MAXSIZE leaves out.
+
+Scrapy has no public hook for that, so this module alone extends its private classes.
+"""
 
 from typing import Any
 

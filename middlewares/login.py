@@ -4,7 +4,6 @@ import asyncio
 import logging
 from dataclasses import dataclass, field
 from time import monotonic
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from scrapy import Request
@@ -14,8 +13,9 @@ from scrapy.http import HtmlResponse, Response
 
 from sentinel.errors import SiteTrouble
 from sentinel.extract.barriers import barrier, is_login_address, offers_logout
-from sentinel.job.responses import to_fetched
-from sentinel.middlewares.base import Middleware, host_of
+from sentinel.job.meta import BROWSER_LOGIN, DONT_LOG_IN, SITE, START
+from sentinel.job.responses import RENDERED, to_fetched
+from sentinel.middlewares.base import Middleware, request_host
 from sentinel.middlewares.forms import asks_for_password, fill_in, login_form, login_link
 from sentinel.middlewares.session import Session, SessionMiddleware
 from sentinel.model.access import Login
@@ -44,8 +44,8 @@ class LoginMiddleware(Middleware):
         self._memberships: WeakKeyDictionary[Session, Membership] = WeakKeyDictionary()
 
     async def process_request(self, request: Request) -> None:
-        site = request.meta.get("site")
-        if site is None or request.meta.get("dont_log_in"):
+        site = request.meta.get(SITE)
+        if site is None or request.meta.get(DONT_LOG_IN):
             return
         session = await SessionMiddleware.of(self.crawler).session(site)
         if not session.access.has_login:
@@ -72,7 +72,7 @@ class LoginMiddleware(Middleware):
         walled = barrier(fetched) == "login"
         if not walled and not (member.marks_members and _greets_a_guest(response)):
             return response
-        site = request.meta["site"]
+        site = request.meta[SITE]
         # Some pages look the same to everyone, or ask even members for their password.
         is_member = member.marks_members and await self._is_member(site)
         # A login that has begun since this request was sent says nothing about its session.
@@ -92,7 +92,7 @@ class LoginMiddleware(Middleware):
     def process_exception(self, request: Request, exception: Exception) -> Response | None:
         """A redirect to a login page is a login wall, also where that page may not be fetched."""
         redirected = isinstance(exception, IgnoreRequest) and "redirect_urls" in request.meta
-        if redirected and is_login_address(request.url) and not request.meta.get("dont_log_in"):
+        if redirected and is_login_address(request.url) and not request.meta.get(DONT_LOG_IN):
             return Response(request.meta["redirect_urls"][0], status=401)
         return None
 
@@ -121,8 +121,8 @@ class LoginMiddleware(Middleware):
         page = await self._open(Request(login.url or site.url), site)
         if not asks_for_password(page) and (link := login_link(page)):
             page = await self._open(Request(link), site)
-        if "rendered" in page.flags and asks_for_password(page):
-            submission = Request(page.url, meta={"browser_login": login})
+        if RENDERED in page.flags and asks_for_password(page):
+            submission = Request(page.url, meta={BROWSER_LOGIN: login})
         elif (form := login_form(page)) is not None:
             submission = fill_in(page, form, login)
         elif offers_logout(page.text):
@@ -139,8 +139,8 @@ class LoginMiddleware(Middleware):
 
     async def _open(self, request: Request, site: SiteConfig) -> HtmlResponse:
         # Sites keep robots from their login pages, but the operator asked for this visit.
-        meta: dict[str, Any] = {"start": True, "dont_log_in": True, "dont_obey_robotstxt": True}
-        request.meta.update(meta, site=site)
+        request.meta.update({SITE: site, START: True, DONT_LOG_IN: True})
+        request.meta["dont_obey_robotstxt"] = True
         response = await request
         if barrier(to_fetched(response)) == "challenge":
             raise IgnoreRequest("the site shows a challenge; supply cookies from a browser instead")
@@ -152,8 +152,8 @@ class LoginMiddleware(Middleware):
 
 
 def _check_destination(submission: Request, named: Request) -> None:
-    host = host_of(submission)
-    if host.removeprefix("www.") != host_of(named).removeprefix("www."):
+    host = request_host(submission)
+    if host.removeprefix("www.") != request_host(named).removeprefix("www."):
         raise IgnoreRequest(f"the form would send the password to another host, {host}")
     if named.url.startswith("https:") and not submission.url.startswith("https:"):
         raise IgnoreRequest("the form would send the password unencrypted")

@@ -13,8 +13,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from sentinel.extract.barriers import PASSWORD_FIELD
+from sentinel.job.meta import BROWSER_LOGIN, SITE
+from sentinel.job.responses import RENDERED
 from sentinel.middlewares.base import FetchError
-from sentinel.middlewares.client_rendered import is_shell, text_size
+from sentinel.middlewares.client_rendered import is_client_rendered, visible_bytes
 from sentinel.middlewares.session import Session
 from sentinel.middlewares.subresources import Answer, ScriptCache, Subresources
 from sentinel.model.access import Cookie, Login
@@ -30,7 +32,7 @@ MEASURE = "[document.querySelectorAll('*').length, document.body?.textContent.le
 USERNAME_FIELD = 'input:is([type="text" i], [type="email" i], [type="tel" i], :not([type])):visible'
 
 
-class Rendition:
+class PageRender:
     def __init__(
         self,
         crawler: Crawler,
@@ -40,12 +42,12 @@ class Rendition:
         scripts: ScriptCache,
     ) -> None:
         self.document = document
-        self.site: SiteConfig = request.meta["site"]
+        self.site: SiteConfig = request.meta[SITE]
         self.parts = Subresources(crawler, request, scripts)
         self._request = request
         self._session = session
         # Taken out, lest a redirect inherit it.
-        self._login: Login | None = request.meta.pop("browser_login", None)
+        self._login: Login | None = request.meta.pop(BROWSER_LOGIN, None)
         self._typed_password: str | None = None
         self._opened = False
         self._destination: str | None = None
@@ -70,13 +72,13 @@ class Rendition:
             return Response(self.document.url, status=302, headers={"Location": self._destination})
         if self.parts.site_error:
             raise self.parts.site_error
-        if self.parts.missing and is_shell(html):
+        if self.parts.missing and is_client_rendered(html):
             raise FetchError(f"The page stays empty without {self.parts.missing}")
         headers = self.document.headers.copy()
         headers["Content-Type"] = HTML
         for name in ("Content-Length", "ETag", "Last-Modified"):
             headers.pop(name, None)
-        flags = [*self.document.flags, "rendered"]
+        flags = [*self.document.flags, RENDERED]
         return self.document.replace(
             status=self._status(html), headers=headers, body=html, encoding="utf-8", flags=flags
         )
@@ -85,7 +87,7 @@ class Rendition:
         statuses = self.parts.statuses or [200]
         if overloaded := [status for status in statuses if status == 429 or status >= 500]:
             return overloaded[0]
-        refused = min(statuses) >= 400 and text_size(html) < ERROR_NOTICE_SIZE
+        refused = min(statuses) >= 400 and visible_bytes(html) < ERROR_NOTICE_SIZE
         return statuses[-1] if refused else 200
 
     async def _settle(self, page: Page) -> bytes:
@@ -104,7 +106,7 @@ class Rendition:
             if still >= QUIET:
                 html = await _html(page)
                 failed = self.parts.site_error or self._status(html) != 200
-                if failed or still >= QUIET_IF_EMPTY or not is_shell(html):
+                if failed or still >= QUIET_IF_EMPTY or not is_client_rendered(html):
                     return html
         return b""
 

@@ -1,10 +1,8 @@
 """Crawl-delay, Retry-After and backing off, on top of Scrapy's delay and AutoThrottle."""
 
 import asyncio
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
 from time import monotonic
 
 from scrapy import Request, signals
@@ -14,7 +12,9 @@ from scrapy.http import Headers, Response
 from scrapy.robotstxt import RobotParser
 
 from sentinel.errors import SiteTrouble
-from sentinel.middlewares.base import Middleware, host_of
+from sentinel.job.meta import SUBRESOURCE
+from sentinel.job.responses import http_date
+from sentinel.middlewares.base import Middleware, request_host
 from sentinel.middlewares.robots import robots_agent
 
 # In seconds. A request does not sit out a longer pause than LONGEST_WAIT, but fails at once.
@@ -49,9 +49,9 @@ class PolitenessMiddleware(Middleware):
         crawler.signals.connect(self._read_crawl_delay, signals.robots_parsed)
 
     async def process_request(self, request: Request) -> None:
-        host = host_of(request)
+        host = request_host(request)
         pace = self._pace(host)
-        if request.meta.get("browser_part"):
+        if request.meta.get(SUBRESOURCE):
             # A page's parts load together, and the site's next page waits for as long instead.
             request.meta.update(download_slot="browser", autothrottle_dont_adjust_delay=True)
             await self._wait(pace, host, for_turn=False)
@@ -67,7 +67,7 @@ class PolitenessMiddleware(Middleware):
         pace.next_turn = monotonic() + pace.crawl_delay
 
     def process_response(self, request: Request, response: Response) -> Response:
-        host = host_of(request)
+        host = request_host(request)
         pace = self._end_turn(request)
         if response.status not in OVERLOADED:
             pace.strikes = 0
@@ -96,7 +96,7 @@ class PolitenessMiddleware(Middleware):
             await asyncio.sleep(min(wait, 0.5))
 
     def _end_turn(self, request: Request) -> Pace:
-        pace = self._pace(host_of(request))
+        pace = self._pace(request_host(request))
         if turns := request.meta.pop("_turn", None):
             turns.release()
             pace.next_turn = max(pace.next_turn, monotonic() + pace.crawl_delay)
@@ -113,7 +113,7 @@ class PolitenessMiddleware(Middleware):
 
     def _read_crawl_delay(self, robotparser: RobotParser, request: Request) -> None:
         asked = robotparser.crawl_delay(robots_agent(self.crawler)) or 0
-        pace = self._pace(host_of(request))
+        pace = self._pace(request_host(request))
         pace.crawl_delay = min(asked, LONGEST_CRAWL_DELAY) if asked > 0 else 0
 
     def _pace(self, host: str) -> Pace:
@@ -130,14 +130,7 @@ def retry_after(headers: Headers) -> float:
     value = (headers.get("Retry-After") or b"").strip()
     if value.replace(b".", b"", 1).isdigit():
         return min(float(value), LONGEST_RETRY_AFTER)
-    if until := _http_date(value):
-        now = _http_date(headers.get("Date") or b"") or datetime.now(UTC)
+    if until := http_date(value):
+        now = http_date(headers.get("Date")) or datetime.now(UTC)
         return min(max((until - now).total_seconds(), 0), LONGEST_RETRY_AFTER)
     return 0
-
-
-def _http_date(value: bytes) -> datetime | None:
-    with suppress(ValueError, OverflowError):
-        date = parsedate_to_datetime(value.decode("latin-1"))
-        return date if date.tzinfo else date.replace(tzinfo=UTC)
-    return None

@@ -8,6 +8,8 @@ from scrapy.downloadermiddlewares.redirect import MetaRefreshMiddleware, Redirec
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from sentinel.job.meta import START
+
 
 class BrokenRedirect(IgnoreRequest):
     """Redirects that lead nowhere."""
@@ -41,6 +43,6 @@ class StartRefreshMiddleware(_WithoutReferer, MetaRefreshMiddleware):
     """Follows <meta refresh> from a start address only; elsewhere it marks an error page."""
 
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
-        if not request.meta.get("start"):
+        if not request.meta.get(START):
             return response
         return super().process_response(request, response)

@@ -11,9 +11,10 @@ from scrapy.http import HtmlResponse, Response
 
 from sentinel.errors import SiteTrouble
 from sentinel.extract.barriers import barrier
+from sentinel.job.meta import BROWSER_LOGIN, DONT_RENDER, SITE, START
 from sentinel.job.responses import SITE_NEEDS_BROWSER, to_fetched
 from sentinel.middlewares.base import Middleware
-from sentinel.middlewares.client_rendered import is_shell, text_size
+from sentinel.middlewares.client_rendered import is_client_rendered, visible_bytes
 from sentinel.model.sites import SiteConfig
 from sentinel.services.admin.chromium import BROWSER_SETTING, INSTALL_HINT, find_browser
 
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-# So many shells in a row, or as many rendered in vain, settle the matter for a site.
+# So many client-rendered pages in a row, or as many rendered in vain, settle the matter for a site.
 CONCLUSIVE = 3
 
 
@@ -40,13 +41,13 @@ class RenderingMiddleware(Middleware):
         self._browser: Browser | None = None
         # The sites that this job has found to need a browser.
         self._in_need: set[str] = set()
-        self._shells_in_a_row: dict[str, int] = {}
+        self._empty_in_a_row: dict[str, int] = {}
         self._rendered_in_vain: Counter[str] = Counter()
         crawler.signals.connect(self._close, signals.spider_closed)
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        site = request.meta.get("site")
-        if site is None or site.options.render == "never" or request.meta.get("dont_render"):
+        site = request.meta.get(SITE)
+        if site is None or site.options.render == "never" or request.meta.get(DONT_RENDER):
             return response
         if response.status != 200 or not isinstance(response, HtmlResponse):
             return response
@@ -58,28 +59,28 @@ class RenderingMiddleware(Middleware):
     async def _rendered_if_need_be(
         self, request: Request, response: HtmlResponse, site: SiteConfig
     ) -> Response:
-        if is_rendered(site) or site.id in self._in_need or "browser_login" in request.meta:
+        if is_rendered(site) or site.id in self._in_need or BROWSER_LOGIN in request.meta:
             return response if _is_challenge(response) else await self._render(request, response)
-        if not is_shell(response.body):
-            self._shells_in_a_row[site.id] = 0
+        if not is_client_rendered(response.body):
+            self._empty_in_a_row[site.id] = 0
         elif self._rendered_in_vain[site.id] < CONCLUSIVE and not _is_challenge(response):
             return await self._try_browser(request, response, site)
         return response
 
     async def _try_browser(
-        self, request: Request, shell: HtmlResponse, site: SiteConfig
+        self, request: Request, served: HtmlResponse, site: SiteConfig
     ) -> Response:
         # One application among ordinary pages does not put a whole site in need of a browser.
-        run = self._shells_in_a_row[site.id] = self._shells_in_a_row.get(site.id, CONCLUSIVE) + 1
-        typical = run >= CONCLUSIVE or request.meta.get("start")
+        run = self._empty_in_a_row[site.id] = self._empty_in_a_row.get(site.id, CONCLUSIVE) + 1
+        typical = run >= CONCLUSIVE or request.meta.get(START)
         if not typical and not self._program():
             raise IgnoreRequest(f"This page needs JavaScript. {INSTALL_HINT}")
-        page = await self._render(request, shell)
+        page = await self._render(request, served)
         if page.status != 200:
             return page
-        if text_size(page.body) <= text_size(shell.body):
+        if visible_bytes(page.body) <= visible_bytes(served.body):
             self._rendered_in_vain[site.id] += 1
-            return shell
+            return served
         self._rendered_in_vain[site.id] = 0
         if typical and site.id not in self._in_need:
             self._in_need.add(site.id)

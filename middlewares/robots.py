@@ -16,7 +16,8 @@ from scrapy.utils.misc import build_from_crawler, load_object
 from w3lib.encoding import html_to_unicode
 
 from sentinel.errors import SiteTrouble
-from sentinel.middlewares.base import FetchError, Middleware, host_of
+from sentinel.job.meta import DONT_LOG_IN, DONT_RENDER, EXPECTS_TEXT, SITE
+from sentinel.middlewares.base import FetchError, Middleware, request_host
 from sentinel.middlewares.redirects import BrokenRedirect
 
 LIFETIME = 24 * 3600
@@ -47,7 +48,7 @@ class RobotsMiddleware(Middleware):
     async def process_request(self, request: Request) -> None:
         if request.meta.get("dont_obey_robotstxt"):
             return
-        origin = f"{urlparse_cached(request).scheme}://{host_of(request)}"
+        origin = f"{urlparse_cached(request).scheme}://{request_host(request)}"
         rules = self._rules[origin]
         parser = rules.parser
         if parser is None or rules.expires <= monotonic():
@@ -77,12 +78,12 @@ class RobotsMiddleware(Middleware):
 
     async def _fetch(self, url: str, cause: Request) -> Response:
         meta = {
-            "site": cause.meta.get("site"),
+            SITE: cause.meta.get(SITE),
             "allow_offsite": True,
             "dont_obey_robotstxt": True,
-            "dont_log_in": True,
-            "dont_render": True,
-            "expects_text": True,
+            DONT_LOG_IN: True,
+            DONT_RENDER: True,
+            EXPECTS_TEXT: True,
         }
         self.crawler.stats.inc_value("robotstxt/request_count")
         try:

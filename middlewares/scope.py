@@ -4,7 +4,8 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.utils.httpobj import urlparse_cached
 
-from sentinel.middlewares.base import DEFAULT_PORTS, Middleware, host_of, is_on_site
+from sentinel.job.meta import SITE, START
+from sentinel.middlewares.base import DEFAULT_PORTS, Middleware, is_on_site, request_host
 
 
 class ScopeMiddleware(Middleware):
@@ -13,9 +14,9 @@ class ScopeMiddleware(Middleware):
     def process_request(self, request: Request) -> None:
         if urlparse_cached(request).scheme not in DEFAULT_PORTS:
             raise IgnoreRequest("Only http and https addresses are fetched")
-        site = request.meta.get("site")
+        site = request.meta.get(SITE)
         if site is None or is_on_site(request, site):
             return
-        if not (request.meta.get("start") or request.meta.get("allow_offsite")):
+        if not (request.meta.get(START) or request.meta.get("allow_offsite")):
             self.crawler.stats.inc_value("offsite/filtered")
-            raise IgnoreRequest(f"The address leads off the site, to {host_of(request)}")
+            raise IgnoreRequest(f"The address leads off the site, to {request_host(request)}")

@@ -12,6 +12,7 @@ from scrapy.http.cookies import CookieJar
 
 from sentinel.errors import StoreError
 from sentinel.job.job import Job
+from sentinel.job.meta import SITE, START
 from sentinel.middlewares.base import Middleware, is_on_site
 from sentinel.model.access import Access, Cookie
 from sentinel.model.sites import SiteConfig
@@ -83,7 +84,7 @@ class SessionMiddleware(Middleware):
         return session
 
     async def process_request(self, request: Request) -> None:
-        if (site := request.meta.get("site")) is None:
+        if (site := request.meta.get(SITE)) is None:
             return
         session = await self.session(site)
         if session.access.proxy:
@@ -94,7 +95,7 @@ class SessionMiddleware(Middleware):
 
     def process_response(self, request: Request, response: Response) -> Response:
         if "Set-Cookie" in response.headers:
-            site = request.meta.get("site")
+            site = request.meta.get(SITE)
             if site and self._shares_cookies(request, site):
                 self._sessions[site.id].jar.extract_cookies(response, request)
             # Headers are kept as evidence, which analysts read and export.
@@ -104,7 +105,7 @@ class SessionMiddleware(Middleware):
     def _shares_cookies(self, request: Request, site: SiteConfig) -> bool:
         # Where a start address leads is about to become one of the site's hosts.
         return self._cookies_enabled and (
-            is_on_site(request, site) or bool(request.meta.get("start"))
+            is_on_site(request, site) or bool(request.meta.get(START))
         )
 
 

@@ -15,7 +15,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from sentinel.errors import SiteTrouble
-from sentinel.middlewares.base import FetchError, host_of, is_on_site
+from sentinel.job.meta import DONT_LOG_IN, DONT_RENDER, SITE, START, SUBRESOURCE
+from sentinel.middlewares.base import FetchError, is_on_site, request_host
 
 # The keywords for Playwright's `Route.fulfill`.
 Answer = dict[str, Any]
@@ -65,7 +66,7 @@ class Subresources:
         self.missing: str | None = None
         self._crawler = crawler
         self._page = page
-        self._site = page.meta["site"]
+        self._site = page.meta[SITE]
         self._scripts = scripts
         self._connections = asyncio.Semaphore(PARTS_AT_ONCE)
 
@@ -115,16 +116,16 @@ class Subresources:
             body=wanted.post_data_buffer,
             headers=_end_to_end(wanted.headers),
             meta={
-                "site": self._site,
-                "browser_part": True,
-                "dont_log_in": True,
-                "dont_render": True,
+                SITE: self._site,
+                SUBRESOURCE: True,
+                DONT_LOG_IN: True,
+                DONT_RENDER: True,
                 "dont_retry": True,
                 "dont_obey_robotstxt": self._page.meta.get("dont_obey_robotstxt"),
             },
         )
         own = self._is_own(request)
-        request.meta["start"] = own and not is_on_site(request, self._site)
+        request.meta[START] = own and not is_on_site(request, self._site)
         request.meta["allow_offsite"] = not own or wanted.resource_type == "script"
         if not own:
             request.headers.pop("Authorization", None)
@@ -135,7 +136,7 @@ class Subresources:
 
     def _is_own(self, request: Request) -> bool:
         # A start address may have led to a host that the site does not list yet.
-        return is_on_site(request, self._site) or host_of(request) == host_of(self._page)
+        return is_on_site(request, self._site) or request_host(request) == request_host(self._page)
 
 
 def _end_to_end(headers: dict[str, str]) -> dict[str, str]:

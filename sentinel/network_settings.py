@@ -50,20 +50,25 @@ REFERER_ENABLED = False
 DOWNLOAD_SLOTS = {"browser": {"concurrency": 1000, "delay": 0}}
 
 DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True
-# The whole chain is listed: Scrapy imports even the middlewares that are set to None, and its
-# cookie middleware is slow to import.
-DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
-DOWNLOADER_MIDDLEWARES = {
+DOWNLOADER_MIDDLEWARES: dict[str, int | None] = {
+    # Sentinel's own stand in for most of these.
+    **dict.fromkeys(
+        [
+            "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware",
+            "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware",
+            "scrapy.downloadermiddlewares.uriuserinfo.UriUserInfoMiddleware",
+            "scrapy.downloadermiddlewares.jsonvalidation.JsonValidationMiddleware",
+            "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware",
+            "scrapy.downloadermiddlewares.redirect.RedirectMiddleware",
+            "scrapy.downloadermiddlewares.cookies.CookiesMiddleware",
+            "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware",
+        ]
+    ),
     "sentinel.middlewares.failures.FailureMiddleware": 40,
     "sentinel.middlewares.scope.ScopeMiddleware": 50,
     "sentinel.middlewares.robots.RobotsMiddleware": 100,
-    "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": 300,
-    "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 350,
-    "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
-    "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
     "sentinel.middlewares.login.LoginMiddleware": 520,
     "sentinel.middlewares.conditional.ConditionalMiddleware": 530,
-    "scrapy.downloadermiddlewares.retry.RetryMiddleware": 550,
     "sentinel.middlewares.redirects.StartRefreshMiddleware": 580,
     "sentinel.middlewares.redirects.PlainRedirectMiddleware": 600,
     # Rendering needs a decompressed page, and may answer with a redirect.
@@ -74,6 +79,4 @@ DOWNLOADER_MIDDLEWARES = {
     "sentinel.middlewares.guard.AddressGuardMiddleware": 800,
     "sentinel.middlewares.content_types.MediaMiddleware": 810,
     "sentinel.middlewares.politeness.PolitenessMiddleware": 820,
-    "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,
-    "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": 900,
 }

@@ -2,10 +2,6 @@
 
 from sentinel import __version__
 from sentinel.network_settings import *
-from sentinel.process import tune_process
-
-# This is the first of the project's modules that Scrapy imports.
-tune_process()
 
 BOT_NAME = "sentinel"
 SPIDER_MODULES = ["sentinel.spiders"]
@@ -23,7 +19,11 @@ STATS_DUMP = False
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 
-ADDONS = {"sentinel.job.addon.LeanStart": 0, "sentinel.job.addon.NumberCheck": 1}
+ADDONS = {
+    "sentinel.job.addon.Components": 0,
+    "sentinel.job.addon.LeanStart": 1,
+    "sentinel.job.addon.NumberCheck": 2,
+}
 EXTENSIONS = {
     "sentinel.job.job.Job": 0,
     "scrapy.extensions.feedexport.FeedExporter": None,

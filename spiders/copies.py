@@ -111,7 +111,9 @@ class CopiesSpider(RoamingSpider):
             self.trust(site.url)
         async with self._turns:
             try:
-                self._visited[url] = await self._check(url, await self.fetch(url, site=site))
+                self._visited[url] = await self._check(
+                    url, await self.fetch(url, site=site and site.config)
+                )
             except SiteError as error:
                 self._visited[url] = None
                 self.crawler.stats.inc_value("copies/unread")

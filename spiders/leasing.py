@@ -109,7 +109,8 @@ class LeasingSpider(SentinelSpider):
             for run in list(self.runs.values()):
                 await self.release(run)
             self.logger.info("%s: %s", reason.capitalize(), _describe(self.counts))
-            await self.job.alerts.send_due()
+            alerts = self.job.alerts
+            await (alerts.stop() if reason == "shutdown" else alerts.send_due())
         except Exception as error:  # noqa: BLE001
             self.job.fail(error)
 

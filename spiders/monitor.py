@@ -9,6 +9,7 @@ from scrapy import Request, signals
 from scrapy.exceptions import DownloadCancelledError
 
 from sentinel.errors import SentinelError, SiteTrouble, StoreError
+from sentinel.job.meta import SITE
 from sentinel.model.arguments import parse_arguments
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Positive, Site
@@ -97,7 +98,7 @@ class MonitorSpider(LeasingSpider):
         await self.release(run)
 
     def _charge(self, request: Request) -> None:
-        if (site := request.meta.get("site")) and (run := self.runs.get(site.id)):
+        if (site := request.meta.get(SITE)) and (run := self.runs.get(site.id)):
             self.job.store_thread.post(charge_request, run.context.site, utc_now())
 
 

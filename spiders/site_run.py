@@ -17,6 +17,7 @@ from twisted.python.failure import Failure
 from sentinel.errors import SiteTrouble
 from sentinel.job.context import SiteContext
 from sentinel.job.job import Job
+from sentinel.job.meta import SITE, START, VALIDATORS
 from sentinel.job.responses import to_fetched
 from sentinel.model.fetched import Fetched
 from sentinel.model.pages import Page
@@ -181,7 +182,7 @@ class SiteRun:
             )
         except ValueError as error:
             return _refused(page, IgnoreRequest(f"Not a valid address: {error}"))
-        request.meta["validators"] = validators
+        request.meta[VALIDATORS] = validators
         return request
 
     async def _on_response(self, response: Response, page: Page) -> AsyncIterator[Visit]:
@@ -217,7 +218,7 @@ def _next_turn(crawl: Crawl, room: int) -> Turn:
 
 
 def _request(site: Site, url: str, **options: Any) -> Request:
-    meta = {"site": site.config, "start": url == site.url, "handle_httpstatus_list": JUDGED}
+    meta = {SITE: site.config, START: url == site.url, "handle_httpstatus_list": JUDGED}
     return Request(url, dont_filter=True, meta=meta, **options)
 
 

@@ -1,7 +1,7 @@
 """Scrapy's responses as plain values."""
 
 from contextlib import suppress
-from datetime import UTC
+from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from scrapy.http import Response, TextResponse
@@ -19,7 +19,7 @@ def to_fetched(response: Response) -> Fetched:
     now = utc_now()
     if isinstance(response, TextResponse):
         response = rightly_decoded(response)
-    fetched = Fetched(
+    return Fetched(
         url=response.url,
         status=response.status,
         headers=[
@@ -30,12 +30,15 @@ def to_fetched(response: Response) -> Fetched:
         body=response.body,
         text=response.text if isinstance(response, TextResponse) else None,
         encoding=response.encoding if isinstance(response, TextResponse) else "utf-8",
-        date=now,
+        date=http_date(response.headers.get("Date")) or now,
         fetched_at=now,
         rendered=RENDERED in response.flags,
         site_needs_browser=SITE_NEEDS_BROWSER in response.flags,
     )
+
+
+def http_date(value: bytes | None) -> datetime | None:
     with suppress(ValueError, OverflowError):
-        date = parsedate_to_datetime(fetched.header("Date") or "")
-        fetched.date = date if date.tzinfo else date.replace(tzinfo=UTC)
-    return fetched
+        date = parsedate_to_datetime((value or b"").decode("latin-1"))
+        return date if date.tzinfo else date.replace(tzinfo=UTC)
+    return None

@@ -166,3 +166,7 @@ class Site(Record):
         return replace(
             self, hosts=[*self.hosts], layout=copy(self.layout), progress=copy(self.progress)
         )
+
+
+def site_host(site_id: str) -> str:
+    return site_id.partition("/")[0]

@@ -38,6 +38,18 @@ class Failing:
         raise RuntimeError("the pipeline is broken")
 
 
+class Disconnected:
+    def process_item(self, item):
+        raise ConnectionResetError
+
+
+class Withholding:
+    async def process_spider_output(self, response, result):
+        async for visit in result:
+            if visit.page.kind != "page":
+                yield visit
+
+
 class Overtaking(StoragePipeline):
     """Stores a visit just after the spider has looked for work, and before it hears the answer."""
 

@@ -10,7 +10,6 @@ from sentinel.model.pages import Page
 from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
-from sentinel.settings import ITEM_PIPELINES
 from sentinel.store import open_store
 from tests.reliability.faulty import MARK
 from tests.reliability.trials import forum_with_offers, only_error
@@ -23,8 +22,8 @@ SECRET = "hunter2secret"
 
 
 def crawl_through(pipeline, server, spider="forum", instead_of=None):
-    pipelines = ITEM_PIPELINES | {f"tests.reliability.faulty.{pipeline}": 250}
-    pipelines = {name: order for name, order in pipelines.items() if name != instead_of}
+    pipelines = {f"tests.reliability.faulty.{pipeline}": 250}
+    pipelines |= {instead_of: None} if instead_of else {}
     settings = {"ITEM_PIPELINES": json.dumps(pipelines)}
     env = {"PYTHONPATH": ROOT}
     return crawl(spider, url=server.url(), settings=settings, env=env, check=False, timeout=60)
@@ -119,6 +118,30 @@ def test_a_failing_pipeline_is_reported_once(serve):
     assert result.stderr.count(" ERROR: ") == 1 and "the pipeline is broken" in result.stderr
 
 
+def test_a_pipelines_error_is_not_taken_for_a_feeds(serve):
+    log = crawl_through("Disconnected", serve(PAGE), "site").stderr
+    assert "faulty.Disconnected.process_item failed: ConnectionResetError" in log
+    assert "Traceback" in log and "Cannot write" not in log
+
+
+def test_a_request_that_a_middleware_withholds_does_not_hang_the_crawl(serve):
+    settings = {"SPIDER_MIDDLEWARES": json.dumps({"tests.reliability.faulty.Withholding": 1})}
+    env = {"PYTHONPATH": ROOT}
+    result = crawl("site", url=serve(PAGE).url(), settings=settings, env=env, check=False)
+    assert "never reached the store" in only_error(result)
+
+
+def test_the_components_of_a_settings_module_add_to_sentinels(store, serve):
+    server = serve(PAGE)
+    env = {"PYTHONPATH": ROOT, "SCRAPY_SETTINGS_MODULE": "tests.reliability.own_settings"}
+    log = crawl("site", url=server.url(), env=env).stderr
+    assert store.count(Post) == 1 and server.targets[0] == "/robots.txt"
+    assert all(
+        hit.headers["X-Team"] and "Sentinel" in hit.headers["User-Agent"] for hit in server.hits
+    )
+    assert "Stored so far: 1" in log
+
+
 def test_feeds_and_the_summary(serve, tmp_path):
     lines, table = tmp_path / "items.jsonl", tmp_path / "items.csv"
     result = crawl("site", url=serve(PAGE).url(), flags=["-o", lines, "-o", table])
@@ -129,6 +152,11 @@ def test_feeds_and_the_summary(serve, tmp_path):
         [row] = [row for row in csv.DictReader(file) if row["posts"]]
     assert json.loads(row["posts"])[0]["id"] == post["id"]
     assert (post["title"], row["title"]) == ("=1+1", "'=1+1")
+
+
+def test_a_feed_on_a_full_disk_fails_the_crawl(serve):
+    result = crawl("site", url=serve(PAGE).url(), flags=["-o", "/dev/full:jsonl"], check=False)
+    assert result.status == 1 and "Cannot write the crawl's items" in result.stderr
 
 
 def test_a_feed_that_cannot_be_written_fails_the_crawl(serve, tmp_path):

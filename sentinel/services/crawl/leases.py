@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from sentinel.model.record import digest
-from sentinel.model.sites import Site
+from sentinel.model.sites import Site, site_host
 from sentinel.store import Store
 
 # A visit is stored only while its lease has this long to run.
@@ -37,13 +37,13 @@ def acquire(store: Store, site_id: str, now: datetime, term: timedelta) -> Site 
 
 def rivals(store: Store, site_id: str, now: datetime) -> list[Site]:
     """The sites on this one's host that other processes hold. A process paces a host as a whole."""
-    host = site_id.partition("/")[0]
+    host = site_host(site_id)
     # In the order of keys, "0" follows "/".
     near = {"id": {"$gte": host, "$lt": f"{host}0"}, "leased_until": {"$gt": now}}
     return [
         site
         for site in store.find(Site, near | {"worker": {"$ne": _worker(os.getpid())}})
-        if site.id.partition("/")[0] == host and is_held(site.worker, site.leased_until, now)
+        if site_host(site.id) == host and is_held(site.worker, site.leased_until, now)
     ]
 
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from math import ceil
 
 from sentinel.model.monitors import Monitor
-from sentinel.model.sites import Site
+from sentinel.model.sites import Site, site_host
 from sentinel.services.crawl.leases import is_held
 from sentinel.store import Store
 
@@ -35,16 +35,16 @@ def find_share(
     pause = max(SHORTEST_PAUSE, len(rows) * PAUSE_PER_SITE)
     store.put([Monitor(id=monitor_id, room=room, alive_until=now + MISSED_LOOKS * pause)])
     rooms = store.values(Monitor, ["room"], {"alive_until": {"$gt": now}})
-    hosts = {_host(key) for key, *_ in rows}
+    hosts = {site_host(key) for key, *_ in rows}
     size = min(room, even_share(len(hosts), (other for (other,) in rooms)))
     kept = {key for key, since, *_ in rows if key in held and held[key].watched_at == since}
     others = [(key, worker, until) for key, _, worker, until in rows if key not in held]
-    own = set(map(_host, held)) & hosts
-    busy = {_host(key) for key, worker, until in others if is_held(worker, until, now)}
+    own = set(map(site_host, held)) & hosts
+    busy = {site_host(key) for key, worker, until in others if is_held(worker, until, now)}
     share = set([*sorted(own), *sorted(hosts - own - busy)][:size])
     return Share(
-        take=[key for key, *_ in others if _host(key) in share],
-        leave=[key for key in held if key not in kept or _host(key) not in share],
+        take=[key for key, *_ in others if site_host(key) in share],
+        leave=[key for key in held if key not in kept or site_host(key) not in share],
         pause=pause,
     )
 
@@ -60,7 +60,3 @@ def even_share(hosts: int, rooms: Iterable[int]) -> int:
     while len(remaining) > 1 and remaining[-1] * len(remaining) < hosts:
         hosts -= remaining.pop()
     return ceil(hosts / max(len(remaining), 1))
-
-
-def _host(site_id: str) -> str:
-    return site_id.partition("/")[0]

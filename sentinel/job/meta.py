@@ -1,0 +1,18 @@
+"""The keys that Sentinel adds to `Request.meta`, beside Scrapy's own."""
+
+from typing import Final
+
+# A SiteConfig. With it come the site's scope, cookies, login, proxy and rendering.
+SITE: Final = "site"
+# True for a start address, which may redirect to another host.
+START: Final = "start"
+# The headers that make the request conditional.
+VALIDATORS: Final = "validators"
+# True to download the body whatever its Content-Type, unless that is a picture or a sound.
+EXPECTS_TEXT: Final = "expects_text"
+DONT_LOG_IN: Final = "dont_log_in"
+DONT_RENDER: Final = "dont_render"
+# True for what a rendered page loads.
+SUBRESOURCE: Final = "subresource"
+# A Login, to be typed into the page in a browser.
+BROWSER_LOGIN: Final = "browser_login"
