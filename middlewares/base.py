@@ -9,14 +9,11 @@ from scrapy.crawler import Crawler
 from scrapy.utils.httpobj import urlparse_cached
 from w3lib.url import safe_url_string
 
+from sentinel.job.responses import FetchError as FetchError  # noqa: PLC0414
 from sentinel.model.sites import SiteConfig
 from sentinel.strategy import urls
 
 DEFAULT_PORTS = {"http": ":80", "https": ":443"}
-
-
-class FetchError(Exception):
-    """One page could not be had this time. The message is fit for a site's status."""
 
 
 class Middleware:

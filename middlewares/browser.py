@@ -20,7 +20,7 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from sentinel.errors import SiteTrouble
 from sentinel.job.meta import SITE
-from sentinel.middlewares.base import FetchError
+from sentinel.job.responses import FetchError
 from sentinel.middlewares.page_render import PageRender
 from sentinel.middlewares.session import Session, SessionMiddleware
 from sentinel.middlewares.subresources import ScriptCache

@@ -10,7 +10,7 @@ from scrapy.settings import SETTINGS_PRIORITIES
 from scrapy.utils.httpobj import urlparse_cached
 
 from sentinel.extract.feeds import MAX_BYTES
-from sentinel.job.meta import DONT_RENDER, EXPECTS_TEXT, SUBRESOURCE
+from sentinel.job.meta import DONT_RENDER, EXPECTS_TEXT, SUBRESOURCE, WANTS_FILE
 from sentinel.middlewares.base import Middleware
 
 TEXT_TYPE = re.compile(rb"text/|application/(?:[\w.-]*\+)?(?:xml|json|(?:x-)?javascript|rss|xhtml)")
@@ -43,6 +43,8 @@ class MediaMiddleware(Middleware):
     def _stop_media(self, headers: Headers, request: Request) -> None:
         kind = (headers.get("Content-Type") or b"").strip().lower()
         if not kind or TEXT_TYPE.match(kind) or request.meta.get(SUBRESOURCE):
+            return
+        if request.meta.get(WANTS_FILE) and not kind.startswith((b"video/", b"audio/")):
             return
         if request.meta.get(EXPECTS_TEXT) and not PICTURE_OR_SOUND.match(kind):
             return

@@ -9,7 +9,9 @@ from twisted.internet.error import ConnectError
 from twisted.web.client import RequestTransmissionFailed
 
 from sentinel.errors import SiteTrouble
-from sentinel.middlewares.base import FetchError, Middleware, request_host
+from sentinel.job.meta import WANTS_FILE
+from sentinel.job.responses import FetchError
+from sentinel.middlewares.base import Middleware, request_host
 
 MESSAGES: dict[type[Exception], str] = {
     exceptions.CannotResolveHostError: "The name of {peer} was not found",
@@ -32,7 +34,8 @@ class FailureMiddleware(Middleware):
         if isinstance(exception, IgnoreRequest | exceptions.DownloadCancelledError):
             if _is_too_large(exception) and self.crawler.engine.running:
                 limit = request.meta.get("download_maxsize", settings.getint("DOWNLOAD_MAXSIZE"))
-                raise IgnoreRequest(f"The page is larger than {limit / 2**20:.3g} MB")
+                thing = "file" if request.meta.get(WANTS_FILE) else "page"
+                raise IgnoreRequest(f"The {thing} is larger than {limit / 2**20:.3g} MB")
         elif fault := _tls_fault(exception):
             raise SiteTrouble("outage", f"No secure connection to {host}: {fault}") from exception
         for kind, message in MESSAGES.items():

@@ -13,7 +13,7 @@ from zope.interface import implementer
 
 from sentinel.errors import InputError
 from sentinel.job.job import Job
-from sentinel.job.meta import SITE, START, SUBRESOURCE
+from sentinel.job.meta import FROM_POST, SITE, START, SUBRESOURCE
 from sentinel.middlewares.addresses import SETTING, Network, allowed_networks, is_reachable
 from sentinel.middlewares.base import Middleware, ascii_host, is_on_site
 
@@ -79,12 +79,13 @@ class AddressGuardMiddleware(Middleware):
 
 
 def _strays(request: Request) -> bool:
-    """Whether a site's script or start address leads to a host that was named for another site."""
+    """Whether a site's script, post or start address leads to a host named for another site."""
     site = request.meta.get(SITE)
     if site is None or is_on_site(request, site):
         return False
     same_machine = urlparse_cached(request).hostname == urlparse_cached(site.url).hostname
-    return bool(request.meta.get(SUBRESOURCE) or (request.meta.get(START) and not same_machine))
+    is_planted = request.meta.get(SUBRESOURCE) or request.meta.get(FROM_POST)
+    return bool(is_planted or (request.meta.get(START) and not same_machine))
 
 
 @implementer(IHostnameResolver)

@@ -14,8 +14,7 @@ from scrapy.http import HtmlResponse, Response
 
 from sentinel.extract.barriers import PASSWORD_FIELD
 from sentinel.job.meta import BROWSER_LOGIN, SITE
-from sentinel.job.responses import RENDERED
-from sentinel.middlewares.base import FetchError
+from sentinel.job.responses import RENDERED, FetchError
 from sentinel.middlewares.client_rendered import is_client_rendered, visible_bytes
 from sentinel.middlewares.session import Session
 from sentinel.middlewares.subresources import Answer, ScriptCache, Subresources

@@ -27,12 +27,6 @@ logger = logging.getLogger(__name__)
 CONCLUSIVE = 3
 
 
-def is_rendered(site: SiteConfig | None) -> bool:
-    if site is None:
-        return False
-    return site.options.render == "always" or (site.options.render == "auto" and site.rendered)
-
-
 class RenderingMiddleware(Middleware):
     """Hands a downloaded page to the browser, and passes on what its scripts made of it."""
 
@@ -44,6 +38,12 @@ class RenderingMiddleware(Middleware):
         self._empty_in_a_row: dict[str, int] = {}
         self._rendered_in_vain: Counter[str] = Counter()
         crawler.signals.connect(self._close, signals.spider_closed)
+
+    def renders(self, site: SiteConfig) -> bool:
+        """Whether all the site's pages go through the browser."""
+        if site.options.render == "auto":
+            return site.rendered or site.id in self._in_need
+        return site.options.render == "always"
 
     async def process_response(self, request: Request, response: Response) -> Response:
         site = request.meta.get(SITE)
@@ -59,7 +59,7 @@ class RenderingMiddleware(Middleware):
     async def _rendered_if_need_be(
         self, request: Request, response: HtmlResponse, site: SiteConfig
     ) -> Response:
-        if is_rendered(site) or site.id in self._in_need or BROWSER_LOGIN in request.meta:
+        if self.renders(site) or BROWSER_LOGIN in request.meta:
             return response if _is_challenge(response) else await self._render(request, response)
         if not is_client_rendered(response.body):
             self._empty_in_a_row[site.id] = 0

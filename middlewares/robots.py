@@ -17,7 +17,8 @@ from w3lib.encoding import html_to_unicode
 
 from sentinel.errors import SiteTrouble
 from sentinel.job.meta import DONT_LOG_IN, DONT_RENDER, EXPECTS_TEXT, SITE
-from sentinel.middlewares.base import FetchError, Middleware, request_host
+from sentinel.job.responses import FetchError
+from sentinel.middlewares.base import Middleware, request_host
 from sentinel.middlewares.redirects import BrokenRedirect
 
 LIFETIME = 24 * 3600

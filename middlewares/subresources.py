@@ -16,7 +16,8 @@ from scrapy.http import Response
 
 from sentinel.errors import SiteTrouble
 from sentinel.job.meta import DONT_LOG_IN, DONT_RENDER, SITE, START, SUBRESOURCE
-from sentinel.middlewares.base import FetchError, is_on_site, request_host
+from sentinel.job.responses import FetchError
+from sentinel.middlewares.base import is_on_site, request_host
 
 # The keywords for Playwright's `Route.fulfill`.
 Answer = dict[str, Any]

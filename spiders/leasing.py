@@ -1,6 +1,7 @@
 """The base of the spiders that lease sites: it keeps the leases, reports and sends alerts."""
 
 import asyncio
+import re
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import suppress
@@ -17,20 +18,26 @@ from sentinel.job.context import STATS_PREFIX
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
 from sentinel.model.visit import Visit
+from sentinel.services.actors.upkeep import upkeep
 from sentinel.services.crawl import leases
 from sentinel.services.crawl.scorers import Scorers
 from sentinel.spiders.base import SentinelSpider
+from sentinel.spiders.media_run import SharedDecoder
 from sentinel.spiders.site_run import SiteRun
 from sentinel.store import Store
 
 RENEWALS_PER_TERM = 4
 REPORT_SECONDS = 10
 ALERT_SECONDS = 2
+UPKEEP_SECONDS = 60
 SUMMARY = {
     "posts": "new posts",
     "edited": "edited",
     "deleted": "deleted",
     "restored": "restored",
+    "files_read": "files read",
+    "files_failed": "files unread",
+    "links_read": "links resolved",
     "findings": "findings",
 }
 OUTCOMES = ("present", "missing", "forbidden", "failed", "skipped")
@@ -50,11 +57,13 @@ class LeasingSpider(SentinelSpider):
         spider = super().from_crawler(crawler, *args, **kwargs)
         crawler.signals.connect(spider._on_item_dropped, signals.item_dropped)
         crawler.signals.connect(spider._on_idle, signals.spider_idle)
+        crawler.signals.connect(spider.decoder.close, signals.engine_stopped)
         return spider
 
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.runs: dict[str, SiteRun] = {}
+        self.decoder = SharedDecoder()
         self._scorers = Scorers()
         self._tasks: set[asyncio.Task[None]] = set()
         self._reported = 0
@@ -75,6 +84,7 @@ class LeasingSpider(SentinelSpider):
         for chore in (self._renew_leases, self._reload_topics):
             self.background(_repeat(chore, self.term.total_seconds() / RENEWALS_PER_TERM))
         self.background(_repeat(self.job.alerts.send_due, ALERT_SECONDS))
+        self.background(_repeat(self._keep_up, UPKEEP_SECONDS))
         self.background(_repeat(self._report, REPORT_SECONDS))
         self.background(self._work_and_close())
         return
@@ -129,6 +139,7 @@ class LeasingSpider(SentinelSpider):
 
     async def _work_and_close(self) -> None:
         await self.work()
+        await self._keep_up()
         # Not awaited, since closing cancels this task.
         deferred_from_coro(self.crawler.engine.close_spider_async(reason="finished"))
 
@@ -140,6 +151,10 @@ class LeasingSpider(SentinelSpider):
         )
         for run in lost:
             run.stop()
+
+    async def _keep_up(self) -> None:
+        while await self.job.in_store(upkeep):
+            pass
 
     async def _reload_topics(self) -> None:
         await self.job.on_store_thread(self._scorers.expire)
@@ -188,7 +203,7 @@ def _orders(site: Site) -> tuple[object, ...]:
 def _describe(counts: Counter[str]) -> str:
     pages = ", ".join(f"{counts[name]} {name}" for name in OUTCOMES if counts[name]) or "no"
     changes = (
-        f"{count} {label.removesuffix('s') if count == 1 else label}"
+        f"{count} {re.sub(r's\b', '', label) if count == 1 else label}"
         for name, label in SUMMARY.items()
         if (count := counts[name])
     )

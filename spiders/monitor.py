@@ -22,6 +22,7 @@ from sentinel.services.crawl.watching import (
 )
 from sentinel.services.sites.health import set_health
 from sentinel.spiders.leasing import LeasingSpider
+from sentinel.spiders.media_run import MediaRun
 from sentinel.spiders.site_run import SiteRun
 
 
@@ -70,6 +71,7 @@ class MonitorSpider(LeasingSpider):
             for site_id in share.take:
                 if leased := await self.lease(site_id):
                     self.background(self._serve(leased))
+                    self.background(MediaRun(leased, self.decoder).watch())
             pause = min(share.pause, end - utc_now()) if end else share.pause
             await asyncio.sleep(pause.total_seconds())
 

@@ -15,6 +15,7 @@ from sentinel.services.crawl.leases import is_held, is_local, rivals
 from sentinel.services.crawl.scheduling import OneOffScheduler
 from sentinel.services.sites.config import SITE_ARGUMENTS, configure_site
 from sentinel.spiders.leasing import LeasingSpider
+from sentinel.spiders.media_run import MediaRun
 from sentinel.spiders.site_run import SiteRun
 from sentinel.store import Store
 
@@ -52,6 +53,7 @@ class OneSiteSpider(LeasingSpider):
             return
         await self.load_scorer(run)
         await run.crawl(partial(OneOffScheduler, limit=arguments.limit), everything=everything)
+        await MediaRun(run, self.decoder).drain()
         if run.stopping:
             raise SiteError(f"The lease on {site.id} ran out, and another job has taken the site")
         if crashed := self.counts["crashed"]:

@@ -14,5 +14,9 @@ DONT_LOG_IN: Final = "dont_log_in"
 DONT_RENDER: Final = "dont_render"
 # True for what a rendered page loads.
 SUBRESOURCE: Final = "subresource"
+# True for a post's image or attachment, whose body is downloaded unless it is a video or a sound.
+WANTS_FILE: Final = "wants_file"
+# True for an address that a post's author chose.
+FROM_POST: Final = "from_post"
 # A Login, to be typed into the page in a browser.
 BROWSER_LOGIN: Final = "browser_login"

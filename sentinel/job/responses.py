@@ -15,6 +15,10 @@ RENDERED = "rendered"
 SITE_NEEDS_BROWSER = "site_needs_browser"
 
 
+class FetchError(Exception):
+    """One page could not be had this time. The message is fit for a site's status."""
+
+
 def to_fetched(response: Response) -> Fetched:
     now = utc_now()
     if isinstance(response, TextResponse):

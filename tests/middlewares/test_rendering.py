@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from sentinel.middlewares.client_rendered import is_shell
+from sentinel.middlewares.client_rendered import is_client_rendered
 from sentinel.services.admin.chromium import find_browser
 from tests.middlewares.probing import probe, visitor
 from tests.support.needs import needs
@@ -187,4 +187,4 @@ def test_without_a_browser_the_message_says_what_to_install(serve, program):
     ],
 )
 def test_shells_are_told_from_pages(html, expected):
-    assert is_shell(html.encode()) is expected
+    assert is_client_rendered(html.encode()) is expected
