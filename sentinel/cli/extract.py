@@ -21,13 +21,12 @@ def command(file: str, url: str | None, explain: bool) -> None:
 
     FILE is an HTML page, or rows of `url` and `html` in a .jsonl, .csv or .xlsx file.
     """
-    readings = with_progress(read_file(file, url, utc_now(), explain=explain), "Reading pages")
-    rows = map(msgspec.to_builtins, readings)
+    rows = map(msgspec.to_builtins, read_file(file, url, utc_now(), explain=explain))
     if explain and sys.stdout.isatty():
         for row in rows:
             click.echo("\n".join(map(plain, _report(row))))
     else:
-        print_rows(rows, ["kind", "language", "title", "text"])
+        print_rows(with_progress(rows, "Reading pages"), ["kind", "language", "title", "text"])
 
 
 def _report(page: dict[str, Any]) -> Iterator[str]:

@@ -13,11 +13,13 @@ from sentinel.cli.output import plain, print_rows, print_table, working
 @click.command("inspect", cls=ScrapyCommand, context_settings=PASS_ON)
 @click.argument("url")
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
-def command(url: str, arguments: tuple[str, ...]) -> None:
+@click.option("--save", metavar="FOLDER", help="Keep the pages and their posts, for a bug report.")
+def command(url: str, arguments: tuple[str, ...], save: str | None) -> None:
     """Show what Sentinel learns from a small sample of a forum. Nothing is stored.
 
     ARGUMENTS are those of `scrapy crawl forum`, such as -a pattern=/t/{id} or -a login=FILE.
     """
+    arguments += ("-a", f"save={save}") if save else ()
     with TemporaryDirectory() as folder:
         result = Path(folder, "learnt.jsonl")
         scratch = ("-s", f"SENTINEL_STORE={folder}/store.db", "-O", str(result))

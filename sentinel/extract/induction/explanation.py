@@ -6,7 +6,7 @@ from heapq import nlargest
 from sentinel.extract.html.text import one_line
 from sentinel.extract.induction.bodies import body_features
 from sentinel.extract.induction.classify import thread_features
-from sentinel.extract.induction.field_selectors import FieldTrials
+from sentinel.extract.induction.field_selectors import MAX_RUNS, FieldTrials
 from sentinel.extract.induction.records import PostGroup
 from sentinel.extract.induction.weights import Features
 from sentinel.model.template import Template
@@ -62,8 +62,10 @@ class Explanation:
     def add_fields(self, trials: FieldTrials) -> None:
         """The best selectors within the group that was added last."""
         for part in ("author", "date"):
-            merits, best = trials.merits[part], []
-            for selector in nlargest(MAX_SELECTORS, merits, key=merits.__getitem__):
+            merits = trials.merits[part]
+            # Of the selectors for one element, only the best is of interest.
+            best: dict[str, FieldCandidate] = {}
+            for selector in nlargest(MAX_RUNS, merits, key=merits.__getitem__):
                 example, features = trials.example(part, selector)
                 candidate = FieldCandidate(
                     selector=selector,
@@ -71,8 +73,8 @@ class Explanation:
                     example=example[:MAX_EXAMPLE],
                     features=_present(features),
                 )
-                best.append(candidate)
-            self.candidates[-1].fields[part] = best
+                best.setdefault(example, candidate)
+            self.candidates[-1].fields[part] = list(best.values())[:MAX_SELECTORS]
 
 
 def _present(features: Features) -> Features:

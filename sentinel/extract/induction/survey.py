@@ -29,6 +29,7 @@ from sentinel.text.width import text_size
 MAX_DATE_LINE = 100
 MAX_AROUND_DATE = 40
 MAX_LABEL = 30
+MAX_SUBJECT = 120
 SENTENCE = 24
 INLINE_LABELS = frozenset({"b", "em", "label", "span", "strong"})
 LABELLED = re.compile(r"[^\d:：]{1,14}[:：]")
@@ -195,8 +196,10 @@ def _prose_feature(block: Block, aside: int, recurs: bool) -> tuple[str, int]:
         return "recurring_link", 1
     if aside or block.href:
         return "quoted_or_linked_characters", size
-    is_heading = block.parent and block.parent.tag in HEADINGS
-    if is_heading or block.role & (Role.TITLE | Role.NOTICE) or EDITED.match(block.text):
+    # Some themes call the first post the subject.
+    is_title = block.role & Role.TITLE and not (block.role & Role.BODY and size > MAX_SUBJECT)
+    is_heading = is_title or (block.parent and block.parent.tag in HEADINGS)
+    if is_heading or block.role & Role.NOTICE or EDITED.match(block.text):
         return "heading_or_notice", 1
     if recurs or block.text.startswith(IMPRINTS):
         return ("recurring_characters", size) if size > MAX_LABEL else ("recurring_label", 1)
