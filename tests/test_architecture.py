@@ -10,7 +10,7 @@ from tests.support.processes import ROOT, sentinel
 # From the bottom. A part imports from lower levels and, on the first level only, from its own.
 LEVELS = [
     {
-        *("__init__", "config", "data", "errors", "model", "network_settings", "process"),
+        *("config", "data", "errors", "model", "network_settings", "process"),
         *("settings", "input_files"),
     },
     {"text"},
@@ -18,6 +18,8 @@ LEVELS = [
     {"services"},
     {"job"},
     {"cli", "console", "demo", "middlewares", "pipelines", "spiders"},
+    {"api"},
+    {"__init__"},
 ]
 # A package imports only from those before it.
 ORDERS = {
