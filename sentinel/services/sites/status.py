@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from sentinel.model.pages import Page
 from sentinel.model.sites import Health, Site
+from sentinel.services.media.queue import count_embeds
 from sentinel.services.sites.health import set_health
 from sentinel.store import Store
 from sentinel.strategy.schedule import DAY, SWEEP_AIM, sweep_budget
@@ -30,6 +31,9 @@ class SiteStatus:
     failed: int
     # Pages that were not revisited within the sweep.
     overdue: int
+    # Files and short links that are still to be read, and that could not be.
+    media_waiting: int
+    media_failed: int
     last_success: datetime | None
     next_visit: datetime | None
     # Seconds from a new post to its fetch: a moving mean.
@@ -54,9 +58,12 @@ def site_status(store: Store, site: Site, now: datetime) -> SiteStatus:
     late = {"queue": "sweep", "next_visit": {"$lt": deadline}}
     overdue = store.count(Page, own | late) if site.watch == "on" else 0
     stalled = is_stalled(site, now)
+    waiting, failed = (count_embeds(store, site, state) for state in ("waiting", "failed"))
     notes = [
         _stalled_note(site) if stalled else site.health_detail,
         site.watch == "on" and _sweep_note(site, pages, overdue),
+        waiting and f"files and short links that wait: {waiting}",
+        failed and f"files and short links that could not be read: {failed}",
         site.last_problem and f"last page problem: {site.last_problem}",
     ]
     return SiteStatus(
@@ -73,6 +80,8 @@ def site_status(store: Store, site: Site, now: datetime) -> SiteStatus:
         queued=store.count(Page, own | {"priority": {"$ne": None}}),
         failed=by_status.get("failed", 0),
         overdue=overdue,
+        media_waiting=waiting,
+        media_failed=failed,
         last_success=site.last_success,
         next_visit=site.next_visit if site.watch == "on" else None,
         delay=site.progress.delay,
