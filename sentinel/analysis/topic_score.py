@@ -7,7 +7,9 @@ from msgspec import Struct
 
 from sentinel.analysis.fragments import Fragments
 from sentinel.analysis.matching import Match, Matcher
+from sentinel.analysis.signs import all_signs, disguised_term
 from sentinel.model.findings import TermHit
+from sentinel.model.signs import Sign
 from sentinel.model.topics import Topic
 from sentinel.text.normalise import Normalised
 
@@ -21,6 +23,8 @@ class TopicScore(Struct):
     hits: list[TermHit] = []
     # Whether the fragments' weight is left out, because the text reads like an ordinary post.
     is_ordinary: bool = False
+    # Those that the topic weighs. Each is among the hits too.
+    signs: list[Sign] = []
 
     @property
     def score(self) -> float:
@@ -30,6 +34,11 @@ class TopicScore(Struct):
     def passes(self) -> bool:
         # Weights such as 0.1 and 0.7 add up to a hair less than they should.
         return self.raw >= self.topic.threshold - 1e-9
+
+    def add_sign(self, sign: Sign, weight: float) -> None:
+        self.raw += weight
+        self.signs.append(sign)
+        self.hits.append(TermHit(sign.kind, sign.start, sign.end, weight))
 
 
 class TopicMatcher:
@@ -47,11 +56,17 @@ class TopicMatcher:
                 self._exceptions.setdefault(phrase, []).append(number)
         self._matcher = Matcher(self._terms.keys() | self._exceptions.keys())
         self._fragments = {n: Fragments(t) for n, t in enumerate(topics) if t.fragments}
+        self._with_signs = [number for number, topic in enumerate(topics) if topic.signs]
 
-    def weigh(self, original: str, *, explain: bool = True) -> list[TopicScore]:
-        """A score for each topic that has anything to say about the text, in their order."""
+    def weigh(
+        self, original: str, *, explain: bool = True, signs: Sequence[Sign] | None = ()
+    ) -> list[TopicScore]:
+        """A score for each topic that has anything to say about the text, in their order.
+
+        `signs` are those known beside the text's own. With None, no sign counts.
+        """
         text = Normalised(original)
-        return self._weigh(text, self._matcher.find(text.text), explain)
+        return self._weigh(text, self._matcher.find(text.text), explain, signs)
 
     def weigh_all(self, originals: Sequence[str]) -> list[list[TopicScore]]:
         """Like `weigh` for each text, but a step at a time, which suits the CPU's caches."""
@@ -60,13 +75,19 @@ class TopicMatcher:
         return list(map(self._weigh, texts, matches, strict=False))
 
     def _weigh(
-        self, text: Normalised, matches: list[Match], explain: bool = True
+        self,
+        text: Normalised,
+        matches: list[Match],
+        explain: bool = True,
+        signs: Sequence[Sign] | None = (),
     ) -> list[TopicScore]:
         matches = [(phrase, *text.span(start, end)) for phrase, start, end in matches]
         if disguised := self._matcher.find_disguised(text.original):
             known = {phrase for phrase, _, _ in matches}
             matches += [match for match in disguised if match[0] not in known]
         scores = self._weigh_terms(matches) if matches else {}
+        if self._with_signs and signs is not None:
+            self._weigh_signs(scores, text.original, matches, signs)
         for number, fragments in self._fragments.items():
             scored = scores.setdefault(number, TopicScore(self._topics[number]))
             if (score := fragments.score(text.text)) is None:
@@ -80,6 +101,23 @@ class TopicMatcher:
     def raw(self, text: str) -> float:
         """The text's raw score, where there is one topic."""
         return sum(scored.raw for scored in self.weigh(text, explain=False))
+
+    def _weigh_signs(
+        self, scores: dict[int, TopicScore], text: str, matches: list[Match], known: Sequence[Sign]
+    ) -> None:
+        signs = all_signs(text, known)
+        for number in self._with_signs:
+            topic, own = self._topics[number], signs
+            if topic.terms:
+                # A sign says that a text is an advert, and only a term says what for.
+                if not (scored := scores.get(number)) or scored.raw <= 0:
+                    continue
+                if "disguised term" in topic.signs:
+                    listed = [match for match in matches if number in self._terms.get(match[0], ())]
+                    own = [*signs, *disguised_term(text, listed)]
+            for sign in own:
+                if weight := topic.signs.get(sign.kind):
+                    scores.setdefault(number, TopicScore(topic)).add_sign(sign, weight)
 
     def _weigh_terms(self, matches: list[Match]) -> dict[int, TopicScore]:
         excepted: set[tuple[int, int]] = set()

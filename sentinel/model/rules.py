@@ -24,12 +24,16 @@ class Rule:
     offer: bool = False
     # The post asserts one of these terms of the topic.
     terms: list[str] = field(default_factory=list)
+    # And one of these.
+    also: list[str] = field(default_factory=list)
     # The post asserts a term that no rule names, and that weighs at least this much.
     other_term: float | None = None
     # The terms that the post asserts in one passage weigh at least this much.
     weight: float | None = None
     # What a sign of trade (selling, a price or a contact) adds to their weight.
     trade: float = 0
+    # What a long passage loses, as it gathers terms by chance, unless one is enough by itself.
+    prose: float = 0
     # The post states a fact of this kind, which meets the conditions below.
     fact: Literal["price", "quantity", "rate", "age"] | None = None
     # One of these words stands in the fact's sentence.
@@ -45,11 +49,13 @@ class Rule:
 
     def _problem(self) -> str | None:
         bounded = self.below is not None or self.above is not None
-        numbers = (self.other_term, self.weight, self.trade, self.below, self.above)
+        numbers = (self.other_term, self.weight, self.trade, self.prose, self.below, self.above)
         if not all(isfinite(number) for number in numbers if number is not None):
             return "has a bound that is not a number"
-        if self.trade and not self.weight:
-            return "needs `weight` for `trade` to add to"
+        if (self.trade or self.prose) and not self.weight:
+            return "needs `weight` for `trade` to add to, or for `prose` to take from"
+        if self.also and not self.terms:
+            return "needs `terms` before `also`"
         if self.fact is None and (bounded or self.heads or self.unit):
             return "needs `fact`: price, quantity, rate or age"
         if not (self.offer or self.terms or self.other_term or self.weight or self.fact):

@@ -6,6 +6,7 @@ from typing import Literal
 SignKind = Literal[
     # Read from a text alone.
     "disguised writing",
+    "disguised term",
     "ornamental writing",
     "framed name",
     "coined name",
@@ -17,7 +18,7 @@ SignKind = Literal[
 ]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, frozen=True)
 class Sign:
     kind: SignKind
     # What a person can check, as in "3 accounts have posted it".

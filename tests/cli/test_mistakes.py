@@ -99,7 +99,7 @@ def test_only_names_that_nothing_has_are_misnamed(any_store):
         assert misnamed(any_store, Filters(site="dump", topic=topic, language="en")) == []
     site, topic, language = misnamed(any_store, Filters(site="d", topic="gamblin", language="cn"))
     assert "Known: dump, forum.example." in site
-    assert "'gamblin'. Known: drugs, fraud, gambling" in topic
+    assert "'gamblin'. Known: counterfeits, drugs, fraud, gambling" in topic
     assert "'cn'" in language
 
 

@@ -137,7 +137,7 @@ def test_a_bad_topic_file_is_refused_with_its_cause(folder, source, cause):
 def test_other_mistakes_are_named():
     assert "line 2: the weight of 'b' is 'x'" in refusal("topic add t -", "a,1\nb,x")
     assert "cannot name a topic" in refusal("topic add a,b -", "word")
-    assert "Known: drugs" in refusal("score --topic nothing -", "")
+    assert "Known: counterfeits, drugs" in refusal("score --topic nothing -", "")
     assert "line 3: column label has the labels '1', 'maybe'" in refusal(
         "topic learn t -", "text,label\na,1\nb,maybe"
     )

@@ -53,26 +53,32 @@ def judge(
     hits: Sequence[TermHit],
     rules: Sequence[Rule],
     facts: list[Fact] | None = None,
+    signs: float = 0,
 ) -> Judgement:
-    """Flag a text if one passage asserts its terms and, where there are rules, meets one."""
+    """Flag a text if one passage asserts its terms and, where there are rules, meets one.
+
+    `signs` is the weight of its signs of an advert, which counts in every passage.
+    """
     facts = read_facts(text, language) if facts is None else facts
+    # A term of negative weight speaks for the whole text, as a sign does.
+    lead = signs + sum({hit.term: hit.weight for hit in hits if hit.weight < 0}.values())
     first = None
     for passage in passages(text, language, hits):
         if len(passage.text) == len(text):
             passage.facts = facts
-        flagged, reason = _verdict(passage, rules)
+        flagged, reason = _verdict(passage, rules, lead)
         if flagged:
             return Judgement(True, reason, facts, language, _clauses(passage))
         first = first or Judgement(False, reason, facts, language, _clauses(passage))
     return first or Judgement(not rules, "no term to judge", facts, language)
 
 
-def _verdict(passage: TermContext, rules: Sequence[Rule]) -> tuple[bool, str]:
+def _verdict(passage: TermContext, rules: Sequence[Rule], lead: float) -> tuple[bool, str]:
     stance = read_stance(passage, wants_offer=bool(rules))
     if stance.talk:
         return False, f"{_TALK[stance.talk.kind]}: {_excerpts(passage, [stance.talk])}"
     for rule in rules:
-        if evidence := _evidence(rule, rules, passage, stance):
+        if evidence := _evidence(rule, rules, passage, stance, lead):
             return True, f"{rule.name}: {_excerpts(passage, evidence)}"
     mention = f"mentions {_excerpts(passage, _weightiest(stance.terms)[:_MAX_TERMS_SHOWN])}"
     return (False, f"{mention}, but meets no rule") if rules else (True, mention)
@@ -93,18 +99,21 @@ def _weightiest(terms: Sequence[Cue]) -> list[Cue]:
 
 
 def _evidence(
-    rule: Rule, rules: Sequence[Rule], passage: TermContext, stance: Stance
+    rule: Rule, rules: Sequence[Rule], passage: TermContext, stance: Stance, lead: float
 ) -> list[Cue | Fact]:
     """What shows that each of the rule's conditions holds; nothing if one does not."""
     terms = _weightiest(stance.terms)
     conditions: list[Sequence[Cue | Fact]] = []
-    if rule.terms:
-        conditions.append([term for term in terms if term.kind in rule.terms][:1])
+    for named in filter(None, (rule.terms, rule.also)):
+        conditions.append([term for term in terms if term.kind in named][:1])
     if rule.other_term:
         heavy = (term for term in terms if term.weight >= rule.other_term)
         conditions.append([t for t in heavy if not any(t.kind in r.terms for r in rules)][:1])
     if rule.weight:
-        weight = sum(term.weight for term in terms) + rule.trade * _shows_trade(stance)
+        weight = sum(term.weight for term in terms) + lead
+        weight += rule.trade * _shows_trade(stance)
+        if passage.is_prose and terms[0].weight < rule.weight:
+            weight -= rule.prose
         is_enough = round(weight, 9) >= rule.weight
         conditions.append(terms[:_MAX_TERMS_SHOWN] if is_enough else [])
     if rule.fact:
@@ -115,7 +124,7 @@ def _evidence(
 
 
 def _shows_trade(stance: Stance) -> bool:
-    """Whether the author sells or gives a contact, or backs a price with other sales talk.
+    """Whether the author sells, lists goods or gives a contact, or backs a price with sales talk.
 
     A price alone is as common in talk, and perks alone fill every honest advert. A cue within a
     term has been weighed already.
@@ -125,7 +134,9 @@ def _shows_trade(stance: Stance) -> bool:
         for cue in stance.offers
         if not any(term.start <= cue.start < term.end for term in stance.terms)
     }
-    return "contact" in kinds or "sale" in kinds or ("price" in kinds and len(stance.offers) > 1)
+    if kinds & {"contact", "sale", "listing"}:
+        return True
+    return "price" in kinds and len(stance.offers) > 1
 
 
 def _meets(fact: Fact, rule: Rule, passage: TermContext) -> bool:

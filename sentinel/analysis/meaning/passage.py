@@ -16,6 +16,8 @@ _CONTEXT = 200
 _MAX_GAP = 120
 _MAX_RUN = 800
 _MAX_PASSAGES = 50
+# In bytes, which are a fair measure of content across scripts.
+_TERSE_BYTES = 300
 
 _SENTENCE_END = re.compile(r"[。!?\n.](?!(?<=\.)\S)")
 # Not inside 1,299.50. Chinese and Japanese also end a clause with a space.
@@ -31,6 +33,7 @@ class TermContext:
         self.text = post[start : max(map(attrgetter("end"), hits)) + _CONTEXT]
         self.folded = fold(self.text)
         self.language = language
+        self.is_prose = len(self.text.encode(errors="replace")) > _TERSE_BYTES
         self.terms = [Cue(h.term, h.start - start, h.end - start, h.weight) for h in hits]
         self._languages = cue_languages(self.folded, language)
         self._ends: dict[str, list[int]] = {}

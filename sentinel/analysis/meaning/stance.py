@@ -13,18 +13,21 @@ from msgspec import Struct
 from sentinel.analysis.meaning.cues import Cue
 from sentinel.analysis.meaning.passage import TermContext
 
-_OFFER_WEIGHTS = {"contact": 5, "call": 3, "sale": 2, "price": 2, "perk": 2}
+_OFFER_WEIGHTS = {"contact": 5, "call": 3, "sale": 2, "price": 2, "listing": 2, "perk": 2}
 _TALK_WEIGHT, _ASIDE_WEIGHT = 4, 2
 # Disclaimers cost an advertiser nothing, so no heap of them outweighs a full pitch.
 _MAX_TALK, _MAX_ASIDES = 6, 4
 # One cue makes an advert of a terse line, but prose has stray ones.
-_TERSE_BYTES, _MIN_PITCH_IN_PROSE = 300, 4
+_MIN_PITCH_IN_PROSE = 4
 
 # "We do not sell cracks, keygens or serials" denies all three.
 _REST_OF_LIST = re.compile(r"(?:, [\w -]{1,25}){1,5}?,? n?or [\w -]{1,25}")
 _QUOTED = re.compile(
     r'"[^"\n]{1,400}"|“[^“”]{1,400}”|[「『][^「」『』]{1,400}[」』]|>(?<![^\n]>).*'
 )
+# A price tag has a line or a cell to itself, or follows a dash.
+_BEFORE_A_TAG = re.compile(r"(?:[\n\t|:–—]| -) *\Z")
+_AFTER_A_TAG = re.compile(r"[^\w\n]*(?:\n|\Z)")
 # Shorter quotation marks hold a name or lend emphasis.
 _MIN_QUOTE_BYTES = 20
 
@@ -76,7 +79,7 @@ def read_stance(passage: TermContext, *, wants_offer: bool) -> Stance:
     pitch = sum(_OFFER_WEIGHTS[cue.kind] for cue in offers)
     if against and against >= pitch:
         return Stance(terms, (talk or asides)[0])
-    is_stray = _size(passage.text) > _TERSE_BYTES and pitch < _MIN_PITCH_IN_PROSE
+    is_stray = passage.is_prose and pitch < _MIN_PITCH_IN_PROSE
     return Stance(terms, None, () if is_stray else offers)
 
 
@@ -124,8 +127,20 @@ def _scope(passage: TermContext, cue: Cue) -> _Scope:
 def _offers(passage: TermContext, scopes: Sequence[_Scope]) -> Iterator[Cue]:
     """The author's own first cue of each kind."""
     prices = [Cue("price", fact.start, fact.end) for fact in passage.facts if fact.kind == "price"]
+    priced = {"price": prices, "listing": list(_listings(passage, prices))}
     for kind in _OFFER_WEIGHTS:
-        yield from _outside(scopes, prices if kind == "price" else passage.find(kind))[:1]
+        yield from _outside(scopes, priced[kind] if kind in priced else passage.find(kind))[:1]
+
+
+def _listings(passage: TermContext, prices: Sequence[Cue]) -> Iterator[Cue]:
+    """The prices that stand apart from the name of the goods, or beside an amount of them."""
+    if passage.is_prose or not prices:
+        return
+    has_amount = any(fact.kind == "quantity" for fact in passage.facts)
+    for price in prices:
+        before, after = passage.folded[: price.start], passage.folded[price.end :]
+        if has_amount or (_BEFORE_A_TAG.search(before) and _AFTER_A_TAG.match(after)):
+            yield Cue("listing", price.start, price.end)
 
 
 def _outside(scopes: Sequence[_Scope], cues: Sequence[Cue]) -> list[Cue]:

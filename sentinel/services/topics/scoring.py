@@ -13,6 +13,7 @@ from sentinel.model.findings import Fact, Finding, Part, TermHit, finding_id
 from sentinel.model.media import media_texts
 from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
+from sentinel.model.signs import Sign
 from sentinel.model.topics import Topic
 from sentinel.text.language import detect_language
 
@@ -57,13 +58,12 @@ class Scorer:
 
     def judge(self, post: Post, finding: Finding, quoted: str | None = None) -> None:
         """Run the semantic filter. Where it clears the strongest part, it tries the others."""
-        topic = self._topics[finding.topic]
-        _judge(post, finding, topic)
+        self._judge(post, finding)
         if finding.flagged:
             return
         for other in self._findings(post, quoted):
             if other.topic == finding.topic and other.text != finding.text:
-                _judge(post, other, topic)
+                self._judge(post, other)
                 if other.flagged:
                     for name in Finding.__slots__:
                         setattr(finding, name, getattr(other, name))
@@ -107,8 +107,23 @@ class Scorer:
             phrases=judgement.phrases if judgement else [],
         )
 
-    def _weigh_passing(self, text: str) -> list[TopicScore]:
-        return [scored for scored in self._scales.weigh(text) if scored.passes]
+    def _judge(self, post: Post, finding: Finding) -> None:
+        text, topic = finding.text or "", self._topics[finding.topic]
+        language = (finding.part == "text" and post.language) or detect_language(text)
+        finding.facts = meaning.read_facts(text, language)
+        if not (finding.flagged and topic.meaning):
+            return
+        scored = TopicScore(topic, hits=finding.terms)
+        if any(hit.term in topic.signs for hit in finding.terms):
+            # A finding does not keep its signs' evidence.
+            passing = self._passing(text, _known_signs(post, finding.part))
+            scored = next((one for one in passing if one.topic is topic), scored)
+        judgement = _read(text, language, scored, finding.facts)
+        finding.flagged, finding.reason = judgement.flagged, judgement.reason
+        finding.phrases = judgement.phrases
+
+    def _weigh_passing(self, text: str, signs: tuple[Sign, ...] | None) -> list[TopicScore]:
+        return [scored for scored in self._scales.weigh(text, signs=signs) if scored.passes]
 
     def _findings(self, post: Post, quoted: str | None) -> Iterator[Finding]:
         """One for each topic and part of the post that passes, the strongest first."""
@@ -123,7 +138,10 @@ class Scorer:
         files = media_texts(post.media) if post.media else {}
         texts: list[tuple[Part, str | None]] = [*parts.items(), *(("media", one) for one in files)]
         passing = [
-            (scored, part, text) for part, text in texts if text for scored in self._passing(text)
+            (scored, part, text)
+            for part, text in texts
+            if text
+            for scored in self._passing(text, _known_signs(post, part))
         ]
         for scored, part, text in sorted(passing, key=lambda entry: -entry[0].score):
             yield Finding(
@@ -143,14 +161,21 @@ class Scorer:
             )
 
 
-def _judge(post: Post, finding: Finding, topic: Topic) -> None:
-    text = finding.text or ""
-    language = (finding.part == "text" and post.language) or detect_language(text)
-    finding.facts = meaning.read_facts(text, language)
-    if finding.flagged and topic.meaning:
-        judgement = meaning.judge(text, language, finding.terms, topic.rules, finding.facts)
-        finding.flagged, finding.reason = judgement.flagged, judgement.reason
-        finding.phrases = judgement.phrases
+def _known_signs(post: Post, part: Part) -> tuple[Sign, ...] | None:
+    """None where signs say nothing: honest people adorn their signatures and their pictures."""
+    return tuple(post.signs) if part == "text" else () if part == "title" else None
+
+
+def _read(
+    text: str, language: str | None, scored: TopicScore, facts: list[Fact]
+) -> meaning.Judgement:
+    topic = scored.topic
+    terms = [hit for hit in scored.hits if hit.term not in topic.signs]
+    lead = sum(topic.signs[sign.kind] for sign in scored.signs)
+    judgement = meaning.judge(text, language, terms, topic.rules, facts, lead)
+    if judgement.flagged and scored.signs:
+        judgement.reason = f"{judgement.reason}; " * bool(terms) + _evidence(scored)
+    return judgement
 
 
 def _judge_best(
@@ -164,7 +189,7 @@ def _judge_best(
         judgement = None
         if scored.passes:
             if scored.topic.meaning:
-                judgement = meaning.judge(text, language, scored.hits, scored.topic.rules, facts)
+                judgement = _read(text, language, scored, facts)
             if not judgement or judgement.flagged:
                 return scored, judgement
         strongest = strongest or (scored, judgement)
@@ -174,8 +199,14 @@ def _judge_best(
 def _standing(scored: TopicScore) -> str:
     if scored.is_ordinary and not scored.passes:
         return "reads more like an ordinary post than like the examples"
+    if scored.passes and len(scored.signs) == len(scored.hits) > 0:
+        return _evidence(scored)
     side = "reaches" if scored.passes else "is below"
     return f"weight {scored.raw:.3g} {side} the threshold of {scored.topic.threshold:.3g}"
+
+
+def _evidence(scored: TopicScore) -> str:
+    return "; ".join(f"{sign.kind}: {sign.evidence}" for sign in scored.signs)
 
 
 def _excerpt(text: str, hits: Sequence[TermHit]) -> str:

@@ -9,7 +9,7 @@ import pytest
 from sentinel.model.topics import parse_topic
 from sentinel.services.topics.scoring import Scorer
 
-NAMES = ["drugs", "fraud", "gambling", "lending", "piracy"]
+NAMES = ["counterfeits", "drugs", "fraud", "gambling", "lending", "piracy", "spam", "stolen-data"]
 
 
 def shipped(name):
@@ -40,6 +40,6 @@ def test_tells_offers_from_talk_and_reads_their_prices(name):
 @pytest.mark.parametrize("name", NAMES)
 def test_rules_name_listed_terms_and_no_phrase_is_listed_twice(name):
     topic = shipped(name)
-    assert {term for rule in topic.rules for term in rule.terms} <= topic.terms.keys()
+    assert {term for rule in topic.rules for term in rule.terms + rule.also} <= topic.terms.keys()
     phrases = [*topic.terms, *(phrase for group in topic.synonyms.values() for phrase in group)]
     assert [phrase for phrase in set(phrases) if phrases.count(phrase) > 1] == []
