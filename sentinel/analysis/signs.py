@@ -14,7 +14,8 @@ from sentinel.text.normalise import normalise
 
 # As in LUCKY777 or vip4d, but not within an address, nor with a year.
 COINED_NAME = re.compile(
-    r"(?<![\w@/.=-])[a-z]{3,15}+(?:[0-9]{2,3}+|[0-9][a-z])(?![\w@/=-]|\.\w)", re.I | re.ASCII
+    r"(?<![\w@/.=-])[a-z]{3,15}+(?:[0-9]{2,3}+|[0-9][a-z])(?![\w@/=-]|\.\w)",
+    re.IGNORECASE | re.ASCII,
 )
 DIGIT_AFTER_LETTER = re.compile("[0-9](?<=[a-zA-Z].)")
 MATHEMATICS = re.compile("[𝑎-𝑧ℎ 0-9]+")

@@ -129,11 +129,11 @@ def _is_off_subject(store: Store, post: Post, batch: Sequence[Post]) -> bool:
     thread = store.find(Post, where, order=["posted_at"], limit=POSTS_OF_A_SUBJECT)
     thread += (one for one in batch if (one.site, one.thread_id) == (post.site, post.thread_id))
     opening = next((one for one in thread if not one.reply), None)
-    if opening is None or (post.author and opening.author == post.author):
+    others = {one.id: one for one in thread[: 2 * POSTS_OF_A_SUBJECT] if one.id != post.id}
+    if opening is None or (post.author and post.author in {one.author for one in others.values()}):
         return False
     if len(words & _words(opening.text)) > BY_CHANCE * len(words):
         return False
-    others = {one.id: one for one in thread[: 2 * POSTS_OF_A_SUBJECT] if one.id != post.id}
     swapping = [one for one in others.values() if any(map(_is_personal, _own_contacts(one)))]
     return len(swapping) < SEVERAL - 1 and opening not in swapping
 
