@@ -11,6 +11,7 @@ from sentinel.services.contacts.index import index_contacts
 from sentinel.services.copies.check import check_copies
 from sentinel.services.findings.history import is_edited_since
 from sentinel.services.findings.recording import record_findings, remove_findings
+from sentinel.services.ingest.signs import mark_signs
 from sentinel.services.media.embeds import record_embeds
 from sentinel.services.posts.changes import compare, content_hash
 from sentinel.services.posts.link_graph import post_links
@@ -94,6 +95,7 @@ class Ingest:
             post.content_hash = content_hash(post)
         changes = compare(latest.values(), stored, utc_now())
         name_languages(changes.posts)
+        mark_signs(self.store, changes.posts)
         quoted = original_quotes(self.store, changes.posts)
         findings = score_posts(self.scorer, changes.posts, quoted)
         judge_findings(self.scorer, changes.posts, findings, quoted)
