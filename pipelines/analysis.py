@@ -5,6 +5,7 @@ from sentinel.model.pages import holds_posts
 from sentinel.model.visit import Visit
 from sentinel.pipelines.base import VisitPipeline
 from sentinel.services.copies.check import check_visit
+from sentinel.services.ingest.signs import mark_signs
 from sentinel.services.ingest.steps import judge_findings, name_languages, score_posts
 from sentinel.services.search.quotes import original_quotes
 
@@ -19,6 +20,7 @@ class ConceptScorePipeline(VisitPipeline):
 
     async def annotate(self, visit: Visit) -> None:
         scorer = self.context(visit).scorer
+        await self.job.in_store(mark_signs, visit.changes.posts)
         quoted = await _original_quotes(self.job, visit)
         visit.findings += await self.job.analyse(score_posts, scorer, visit.changes.posts, quoted)
 
