@@ -152,7 +152,7 @@ class Scorer:
                 topic=scored.topic.name,
                 score=round(scored.score, 4),
                 reason=_standing(scored),
-                excerpt=_excerpt(text, scored.hits),
+                excerpt=excerpt_around(text, scored.hits),
                 part=part,
                 file=files[text] if part == "media" else None,
                 text=text,
@@ -209,7 +209,7 @@ def _evidence(scored: TopicScore) -> str:
     return "; ".join(f"{sign.kind}: {sign.evidence}" for sign in scored.signs)
 
 
-def _excerpt(text: str, hits: Sequence[TermHit]) -> str:
+def excerpt_around(text: str, hits: Sequence[TermHit]) -> str:
     """The text around its weightiest term."""
     centre = max(hits, key=lambda hit: hit.weight).start if hits else 0
     start = max(0, min(centre - EXCERPT_LEAD, len(text) - EXCERPT_LENGTH))
