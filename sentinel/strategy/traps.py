@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from zlib import crc32
 
 from sentinel.strategy.urls import split_url
 
@@ -21,7 +22,7 @@ def line_hashes(url: str, lines: Iterable[str]) -> set[int]:
     """On a calendar's page, other numbers alone are nothing new."""
     if CALENDAR.search(url):
         lines = (re.sub(r"\d+", "", line) for line in lines)
-    return {hash(line.strip()) for line in lines}
+    return {crc32(line.strip().encode(errors="replace")) for line in lines}
 
 
 class Traps:
