@@ -15,6 +15,8 @@ MOST_TEXT = 1500
 BARE_TEXT = 300
 BARE_LINKS = 10
 LARGEST_PAGE = 300_000
+# Middlewares ask on the event loop, and parsing may take time that is quadratic in this.
+MOST_TAGS = 5000
 
 # Marks of posts and listings. One clock may be the page's own "current time".
 CLOCK = re.compile(r":(?<=\d:)[0-5]\d[\s<\"]")
@@ -55,7 +57,8 @@ def barrier(fetched: Fetched) -> Barrier | None:
     html = fetched.text
     if not html or len(html) > LARGEST_PAGE or _shows_posts(html):
         return None
-    if "html" not in (fetched.header("Content-Type") or "html").lower():
+    media_type = (fetched.header("Content-Type") or "html").lower()
+    if "html" not in media_type or html.count("<") > MOST_TAGS:
         return None
     return _judge(LexborHTMLParser(html), fetched)
 
