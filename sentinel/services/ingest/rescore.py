@@ -12,6 +12,7 @@ from sentinel.model.topics import Topic
 from sentinel.services.findings.backfill import record_for_stored
 from sentinel.services.findings.history import Plan
 from sentinel.services.findings.recording import preview_findings
+from sentinel.services.ingest.signs import mark_signs
 from sentinel.services.posts.batches import BATCH, select_posts
 from sentinel.services.search.quotes import original_quotes
 from sentinel.services.topics.scoring import Scorer
@@ -41,6 +42,7 @@ def rescore(
     scorer = Scorer(topics)
     names = None if every_topic else {topic.name for topic in topics}
     for batch in map(list, batched(posts, BATCH, strict=False)):
+        mark_signs(store, batch)
         quoted = original_quotes(store, batch)
         found = [one for post in batch for one in scorer.findings(post, quoted.get(post.id))]
         if dry_run:
