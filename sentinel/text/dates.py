@@ -102,6 +102,8 @@ class WrittenDate(Struct, frozen=True, kw_only=True):
     ambiguous: bool = False
     # Whether its year has two figures, which in East Asia would come first.
     short_year: bool = False
+    # Whether `day` is 1 because no day was given.
+    month_only: bool = False
     ago: timedelta | None = None
     # The unit that `ago` was given in, in seconds.
     ago_unit: int = 60
@@ -118,6 +120,8 @@ class WrittenDate(Struct, frozen=True, kw_only=True):
         """Its smallest unit, in seconds."""
         if self.ago is not None:
             return self.ago_unit
+        if self.month_only:
+            return 31 * 86_400
         return 86_400 if self.clock is None else 1 if self.clock.second else 60
 
     def moment(

@@ -95,3 +95,31 @@ def test_a_login_box_is_no_opening_post():
 
     template = learn_template([thread(f"News: {text * 3}") for text in TEXTS], NOW)
     assert not template.variants
+
+
+@pytest.mark.parametrize(
+    ("extra", "text"),
+    [
+        ('<div class="topic-navigation"><a href="/t/2">‹ Slates</a></div>', "Yes."),
+        ('<div class="promo">Try <a href="/t/2">slates</a></div>', "Yes.\nTry slates"),
+        ('<i class="status"> Muokattu 2027-01-03 10:00</i>', "Yes."),
+        ('<i class="status"> Sold</i>', "Yes. Sold"),
+    ],
+)
+def test_the_themes_links_and_dated_notes_are_not_text(extra, text):
+    assert read(f"Yes.{extra}").text == text
+
+
+def test_a_box_under_a_dashed_line_is_a_signature():
+    found = read(f"Yes.<br>{'-' * 20}<br>No.", after=f"<div>{'-' * 20}<br>Measure twice.</div>")
+    assert (found.text[-3:], found.signature) == ("No.", "Measure twice.")
+
+
+def test_a_guests_name_may_stand_in_the_line_of_the_date():
+    found = read("Yes.", when="Submitted by Ann Lee on Wed, 12/09/2012 - 07:46", who="<i></i>")
+    assert found.author == "Ann Lee"
+
+
+def test_a_month_is_a_date_of_that_precision():
+    found = read("Yes.", when="August 2008")
+    assert (f"{found.posted_at:%F}", found.time_precision) == ("2008-08-01", 31 * 86_400)

@@ -99,7 +99,9 @@ BLOCK_TAGS = HEADINGS | _tags(
     "td th tr ul"
 )
 
+# Authors draw dashed lines too, so those count only at the start of a box beside the body.
 SIGNATURE_RULE = "_" * 10
+RULES = (SIGNATURE_RULE, "-" * 10)
 PROFILE_LINK = re.compile(
     r"profil|(?<!re)member|mitglied|\busers?\b|showuser|userinfo|\bu[/=]|\buid\b|/author|/people/|/@"
     r"|\buser_?id|usrinfo|/participant",

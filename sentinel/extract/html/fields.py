@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import islice
 
+from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from sentinel.extract.html.conventions import NOT_POSTING_DATE
@@ -20,8 +21,11 @@ MACHINE_DATES = ("time", "timestamp", "date", "content")
 UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
 BEFORE_NAME = re.compile(rf"^(?:{any_phrase('posts.before_name')}|\d+ [:：])", re.IGNORECASE)
 AFTER_NAME = re.compile(rf"(?:{any_phrase('posts.after_name')}|[\s,:：|»·•(—–-]){{1,6}}$")
+# " on Wed, ": a weekday in short is not read as part of the date.
+BEFORE_DATE = re.compile(rf"{any_phrase('posts.after_name')} \w{{2,3}}\.?,? ?$")
 ONE_NUMBER = re.compile(r"\D*(\d+)\D*")
 LAST_NUMBER = re.compile(r"(?<!\d)(\d+)\D*$")
+MONTH_AND_YEAR = re.compile(r"[^\W\d]{3,15}\.? \d{4}")
 ID_PREFIX = re.compile(r"^[A-Za-z]+[-_]")
 
 
@@ -33,7 +37,7 @@ def read_author(node: LexborNode) -> str | None:
     if node.tag != "a" and len(name) < 3 * MAX_NAME:
         bare = BEFORE_NAME.sub("", name)
         if written := find_date(bare):
-            bare = bare[: written.start] or bare[written.end :]
+            bare = BEFORE_DATE.sub("", bare[: written.start]) or bare[written.end :]
             bare = BEFORE_NAME.sub("", bare.lstrip(" ,|·•—–-"))
         if written or bare != name or name.endswith(":"):
             name = AFTER_NAME.sub("", bare)
@@ -61,10 +65,18 @@ def read_date(node: LexborNode) -> WrittenDate | None:
     return shown
 
 
-def read_time_of_day(node: LexborNode) -> WrittenDate | None:
-    """Some forums show only the time for a post of today."""
+def read_partial_date(node: LexborNode) -> WrittenDate | None:
+    """Some forums show only the time for a post of today, or only the month for an old one."""
     text = one_line(node)
-    return find_date(f"today {text}") if ":" in text and CLOCK.fullmatch(text.lower()) else None
+    if ":" in text and CLOCK.fullmatch(text.lower()):
+        return find_date(f"today {text}")
+    written = find_date(f"1 {text}") if MONTH_AND_YEAR.fullmatch(text) else None
+    return written and replace(written, month_only=True)
+
+
+def read_name_after_label(node: LexborNode) -> str | None:
+    """The name in a line such as "Submitted by Ann on 3 May"."""
+    return read_author(node) if BEFORE_NAME.match(one_line(node)) else None
 
 
 def _is_labelled_otherwise(before: str) -> bool:

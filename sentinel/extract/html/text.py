@@ -12,6 +12,7 @@ from sentinel.extract.html.conventions import (
     EDITED,
     IN_REPLY_TO,
     MAX_LABEL,
+    RULES,
     SIGNATURE_RULE,
     UNREAD_TAGS,
     Role,
@@ -88,8 +89,8 @@ def read_post_body(
 def signature_after(body: LexborNode) -> str | None:
     """The text of a box without a name that follows the body and opens with a rule."""
     for node in islice(_run(body), 1, 8):
-        if node.is_element_node and node.text(deep=False, strip=True).startswith(SIGNATURE_RULE):
-            return plain_text(node).lstrip("_\n")
+        if node.is_element_node and node.text(deep=False, strip=True).startswith(RULES):
+            return plain_text(node).lstrip("_-\n")
     return None
 
 
@@ -108,9 +109,19 @@ def _is_edit_notice(line: str) -> bool:
 def _is_notice(node: LexborNode, tag: str, role: int) -> bool:
     if role & LEFT_OUT:
         return _short_text(node) is not None
+    if role & Role.BOILERPLATE and tag in BLOCK_TAGS:
+        return _is_row_of_links(node)
+    if "status" in (node.attrs.get("class") or ""):
+        return find_date(_short_text(node) or "") is not None
     # An edit notice in bold, with its reason on the next line.
     first = next(node.iter(include_text=True, skip_empty=True), None) if tag == "span" else None
     return bool(first and first.tag == "strong" and _is_edit_notice(_short_text(first) or ""))
+
+
+def _is_row_of_links(node: LexborNode) -> bool:
+    text = _short_text(node)
+    links = "".join(link.text() for link in node.css("a")) if text else ""
+    return bool(links) and "".join(links.split()) == "".join((text or "").split())
 
 
 def _points_to_parent(node: LexborNode) -> bool:

@@ -12,7 +12,9 @@ from sentinel.extract.induction.weights import WEIGHTS, Features
 from sentinel.text.dates import WrittenDate
 
 # An avatar's initial, a sentence, a subject, a counter, or a remark in brackets.
-NO_NAME = re.compile(r"^.$| .* .* |[#:：]|^\(|^\d[\d,.]*(?: \w+|[^!-~]{1,2})$| by$|[Pp]rofil")
+NO_NAME = re.compile(
+    r"^.$| .* .* |[#:：]|^\(|^\[.*\]$|^\d[\d,.]*(?: \W?\w+|[^!-~]{1,2})$| by$|[Pp]rofil"
+)
 LABEL = re.compile(r"[^\W\d] ?[:：]$")
 
 

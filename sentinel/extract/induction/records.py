@@ -14,7 +14,7 @@ from sentinel.extract.induction.survey import SamplePage, any_between
 from sentinel.extract.induction.weights import WEIGHTS
 
 MAX_CLIMB = 14
-SHORTLIST = 30
+SHORTLIST = 150
 SAMPLE = 40
 # A selector that matches this many elements for each one with prose is too loose.
 MAX_EXCESS = 1.5

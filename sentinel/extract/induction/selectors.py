@@ -44,6 +44,7 @@ def steadiness(selector: str) -> float:
     last = selector.rpartition(" ")[2]
     features = {
         "counts_position": selector.endswith(")"),
+        "names_parent": last != selector,
         "ends_in_bare_tag": last != selector and last.isalnum(),
     }
     return WEIGHTS.selector.score(features)

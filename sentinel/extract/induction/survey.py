@@ -14,6 +14,7 @@ from sentinel.extract.html.conventions import (
     HEADINGS,
     NOT_POSTING_DATE,
     POST_BODY,
+    RULES,
     SIGNATURE_RULE,
     Role,
     is_profile_link,
@@ -125,7 +126,7 @@ def _survey(doc: Document, seen: Counter[tuple[str, str]], indented: bool) -> Sa
     label = ""
     for block in blocks:
         aside = page.aside[block.parent.index] if block.parent else 0
-        if block.role & INHERITED or block.text.startswith(SIGNATURE_RULE):
+        if block.role & INHERITED or block.text.startswith(RULES):
             aside |= _aside(block, blocks, indented)
         page.aside[block.index] = aside
         if not (block.text or block.role & Role.DATE):
@@ -176,7 +177,8 @@ def _aside(block: Block, blocks: list[Block], indented: bool) -> int:
     is_indent = block.tag == "blockquote" and not roles(block.attributes) & Role.QUOTE
     if is_indent and (block.role & Role.BODY or (indented and not _is_in_blockquote(block))):
         return 0
-    if block.text.startswith(SIGNATURE_RULE) and block.node.text().lstrip().startswith("_"):
+    may_be_ruled = block.text.startswith(SIGNATURE_RULE if block.position == 1 else RULES)
+    if may_be_ruled and block.node.text().lstrip().startswith(RULES):
         return Role.SIGNATURE
     return block.role & INHERITED
 

@@ -6,7 +6,13 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from sentinel.extract.html.conventions import Role, is_profile_link, roles
-from sentinel.extract.html.fields import read_author, read_date, read_time_of_day, stated_instants
+from sentinel.extract.html.fields import (
+    read_author,
+    read_date,
+    read_name_after_label,
+    read_partial_date,
+    stated_instants,
+)
 from sentinel.extract.html.text import one_line
 from sentinel.extract.posts.scope import Scope
 from sentinel.model.posts import TimeBasis
@@ -39,12 +45,13 @@ class BylineReader:
             return read_author(link) if is_member else None
 
         known = scope.first(read_author, template.author, template.guest, USUAL_AUTHOR)
-        return known or scope.first(read_member, "a[href]")
+        known = known or scope.first(read_member, "a[href]")
+        return known or scope.first(read_name_after_label, template.date)
 
     def time(self, scope: Scope, template: Template, *, is_post: bool) -> PostTime | None:
         """`is_post` says that it is surely no advert, so that weaker signs of a date will do."""
         time = scope.first(self._read, template.date, USUAL_DATE)
-        time = time or self._time(scope.first(read_time_of_day, template.date))
+        time = time or self._time(scope.first(read_partial_date, template.date))
         if not time and is_post:
             time = scope.first(self._read_if_called_date, CALLED_DATE)
         if not time:
@@ -68,7 +75,9 @@ class BylineReader:
 
     def _read_if_called_date(self, node: LexborNode) -> PostTime | None:
         role = roles(node.attributes) & (Role.DATE | Role.PROFILE_DETAIL)
-        return self._read(node) if role == Role.DATE else None
+        if role != Role.DATE:
+            return None
+        return self._read(node) or self._time(read_partial_date(node))
 
     def _time(self, written: WrittenDate | None) -> PostTime | None:
         if written is None:
