@@ -1,6 +1,7 @@
 """Fetches and reads one leased site's files and short links, whenever no page is under way."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from hashlib import sha256
@@ -19,11 +20,13 @@ from sentinel.model.sites import Site
 from sentinel.services.crawl import leases
 from sentinel.services.ingest import readings
 from sentinel.services.media import queue
-from sentinel.services.media.decoder import Decoder
+from sentinel.services.media.decoder import Decoder, DecoderError
 from sentinel.services.media.limits import MAX_BYTES
 from sentinel.spiders.site_run import SiteRun
 from sentinel.store import Store
 from sentinel.strategy.urls import MAX_URL_LENGTH, clean_url, host_of
+
+logger = logging.getLogger(__name__)
 
 MOST_REDIRECTS = 5
 REDIRECTS = {301, 302, 303, 307, 308}
@@ -63,16 +66,20 @@ class MediaRun:
             embed.reading = embed.reading or await self._read(embed)
             if embed.reading:
                 await self._record(embed)
-        if self._has_unreported and not self._run.stopping:
-            await self._while_leased(readings.report_first_files)
+        if self._has_unreported and await self._while_leased(
+            readings.report_first_files, utc_now()
+        ):
             self._has_unreported = False
 
     async def watch(self) -> None:
         """Until the site is left, and within its budget."""
         self._is_monitor = True
-        while queue.wanted_kinds(self._context.snapshot.options) and not self._run.stopping:
-            await asyncio.sleep(LOOK_SECONDS)
-            await self.drain()
+        try:
+            while queue.wanted_kinds(self._context.snapshot.options) and not self._run.stopping:
+                await asyncio.sleep(LOOK_SECONDS)
+                await self.drain()
+        except DecoderError as error:
+            logger.warning("The files of %s go unread: %s", self._run.id, error)
 
     async def _next(self) -> Embed | None:
         options, now = self._context.snapshot.options, utc_now()
@@ -91,7 +98,9 @@ class MediaRun:
             is_well = site.health in {"ok", "incomplete"}
             return is_well and queue.file_request_time(site, self._last_request, now) <= now
 
-        return not self._context.pending and bool(await self._while_leased(judge))
+        # The context has its scorer once the site's crawl has begun.
+        is_idle = hasattr(self._context, "scorer") and not self._context.pending
+        return is_idle and bool(await self._while_leased(judge))
 
     async def _read(self, embed: Embed) -> Reading | None:
         """None if it is to be tried again later."""
@@ -109,12 +118,18 @@ class MediaRun:
 
     async def _record(self, embed: Embed) -> None:
         stored = await self._while_leased(lambda store, _: readings.store_reading(store, embed))
-        if stored:
-            post, quoted = stored
+        if stored is None:
+            return
+        post, quoted = stored
+        try:
             findings = await self._job.analyse(self._context.scorer.findings, post, quoted)
-            if counts := await self._while_leased(readings.finish_reading, embed, post, findings):
-                self._context.count(+counts)
-                self._has_unreported |= not embed.alert
+        except Exception:
+            logger.exception("Could not analyse %s", embed.url)
+            await self._job.in_store(readings.set_aside, embed)
+            return
+        if counts := await self._while_leased(readings.finish_reading, embed, post, findings):
+            self._context.count(+counts)
+            self._has_unreported |= not embed.alert
 
     async def _download(self, url: str) -> bytes:
         """It follows redirects itself, since each may lead to an action on the site."""

@@ -1,7 +1,7 @@
 """Telling by their perceptual hashes whether two pictures are one, resized or recompressed."""
 
 # Of a hash's 256 bits.
-MOST_DIFFERING_BITS = 20
+MOST_DIFFERING_BITS = 14
 BAND_BYTES = 3
 
 

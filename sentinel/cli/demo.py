@@ -6,6 +6,7 @@ from sentinel.cli.output import print_rows
 from sentinel.demo import crawled_forum
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
+from sentinel.services.media.decoder import INSTALL_HINT, is_installed
 from sentinel.store import open_store
 
 COLUMNS = ["topic", "score", "flagged", "text", "reason"]
@@ -28,10 +29,13 @@ def command(serve: bool, port: int) -> None:
                 "topic": finding.topic,
                 "score": finding.score,
                 "flagged": finding.flagged,
-                "text": posts[finding.post].text,
+                "text": f"[picture] {finding.excerpt}"
+                if finding.file
+                else posts[finding.post].text,
                 "reason": finding.reason,
                 "author": posts[finding.post].author,
                 "campaign": finding.campaign,
+                "file": finding.file,
             }
             for finding in findings
         ]
@@ -43,6 +47,8 @@ def command(serve: bool, port: int) -> None:
             "topic's words, but the semantic filter rejected them.",
             err=True,
         )
+        if not is_installed():
+            click.echo(f"One more advert hides in a picture. {INSTALL_HINT}.", err=True)
         if serve:
             from sentinel.console import serve as serve_console
 

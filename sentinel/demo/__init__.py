@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from sentinel.demo.forum import serving
 from sentinel.errors import SentinelError
+from sentinel.services.media.decoder import is_installed
 
 
 @contextmanager
@@ -20,6 +21,7 @@ def crawled_forum() -> Iterator[str]:
         print(f"Crawling the bundled forum at {url}", file=sys.stderr)
         settings = {"SENTINEL_STORE": store, "DOWNLOAD_DELAY": 0, "LOG_LEVEL": "WARNING"}
         command = [sys.executable, "-m", "scrapy", "crawl", "forum", "-a", f"url={url}"]
+        command += ["-a", "media=read"] if is_installed() else []
         command += [f"--set={name}={value}" for name, value in settings.items()]
         environment = {"SCRAPY_SETTINGS_MODULE": "sentinel.settings", "no_proxy": "127.0.0.1"}
         if subprocess.call(command, cwd=folder, env=os.environ | environment):

@@ -30,6 +30,7 @@ def create_app() -> Flask:
                 "id": number * 100 + index,
                 "author": author,
                 "text": text,
+                "picture": None if index else thread.get("picture"),
                 "at": opened + timedelta(minutes=47 * index),
             }
             for index, (author, text) in enumerate(thread["posts"])

@@ -140,6 +140,9 @@ def note_sighting(store: Store, copy: Copy, post: Post, *, present: bool) -> Non
                 f"Sentinel: copy of {copy.work} is back on {copy.site}",
                 f"It was gone on {post.deleted_at or copy.checked_at:%Y-%m-%d}.",
                 url=copy.url,
+                kind="copy",
+                site=copy.site,
+                subject=copy.work,
             )
     seen = {"state": state, "checked_at": utc_now(), "post_changes": post.changes}
     store.update(Copy, {"id": copy.id}, seen)

@@ -5,6 +5,7 @@ The reading is stored first, and its embed is done last: after a kill, nothing i
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 
 from sentinel.model.findings import Finding
 from sentinel.model.media import Embed
@@ -15,6 +16,7 @@ from sentinel.services.contacts.index import index_contacts
 from sentinel.services.copies.check import check_copies
 from sentinel.services.findings.backfill import record_for_stored
 from sentinel.services.media.embeds import attach
+from sentinel.services.media.queue import next_embed
 from sentinel.services.posts.link_graph import post_links
 from sentinel.services.search import index_posts
 from sentinel.services.search.quotes import original_quotes
@@ -62,8 +64,19 @@ def finish_reading(
     return Counter({f"{'links' if embed.kind == 'link' else 'files'}_{state}": 1, "findings": new})
 
 
-def report_first_files(store: Store, site: Site) -> None:
-    """The files of a first crawl are read after its summary, and raise no alerts of their own."""
+def set_aside(store: Store, embed: Embed) -> None:
+    """A text that crashes the analysis keeps its reading, and must not come up again and again."""
+    store.update(Embed, {"id": embed.id}, {"state": "failed"})
+
+
+def report_first_files(store: Store, site: Site, now: datetime) -> bool:
+    """The files of a first crawl are read after its summary, and raise no alerts of their own.
+
+    False while more are due.
+    """
+    if next_embed(store, site, now):
+        return False
     if found := store.count(Finding, {"part": "media", "site": site.id, "flagged": True}):
         title, body = f"Files of {site.id} read", f"Findings in images and attachments: {found}."
-        queue_alert(store, f"{site.id}|files", title, body, url=site.url)
+        queue_alert(store, f"{site.id}|files", title, body, url=site.url, site=site.id)
+    return True

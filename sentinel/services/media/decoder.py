@@ -13,7 +13,7 @@ from typing import Self
 
 import msgspec
 
-from sentinel.errors import InputError, SentinelError
+from sentinel.errors import InputError
 from sentinel.model.media import Reading
 from sentinel.services.media.limits import MAX_CPU_SECONDS, MAX_WAIT_SECONDS
 
@@ -28,13 +28,17 @@ ENVIRONMENT = {
 LONGEST_ANSWER = 2**22
 
 
+class DecoderError(InputError):
+    """No file at all can be read on this machine."""
+
+
 def is_installed() -> bool:
     return all(map(find_spec, LIBRARIES))
 
 
 def require_installed() -> None:
     if not is_installed():
-        raise InputError(f"media=read needs libraries that are not installed. {INSTALL_HINT}")
+        raise DecoderError(f"media=read needs libraries that are not installed. {INSTALL_HINT}")
 
 
 class Decoder:
@@ -47,7 +51,7 @@ class Decoder:
         self.process: subprocess.Popen[bytes] | None = None
 
     def read(self, body: bytes) -> Reading:
-        """Raises SentinelError only if no file at all can be read."""
+        """What keeps one file from being read is its `problem`, and no error."""
         with self._turn:
             if self.process is None or self.process.poll() is not None:
                 self._start()
@@ -78,7 +82,7 @@ class Decoder:
     def _start(self) -> None:
         require_installed()
         if self._is_closed:
-            raise SentinelError("The decoder is closed")
+            raise DecoderError("The decoder is closed")
         self._pipe, theirs = Pipe()
         inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
         # Under scrapyd, Sentinel is an egg that only this path leads to.
@@ -100,7 +104,7 @@ class Decoder:
             failure = self._answer()
         if failure:
             self._stop()
-            raise SentinelError(f"The decoder for images does not start: {failure.decode()}")
+            raise DecoderError(f"The decoder for images does not start: {failure.decode()}")
 
     def _answer(self) -> bytes:
         if not self._pipe.poll(MAX_WAIT_SECONDS):

@@ -14,7 +14,8 @@ from sentinel.errors import InputError
 from sentinel.input_files import decode
 from sentinel.model.media import Reading
 from sentinel.services.media import limits
-from sentinel.services.media.recognition import picture_hash, read_codes, read_lines
+from sentinel.services.media.hashing import picture_hash
+from sentinel.services.media.recognition import read_codes, read_lines
 
 # Pillow knows many more, and hands some to other programs.
 PICTURE_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF", "AVIF")

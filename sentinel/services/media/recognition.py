@@ -1,4 +1,4 @@
-"""What can be seen in pixels: text, QR codes and a perceptual hash. For the decoder's process."""
+"""What can be seen in pixels: text and QR codes. For the decoder's process."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -18,12 +18,6 @@ DETECTION_SIDE = 960
 LEAST_CONFIDENCE = 0.6
 # If most of a picture's text is less sure, it is tried upside down.
 HIGH_CONFIDENCE = 0.9
-# A picture is hashed by the lowest 16 by 16 frequencies of a rendition of 64 by 64 pixels.
-HASH_SIDE = 16
-SAMPLE_SIDE = 64
-SMALLEST_HASHED = 100
-LEAST_CONTRAST = 4
-COSINES = np.cos(np.pi / SAMPLE_SIDE * np.outer(np.arange(HASH_SIDE), np.arange(SAMPLE_SIDE) + 0.5))
 
 
 class Box(NamedTuple):
@@ -63,16 +57,6 @@ def read_codes(picture: Image.Image) -> list[str]:
         if codes := zxingcpp.read_barcodes(rendition, QR_CODES):
             return [code.text for code in codes]
     return []
-
-
-def picture_hash(picture: Image.Image) -> str | None:
-    """None for a picture that is too small or too flat to be told from others."""
-    sample = picture.convert("L").resize((SAMPLE_SIDE, SAMPLE_SIDE), Image.Resampling.LANCZOS)
-    pixels = np.asarray(sample, dtype=float)
-    if min(picture.size) < SMALLEST_HASHED or pixels.std() < LEAST_CONTRAST:
-        return None
-    frequencies = COSINES @ pixels @ COSINES.T
-    return np.packbits(frequencies > np.median(frequencies)).tobytes().hex()
 
 
 @cache
