@@ -10,10 +10,11 @@ from urllib.parse import urljoin
 
 from scrapy import Request
 from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 
 from sentinel.errors import SiteTrouble
-from sentinel.middlewares.base import FetchError
+from sentinel.job import meta
+from sentinel.job.responses import FetchError
 from sentinel.model.media import Embed, Reading
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
@@ -31,6 +32,17 @@ logger = logging.getLogger(__name__)
 MOST_REDIRECTS = 5
 REDIRECTS = {301, 302, 303, 307, 308}
 PASSING = {408, 425, 429, *range(500, 600)}
+REQUEST_META = {
+    meta.FROM_POST: True,
+    meta.DONT_LOG_IN: True,
+    meta.DONT_RENDER: True,
+    "allow_offsite": True,
+    "dont_redirect": True,
+    # The cache would put pixels on the disk.
+    "dont_cache": True,
+    "download_maxsize": MAX_BYTES,
+    "download_warnsize": 0,
+}
 LOOK_SECONDS = 2
 SHORT_LINK_LOOK = timedelta(seconds=30)
 # An old forum has thousands of pictures on hosts that are gone.
@@ -60,8 +72,10 @@ class MediaRun:
         self._resting: dict[str, tuple[str, datetime]] = {}
         self._has_unreported = False
 
-    async def drain(self) -> None:
-        """Until nothing is due."""
+    async def drain(self, *, retry: bool = False) -> None:
+        """Until nothing is due. With `retry`, what could not be fetched before is due too."""
+        if retry:
+            await self._while_leased(queue.retry_unfetched, utc_now())
         while embed := await self._next():
             embed.reading = embed.reading or await self._read(embed)
             if embed.reading:
@@ -134,10 +148,12 @@ class MediaRun:
     async def _download(self, url: str) -> bytes:
         """It follows redirects itself, since each may lead to an action on the site."""
         for _ in range(MOST_REDIRECTS + 1):
-            response = await self._get(url, wants_file=True, download_maxsize=MAX_BYTES)
+            response = await self._get(url, wants_file=True)
             if (target := _redirect_target(response)) is None:
                 if "download_stopped" in response.flags:
                     raise IgnoreRequest("It is a video or a sound, which is never downloaded")
+                if isinstance(response, HtmlResponse) and response.body.lstrip()[:1] == b"<":
+                    raise IgnoreRequest("It answers with a web page; the file may need a login")
                 return response.body
             url = target
         raise IgnoreRequest(f"More than {MOST_REDIRECTS} redirects")
@@ -153,17 +169,15 @@ class MediaRun:
             url = target
         raise IgnoreRequest(f"More than {MOST_REDIRECTS} redirects")
 
-    async def _get(self, url: str, **more: object) -> Response:
+    async def _get(self, url: str, *, wants_file: bool = False) -> Response:
         site, host = self._context.snapshot, host_of(url)
         if queue.is_disguised_action(site, url):
             raise IgnoreRequest("Its address looks like an action on the site, such as a logout")
         if host in self._resting and utc_now() < self._resting[host][1]:
             raise FetchError(self._resting[host][0])
-        # The cache would put pixels on the disk.
-        flags = "allow_offsite from_post dont_cache dont_log_in dont_redirect dont_render".split()
-        meta = {"site": site.config, "download_warnsize": 0, **dict.fromkeys(flags, True), **more}
         self._last_request = utc_now()
-        request = Request(url, headers={"Accept": "*/*"}, meta=meta)
+        own = {meta.SITE: site.config, meta.WANTS_FILE: wants_file}
+        request = Request(url, headers={"Accept": "*/*"}, meta=REQUEST_META | own)
         try:
             response = await self._job.crawler.engine.download_async(request)
         except DownloadCancelledError, IgnoreRequest:

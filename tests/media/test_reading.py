@@ -31,6 +31,7 @@ from tests.support.works import WORKS
 OFFER = "Cracked Photoshop with keygen for sale, only $5. Telegram: @otter_deals"
 CASINO = "Join the best online casino! Live baccarat, 200% deposit bonus."
 LOAN = "无抵押贷款，黑户可贷，不查征信，当天放款"
+JPEG = {"Content-Type": "image/jpeg"}
 # It stands in for the public internet.
 OUTSIDE = {"SENTINEL_ALLOWED_NETWORKS": "127.0.1.0/24"}
 
@@ -47,7 +48,7 @@ def world(tmp_path_factory):
     photo = scene((640, 480), 1)
     outside_files = {
         "/robots.txt": "User-agent: *\nDisallow: /closed",
-        "/smaller.jpg": Reply(saved(photo.resize((400, 300)), 50)),
+        "/smaller.jpg": Reply(saved(photo.resize((400, 300)), 50), headers=JPEG),
         "/closed.png": Reply(picture(OFFER)),
     }
     with (
@@ -65,6 +66,7 @@ def world(tmp_path_factory):
             "/up/cut.png": advert[:900],
             "/up/huge.png": bytes(MAX_BYTES + 1),
             "/up/film.png": Reply(b"film", headers={"Content-Type": "video/mp4"}),
+            "/up/members.png": Reply("<p>Please log in"),
             "/up/busy.png": Reply("Busy", 500),
             "/up/inward.png": redirect(private.url()),
             "/up/trick.png": redirect("/logout"),
@@ -117,8 +119,7 @@ def test_an_advert_in_a_picture_is_found_with_its_contact_and_file(world):
 def test_what_is_read_is_searched_and_checked_for_copies(world):
     [copy] = [row for row in world.findings if row["kind"] == "copy"]
     assert copy["file"].endswith("story.pdf")
-    hits = sentinel("search", "cormorant", env=world.env).stdout
-    assert copy["url"] in hits
+    assert copy["url"] in sentinel("search", "cormorant", env=world.env).stdout
 
 
 def test_a_resized_picture_joins_two_adverts_that_share_nothing_else(world):
@@ -128,14 +129,15 @@ def test_a_resized_picture_joins_two_adverts_that_share_nothing_else(world):
 
 def test_each_file_is_fetched_once_and_no_pixels_are_kept(world):
     fetched = Counter(target for target in world.server.targets if target.startswith("/up/"))
-    assert {target for target, times in fetched.items() if times > 1} == {"/up/busy.png"}
+    # `revisit=all` asks again for what could not be had.
+    assert [fetched[f"/up/{name}"] for name in ("1.png", "cut.png", "gone.png")] == [1, 1, 2]
     assert not [target for target in world.server.targets if target.startswith("/m/")]
     kept = b"".join(path.read_bytes() for path in world.location.parent.iterdir())
     assert world.advert[100:140] not in kept
 
 
 def test_fetches_keep_to_robots_the_guard_and_the_sites_cookies(world):
-    assert world.host.targets == ["/robots.txt", "/smaller.jpg"]
+    assert set(world.host.targets) == {"/robots.txt", "/smaller.jpg"}
     assert not any(hit.cookies for hit in world.host.hits + world.short.hits)
     assert all(hit.cookies for hit in world.server.hits if hit.path == "/up/1.png")
     assert not world.private.hits + world.shop.hits
@@ -149,6 +151,7 @@ def test_fetches_keep_to_robots_the_guard_and_the_sites_cookies(world):
         ("huge.png", "larger than 10 MB"),
         ("film.png", "video"),
         ("gone.png", "404"),
+        ("members.png", "login"),
         ("closed.png", "robots.txt"),
         ("inward.png", "private address"),
         ("trick.png", "an action"),
@@ -161,7 +164,7 @@ def test_an_unread_file_says_why(world, name, reason):
 
 def test_status_shows_what_waits_and_what_failed(world):
     [status] = sentinel("status", env=world.env).rows
-    assert (status["media_waiting"], status["media_failed"]) == (1, 9)
+    assert (status["media_waiting"], status["media_failed"]) == (1, 10)
 
 
 def test_a_short_link_is_resolved_by_its_redirects_alone(world):

@@ -72,9 +72,9 @@ def set_aside(store: Store, embed: Embed) -> None:
 def report_first_files(store: Store, site: Site, now: datetime) -> bool:
     """The files of a first crawl are read after its summary, and raise no alerts of their own.
 
-    False while more are due.
+    False while more are to come.
     """
-    if next_embed(store, site, now):
+    if site.crawled_at is None or next_embed(store, site, now):
         return False
     if found := store.count(Finding, {"part": "media", "site": site.id, "flagged": True}):
         title, body = f"Files of {site.id} read", f"Findings in images and attachments: {found}."

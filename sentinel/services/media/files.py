@@ -90,7 +90,7 @@ class _FileReader:
         elif reason := next((why for mark, why in UNREAD.items() if body.startswith(mark)), None):
             raise InputError(reason)
         elif MARKUP.match(body):
-            raise InputError("it is a web page or a drawing in SVG; a file may need a login")
+            raise InputError("it is a web page or a drawing in SVG")
         elif not body or BINARY.match(body):
             raise InputError("it is no picture, PDF, office file or text")
         else:

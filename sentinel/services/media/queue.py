@@ -67,6 +67,14 @@ def postpone(store: Store, embed: Embed, now: datetime) -> bool:
     return True
 
 
+def retry_unfetched(store: Store, site: Site, now: datetime) -> None:
+    """As after a login was added. A file that was fetched would only fail in the same way."""
+    unfetched = {"site": site.id, "state": "failed", "sha256": None}
+    store.update(
+        Embed, unfetched, {"state": "waiting", "reading": None, "attempts": 0, "due_at": now}
+    )
+
+
 def file_request_time(site: Site, last: datetime, now: datetime) -> datetime:
     """When a monitor may fetch a file: with a request that pages have left, or in its turn."""
     budget = Budget(site.options.budget, site.progress)

@@ -41,7 +41,7 @@ def read_web_page(site: Site, visit: Visit, fetched: Fetched) -> Outcome | None:
     if refused := refusal(fetched):
         return _as_not_found(site, visit, fetched, refused) or refused
     media_type = (fetched.header("Content-Type") or "text/html").partition(";")[0].strip().lower()
-    if reads_documents(site) and fetched.text is None and DOCUMENT_TYPE.search(media_type):
+    if reads_documents(site) and DOCUMENT_TYPE.search(media_type):
         _read_document(site, visit, media_type)
         return None
     if fetched.text is None or not media_type.startswith(("text/", "application/xhtml")):
