@@ -214,7 +214,7 @@ def test_a_monitor_alerts_for_a_new_picture_and_sums_up_the_first_crawls(serve, 
 
 def test_the_site_spider_reads_the_documents_that_it_meets(serve, store):
     page = (
-        '<nav><a href="/report.pdf">Report</a></nav><main><p>Our lists: <a href="/a.pdf">one</a> '
+        '<nav><a href="/report.pdf">Yearbook</a></nav><main><p>Our lists: <a href="/a.pdf">one</a> '
         'and <a href="/get?n=2">two</a>.</p></main>'
     )
     documents = {

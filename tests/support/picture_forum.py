@@ -29,7 +29,7 @@ class PictureForum:
         if hit.target == "/":
             rows = "".join(
                 f'<tr><td><a class="topic" href="/thread?t={t}">{_title(t)}</a></td>'
-                f"<td>{NAMES[t % len(NAMES)]}</td></tr>"
+                f"<td>{NAMES[t % len(NAMES)]}</td><td>2026-03-01 09:00</td></tr>"
                 for t in reversed(threads)
             )
             return _page("Lantern Market", f"<table>{rows}</table>")
