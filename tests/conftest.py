@@ -40,6 +40,12 @@ def store_path(tmp_path, monkeypatch):
     return path
 
 
+@pytest.fixture(autouse=True)
+def no_encoder(monkeypatch):
+    """It would make every learning take seconds. Its own tests turn it on again."""
+    monkeypatch.setenv("SENTINEL_ENCODER", "off")
+
+
 @pytest.fixture(scope="session")
 def mongo_server():
     shared = SharedMongo(os.environ["SENTINEL_TEST_MONGO_FOLDER"])
