@@ -60,7 +60,7 @@ def add(name: str, file: str, header: bool | None, replace: bool) -> None:
 @click.argument("file")
 @REPLACE
 def describe(name: str, file: str, replace: bool) -> None:
-    """Start a topic from a paragraph that says what to look for; - is standard input."""
+    """Start a topic from a sentence or two that say what to look for; - is standard input."""
     from sentinel.services.training.train import describe_topic
 
     description = read_text(file)
@@ -93,7 +93,7 @@ def learn(
     A FILE holds rows of `text` and `label` or one text a line, or is a saved page. Texts without
     labels are positive examples. With no examples named, the last ones are used again.
     """
-    from sentinel.services.training import examples, train
+    from sentinel.services.training import drafts, examples, train
 
     if cutoff and method != "frequency":
         raise click.UsageError("--cutoff needs --method frequency.")
@@ -104,23 +104,22 @@ def learn(
             name,
             _read_examples(name, sources, labelling) | listed if sources or pages else None,
             method=method,
-            cutoff=cutoff or train.DEFAULT_CUTOFF,
+            cutoff=cutoff or drafts.DEFAULT_CUTOFF,
             precision=precision,
             replace_shipped=replace,
             progress=lambda folds: with_progress(folds, "Cross-validating"),
         )
-    click.echo(
+    tell(
         f"Learnt from {learnt.positives:,} positive and {learnt.negatives:,} negative examples, "
-        f"{learnt.verdicts:,} of them verdicts and {learnt.background:,} ordinary posts.\n"
-        f"{plot.summary(learnt.in_use)}, by cross-validation.",
-        err=True,
+        f"{learnt.verdicts:,} of them verdicts."
     )
-    click.echo(
-        f"No posts are stored yet. After the first crawl, `sentinel topic learn {name}` teaches it "
-        "what is ordinary on your sites."
-        if learnt.stored_share is None
-        else f"It matches {learnt.stored_share:.1%} of the newest stored posts.",
-        err=True,
+    if learnt.is_by_examples:
+        tell(f"{plot.summary(learnt.in_use)}, on texts that are mixed like the examples.")
+    tell(
+        f"It met {learnt.training.posts:,} stored posts. {learnt.outlook}"
+        if learnt.outlook
+        else "Too few posts are stored to tell what it will find among them. After the first "
+        f"crawl, `sentinel topic learn {name}` teaches it what is ordinary on your sites."
     )
     _report(learnt.topic)
 
@@ -220,7 +219,31 @@ def history(name: str) -> None:
     with open_store() as store:
         catalog.require_topic(store, name)
         versions = map(asdict, catalog.topic_versions(store, name))
-    print_rows(versions, ["version", "saved_at"], empty=f"Topic {name} is as it was shipped.")
+    empty = f"Topic {name} is as it was shipped."
+    print_rows(versions, ["version", "saved_at", "note"], empty=empty)
+
+
+@command.command()
+@click.argument("name")
+@click.option("--version", type=int, help="[default: the one before the newest]")
+def restore(name: str, version: int | None) -> None:
+    """Undo a change: save an earlier version again, as the newest."""
+    with open_store() as store:
+        _report(catalog.restore_topic(store, name, version))
+
+
+@command.command()
+@click.argument("name")
+@click.option("--limit", type=click.IntRange(1, 1000), default=20, show_default=True)
+def teach(name: str, limit: int) -> None:
+    """List the findings whose verdicts would teach the topic most."""
+    from sentinel.services.training.feedback import teaching_order
+
+    with open_store() as store:
+        findings = teaching_order(store, name, limit)
+    columns = ["key", "state", "score", "url", "excerpt"]
+    rows = ({column: getattr(found, column) for column in columns} for found in findings)
+    print_rows(rows, columns, empty=f"Nothing to review. Try `sentinel rescore {name}`.")
 
 
 @command.command()

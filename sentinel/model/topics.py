@@ -21,11 +21,27 @@ MAX_TERM_LENGTH = 200
 LAST_VERSION = 10**9
 # MongoDB keeps a version in one document of at most 16 MB.
 MAX_FILE_BYTES = 12_000_000
+MAX_SENSE_EXAMPLES = 50
 SYNTAX_HINT = 'Give each term once, and put terms and texts in straight quotes: "free entry" = 2'
 
 # For each language, each term's translations.
 Translations = dict[str, dict[str, list[str]]]
 Method = Literal["ngrams", "frequency"]
+
+
+class Sense(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+    """What a topic has learnt with the sentence encoder. Without the encoder, it is left out."""
+
+    # The fingerprint of the model, since the vectors of two models cannot be compared.
+    encoder: str
+    examples: Annotated[list[str], msgspec.Meta(min_length=1, max_length=MAX_SENSE_EXAMPLES)]
+    # A text that is this close to the examples passes, unless it is in one of these languages.
+    closeness: Annotated[float, msgspec.Meta(gt=0)]
+    languages: list[str] = []
+    # Any text scores this share of its weight, plus its way from the centre along the direction.
+    share: float = 1.0
+    centre: list[float]
+    direction: list[float] = []
 
 
 class Topic(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
@@ -39,6 +55,10 @@ class Topic(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     meaning: bool = True
     # How the weights were learnt. Learning again replaces the terms that "frequency" gave.
     method: Method | None = None
+    # Whether verdicts have it learnt again, once it has been learnt.
+    improve: bool = True
+    # From this weight up to the threshold, a post is a near miss: kept for review, but not flagged.
+    near: float | None = None
     # Phrases within which no term counts.
     exceptions: list[str] = []
     terms: dict[str, float] = {}
@@ -51,10 +71,11 @@ class Topic(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     translate: bool = True
     # Made when the topic is saved, and kept beside its file.
     translations: Translations = {}
-    # Learnt runs of characters, and ｜words｜. They count for less in a longer text.
+    # Learnt runs of characters, ｜words｜ and shapes. They count for less in a longer text.
     fragments: dict[str, float] = {}
     # Fragments that tell the topic from ordinary posts. Unless a text's reach 1, it gains nothing.
     contrast: dict[str, float] = {}
+    sense: Sense | None = None
 
     @property
     def size(self) -> int:
@@ -98,6 +119,37 @@ class CurvePoint:
 
 
 @dataclass(slots=True, kw_only=True)
+class Outlook:
+    """What a learnt topic should give on fresh posts like the stored ones."""
+
+    per_thousand: float
+    # None where the examples are too few to tell. Either may be off by `margin`.
+    precision: float | None = None
+    recall: float | None = None
+    margin: float | None = None
+
+    def __str__(self) -> str:
+        findings = f"Expect about {self.per_thousand:.3g} findings in 1,000 posts"
+        if self.margin is None:
+            return f"{findings}. The examples are too few to tell how many will be right."
+        return (
+            f"{findings}, with a precision of {self.precision:.2f} and a recall of "
+            f"{self.recall:.2f}, each give or take {self.margin:.2f}."
+        )
+
+
+@dataclass(slots=True, kw_only=True)
+class Training:
+    """How a version was learnt, so that the next can be learnt alike."""
+
+    cutoff: float
+    precision: float | None
+    # How many stored posts it met.
+    posts: int
+    outlook: Outlook | None
+
+
+@dataclass(slots=True, kw_only=True)
 class TopicVersion(Record):
     """A topic's file as it was saved. The highest version of a name is the one in use."""
 
@@ -110,6 +162,9 @@ class TopicVersion(Record):
     source: str
     curve: list[CurvePoint] = field(default_factory=list)
     translations: Translations = field(default_factory=dict)
+    note: str = ""
+    # None unless learning chose its weights and its threshold.
+    training: Training | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -138,13 +193,19 @@ def parse_topic(source: str, name: str) -> Topic:
     if len(source.encode(errors="replace")) > MAX_FILE_BYTES:
         raise InputError(f"Topic {name} is larger than {MAX_FILE_BYTES // 10**6} MB.")
     try:
-        topic = msgspec.convert({**tomllib.loads(source), "name": name}, Topic)
+        table = tomllib.loads(source)
+        topic = msgspec.convert({**table, "name": name}, Topic)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"Topic {name} cannot be read: {error}. {SYNTAX_HINT}") from error
     except msgspec.ValidationError as error:
-        raise InputError(f"Topic {name} cannot be read: {error}") from error
+        raise InputError(f"Topic {name} cannot be read: {_with_key(error, table)}") from error
     except RecursionError as error:
         raise InputError(f"Topic {name} cannot be read: it is nested too deeply.") from error
+    if "threshold" in topic.terms and "threshold" not in table:
+        raise InputError(
+            f"Topic {name} has `threshold` among its terms, and sets none. Put that line above "
+            "[terms]."
+        )
     if fault := _fault(topic):
         raise InputError(f"Topic {name} cannot be used: {fault}.")
     return topic
@@ -162,6 +223,17 @@ def _stated(value: Any) -> Any:
     return [_stated(item) for item in value] if isinstance(value, list | tuple) else value
 
 
+def _with_key(error: msgspec.ValidationError, file: dict[str, Any]) -> str:
+    """msgspec names the table that has a wrong value, but not the value's key."""
+    if table := re.search(r"`\$\.(\w+)\[\.\.\.\]", str(error)):
+        for key, value in file[table[1]].items():
+            try:
+                msgspec.convert({"name": "", table[1]: {key: value}}, Topic)
+            except msgspec.ValidationError:
+                return f"{str(error).partition(' - at ')[0]}, for {key!r} under [{table[1]}]"
+    return str(error)
+
+
 def _fault(topic: Topic) -> str | None:
     if not (topic.terms or topic.fragments or topic.signs):
         return "it has no terms"
@@ -171,6 +243,12 @@ def _fault(topic: Topic) -> str | None:
     for term, weight in (entry for table in tables for entry in table.items()):
         if not math.isfinite(weight):
             return f"the weight of {term!r} is not a number"
+    if topic.near is not None and not topic.near > 0:
+        return "`near` must be a number above 0"
+    if (sense := topic.sense) and not all(
+        map(math.isfinite, [sense.share, *sense.centre, *sense.direction])
+    ):
+        return "its [sense] has a value that is not a number"
     if "" in topic.fragments or "" in topic.contrast:
         return "one of its fragments is empty"
     if unknown := topic.synonyms.keys() - topic.terms.keys():

@@ -17,6 +17,11 @@ FEW_POSITIVES = 150
 MOST_NEGATIVES = 5
 
 
+def steps(lowest: float, highest: float) -> list[float]:
+    step = max(highest - lowest, 0) / STEPS
+    return [float(f"{lowest + number * step:.4g}") for number in range(STEPS)]
+
+
 class Curve:
     """The raw scores of labelled texts."""
 
@@ -25,8 +30,7 @@ class Curve:
         pairs = sorted(zip(scores, labels, strict=True))
         self._positive = [score for score, label in pairs if label]
         self._negative = [score for score, label in pairs if not label]
-        step = max(self._positive[-1] - lowest, 0) / STEPS
-        self._thresholds = [float(f"{lowest + number * step:.4g}") for number in range(STEPS)]
+        self._thresholds = steps(lowest, self._positive[-1])
 
     def at(self, threshold: float, positive_weight: float = 1) -> CurvePoint:
         found, false = (

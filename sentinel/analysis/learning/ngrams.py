@@ -3,25 +3,27 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import compress, count
 
 import numpy as np
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
-from sentinel.analysis.fragments import BAR, fragment_text, length_factor, word_fragments
+from sentinel.analysis.fragments import BAR, Reading, word_fragments
 from sentinel.analysis.learning import svm
+from sentinel.analysis.learning.validation import Mask
+from sentinel.analysis.shapes import shape_runs
 from sentinel.analysis.topic_score import TopicMatcher
 from sentinel.analysis.words import split_words
 from sentinel.model.topics import Topic
-from sentinel.text.normalise import normalise
 
 # Up to five letters, or two characters of Chinese, Japanese or Korean, which say as much.
 LONGEST_RUN = 5
 NARROW_RUN = re.compile(r"[^\u2e80-\U0003ffff]{3,}")
 # The price of an example on the wrong side of the margin.
 COST = 5.0
+# Where unlabelled posts count as negative, some wrongly.
+UNLABELLED_COST = 0.3
 MAX_FRAGMENTS = 20_000
 # How far inside the innocent side a text with no evidence lies, in margins, at least.
 PRESUMPTION = 0.75
@@ -41,8 +43,12 @@ MAX_CONTRAST = 5_000
 class NgramLearner:
     """Learns what the topic's own terms, if it has any, get wrong.
 
-    The negative examples may be nothing like the posts that the topic will meet. So a second set
-    of weights, the contrast, tells the positive examples from `ordinary` posts.
+    Negative examples may be nothing like the posts that the topic will meet. So a second set of
+    weights, the contrast, tells the positive examples from `ordinary` posts.
+
+    With no `ordinary` ones, the negative texts are such posts themselves. Only then do shapes
+    count, which else tell mainly where a text was copied from, and so does the fragment of a
+    single example.
     """
 
     def __init__(
@@ -51,76 +57,100 @@ class NgramLearner:
         texts: Sequence[str],
         labels: Sequence[bool],
         ordinary: Sequence[str] = (),
+        rejected: Container[str] = (),
     ) -> None:
-        self._topic = topic
+        self._topic, self._among_posts = topic, not ordinary
         self._labels = np.array([*labels, *[False] * len(ordinary)])
         self._is_ordinary = np.arange(len(self._labels)) >= len(texts)
+        self._is_rejected = self._padded(np.array([text in rejected for text in texts]))
         by_terms = TopicMatcher([topic])
-        raw = [by_terms.raw(text) if topic.terms else 0.0 for text in texts]
-        self._offsets = (np.array(raw) / topic.threshold - 1) * PRESUMPTION
+        self._by_terms = np.array([by_terms.raw(text) if topic.terms else 0.0 for text in texts])
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        columns, sizes, topic_matcher = array("q"), [], []
-        for text in map(fragment_text, map(normalise, [*texts, *ordinary])):
-            fragments = _fragments(text)
+        columns, sizes, factors = array("q"), [], []
+        for reading in map(Reading, [*texts, *ordinary]):
+            fragments = _fragments(reading.text)
+            if self._among_posts:
+                fragments |= dict.fromkeys(shape_runs(reading.shape))
             columns.extend(map(numbers.__getitem__, fragments))
             sizes.append(len(fragments))
-            topic_matcher.append(length_factor(text))
+            factors.append(reading.length_factor)
         matrix = svm.SparseRows(
-            np.array(columns), np.array(sizes), np.array(topic_matcher), np.ones(len(numbers))
+            np.array(columns), np.array(sizes), np.array(factors), np.ones(len(numbers))
         )
-        # Most fragments are in one text only, and teach nothing.
-        shared = np.bincount(matrix.columns, minlength=len(numbers)) > 1
-        self._fragments = list(compress(numbers, shared.tolist()))
-        self._matrix = matrix.only_columns(shared)
+        useful = _prominence(matrix, self._labels, self._among_posts) > 0
+        self._fragments = list(compress(numbers, useful.tolist()))
+        self._matrix = matrix.only_columns(useful)
         self._boosts = np.array([WORD_BOOST if f[0] == BAR else 1 for f in self._fragments])
 
-    def learn(self, chosen: Sequence[bool]) -> Topic:
-        wanted = np.zeros_like(self._labels)
-        wanted[: len(chosen)] = chosen
-        offsets = self._offsets[np.array(chosen)]
-        rows, signs, costs = self._problem(wanted, COST)
+    def learn(self, chosen: Mask) -> Topic:
+        weights, threshold, contrast = self._fit(chosen)
+        return replace(
+            self._topic,
+            threshold=threshold,
+            fragments=self._named(weights),
+            contrast={} if contrast is None else self._named(contrast),
+        )
+
+    def margins(self, chosen: Mask, wanted: Mask) -> svm.Vector:
+        weights, threshold, contrast = self._fit(chosen)
+        rows = self._matrix.rows(self._padded(wanted))
+        learnt = rows.times(weights)
+        if contrast is not None:
+            learnt[(learnt > 0) & (rows.times(contrast) < 1)] = 0
+        return self._by_terms[wanted] + learnt - threshold
+
+    def _fit(self, chosen: Mask) -> tuple[svm.Vector, float, svm.Vector | None]:
+        """The fragments' weights, the threshold, and the contrast's weights."""
+        wanted, margin = self._padded(chosen), self._topic.threshold / PRESUMPTION
+        offsets = self._by_terms[chosen] / margin - PRESUMPTION
+        rows, signs, costs = self._problem(wanted, UNLABELLED_COST if self._among_posts else COST)
         # The threshold may only rise, and not at all where people chose it to suit their terms.
         weights, bias = svm.fit(rows, signs, offsets, costs, intercept=not self._topic.terms)
         if bias > 0:
             weights, bias = svm.fit(rows, signs, offsets, costs, intercept=False)
-        margin = self._topic.threshold / PRESUMPTION
-        return replace(
-            self._topic,
-            threshold=self._topic.threshold - bias * margin,
-            fragments=self._weightiest(weights, rows.column_scales * margin, MAX_FRAGMENTS),
-            contrast=self._contrast(wanted & self._labels) if self._is_ordinary.any() else {},
+        return (
+            _weightiest(weights, rows.column_scales * margin, MAX_FRAGMENTS),
+            self._topic.threshold - bias * margin,
+            self._contrast(wanted & self._labels) if self._is_ordinary.any() else None,
         )
 
-    def _contrast(self, positives: NDArray[np.bool_]) -> dict[str, float]:
+    def _contrast(self, positives: Mask) -> svm.Vector:
         rows, signs, costs = self._problem(positives | self._is_ordinary, CONTRAST_COST)
         weights, bias = svm.fit(rows, signs, np.zeros(len(signs)), costs, intercept=True)
         needed = max(LEAST_CONTRAST, -bias - PLAINLY_ORDINARY)
-        return self._weightiest(weights, rows.column_scales / needed, MAX_CONTRAST)
+        return _weightiest(weights, rows.column_scales / needed, MAX_CONTRAST)
 
-    def _problem(
-        self, wanted: NDArray[np.bool_], cost: float
-    ) -> tuple[svm.SparseRows, svm.Vector, svm.Vector]:
+    def _padded(self, of_texts: Mask) -> Mask:
+        return np.pad(of_texts, (0, len(self._labels) - len(of_texts)))
+
+    def _problem(self, wanted: Mask, cost: float) -> tuple[svm.SparseRows, svm.Vector, svm.Vector]:
         """The wanted texts' rows, their signs, and costs that give both labels the same say."""
         rows, labels = self._matrix.rows(wanted), self._labels[wanted]
-        prominence = _prominence(rows, labels) * self._boosts
+        prominence = _prominence(rows, labels, self._among_posts) * self._boosts
         # Rows of length 1 on average, so that one cost suits every set of examples.
         rows.column_scales = prominence**2
         mean_square = np.mean(rows.times(np.ones(len(prominence))) * rows.row_scales)
         rows.column_scales = prominence / (np.sqrt(mean_square) or 1)
         shares = np.where(labels, labels.mean(), 1 - labels.mean())
+        # Among unlabelled posts, one that a person has ruled out says as much as an example.
+        if self._among_posts and (rejected := self._is_rejected[wanted]).any():
+            shares[rejected] = max(labels.mean(), rejected.mean())
         return rows, np.where(labels, 1.0, -1.0), cost / shares
 
-    def _weightiest(
-        self, weights: svm.Vector, topic_matcher: svm.Vector, limit: int
-    ) -> dict[str, float]:
-        kept = np.argsort(-np.abs(weights), kind="stable")[:limit]
-        scaled = (weights * topic_matcher).round(4)
-        ranked = kept[np.argsort(-scaled[kept], kind="stable")]
-        pairs = zip(ranked.tolist(), scaled[ranked].tolist(), strict=True)
-        return {self._fragments[index]: weight for index, weight in pairs if weight}
+    def _named(self, weights: svm.Vector) -> dict[str, float]:
+        kept = np.flatnonzero(weights)
+        ranked = kept[np.argsort(-weights[kept], kind="stable")].tolist()
+        return {self._fragments[index]: float(weights[index]) for index in ranked}
 
 
-def _prominence(rows: svm.SparseRows, labels: NDArray[np.bool_]) -> svm.Vector:
+def _weightiest(weights: svm.Vector, scales: svm.Vector, limit: int) -> svm.Vector:
+    """The weights as a topic's file has them."""
+    scaled = (weights * scales).round(4)
+    scaled[np.argsort(-np.abs(weights), kind="stable")[limit:]] = 0
+    return scaled
+
+
+def _prominence(rows: svm.SparseRows, labels: Mask, singles: bool) -> svm.Vector:
     """How freely each run may take weight: more if it is rare, and if it favours one label."""
     positive, negative = (
         np.bincount(rows.rows(side).columns, minlength=len(rows.column_scales))
@@ -128,9 +158,12 @@ def _prominence(rows: svm.SparseRows, labels: NDArray[np.bool_]) -> svm.Vector:
     )
     spread = positive + negative
     rarity = 1 + np.log(len(labels) / (spread + 1))
-    odds = (positive + 0.5) / (negative + 0.5) * (negative + 0.5).sum() / (positive + 0.5).sum()
+    # Most fragments are in one text only, and teach next to nothing.
+    useful = (spread > 1) | ((positive > 0) & singles)
+    balance = (negative + 0.5)[useful].sum() / (positive + 0.5)[useful].sum()
+    odds = (positive + 0.5) / (negative + 0.5) * balance
     prominence: svm.Vector = rarity**RARITY_POWER * np.sqrt(1 + np.abs(np.log(odds)))
-    return prominence * (spread > 1)
+    return prominence * useful
 
 
 def _fragments(text: str) -> dict[str, None]:

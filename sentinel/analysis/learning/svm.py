@@ -1,4 +1,7 @@
-"""A linear support vector machine for sparse rows, solved by Newton's method."""
+"""A linear support vector machine for sparse rows, solved by Newton's method.
+
+Unlike those of libraries, it takes an offset for each row: what a topic's own terms give it.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

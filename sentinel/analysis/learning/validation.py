@@ -1,36 +1,37 @@
-"""Cross-validation: each example is scored by a topic that was learnt without it."""
+"""Cross-validation: each text is scored by a topic that was learnt without it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
 
-from sentinel.analysis.learning.curve import Curve
-from sentinel.analysis.topic_score import TopicMatcher
+import numpy as np
+from numpy.typing import NDArray
+
+from sentinel.analysis.learning.svm import Vector
 from sentinel.model.topics import Topic
 
 FOLDS = 5
 # A threshold nearer to 0 than this share of the learner's own would flag any text by chance.
 LOWEST_THRESHOLD = 0.1
 
+Mask = NDArray[np.bool_]
 Progress = Callable[[Sequence[int]], Iterable[int]]
 
 
 class Learner(Protocol):
-    def learn(self, chosen: Sequence[bool]) -> Topic:
-        """A topic from the chosen examples, with a first guess at its threshold."""
+    def learn(self, chosen: Mask) -> Topic:
+        """A topic from the chosen texts, with a first guess at its threshold."""
+
+    def margins(self, chosen: Mask, wanted: Mask) -> Vector:
+        """How far above that topic's threshold each of the wanted texts is."""
 
 
 def cross_validate(
-    learner: Learner, texts: Sequence[str], labels: Sequence[bool], progress: Progress
-) -> tuple[Topic, Curve]:
-    """The topic that all examples give, and the curve to expect of it on other texts."""
-    topic = learner.learn([True] * len(texts))
-    folds = [0] * len(texts)
-    for position, index in enumerate(sorted(range(len(texts)), key=labels.__getitem__)):
-        folds[index] = position % FOLDS
-    scores = [0.0] * len(texts)
-    for held_out in progress(range(FOLDS)):
-        partial = learner.learn([fold != held_out for fold in folds])
-        topic_matcher, shift = TopicMatcher([partial]), topic.threshold - partial.threshold
-        for index in (index for index, fold in enumerate(folds) if fold == held_out):
-            scores[index] = topic_matcher.raw(texts[index]) + shift
-    return topic, Curve(scores, labels, topic.threshold * LOWEST_THRESHOLD)
+    margins: Callable[[Mask, Mask], Vector], labels: Mask, usable: Mask, progress: Progress = iter
+) -> Vector:
+    """Each text's margin, as learnt from the usable texts of the other folds."""
+    folds = np.empty(len(labels), int)
+    folds[np.argsort(labels, kind="stable")] = np.arange(len(labels)) % FOLDS
+    held_out = np.zeros(len(labels))
+    for fold in progress(range(FOLDS)):
+        held_out[folds == fold] = margins(usable & (folds != fold), folds == fold)
+    return held_out

@@ -8,9 +8,13 @@ from dataclasses import dataclass
 from itertools import chain, compress, pairwise
 from operator import not_
 
+import numpy as np
 from msgspec.structs import replace
 
+from sentinel.analysis.learning.svm import Vector
+from sentinel.analysis.learning.validation import Mask
 from sentinel.analysis.matching import Matcher
+from sentinel.analysis.topic_score import TopicMatcher
 from sentinel.analysis.words import is_content_word, split_words, word_spans
 from sentinel.model.topics import Topic
 from sentinel.text.english import base_forms
@@ -75,12 +79,13 @@ class FrequencyLearner:
         self, topic: Topic, texts: Sequence[str], labels: Sequence[bool], cutoff: float
     ) -> None:
         self._topic, self._cutoff, self._vocabulary = topic, cutoff, Vocabulary()
+        self._texts = texts
         self._words = [
             self._vocabulary.words(text) if label else []
             for text, label in zip(texts, labels, strict=True)
         ]
 
-    def learn(self, chosen: Sequence[bool]) -> Topic:
+    def learn(self, chosen: Mask) -> Topic:
         counts = Counter(word for words in compress(self._words, chosen) for word in words)
         total, covered, terms = counts.total(), 0, {}
         for word, count in counts.most_common():
@@ -89,6 +94,10 @@ class FrequencyLearner:
             covered += count
             terms[self._vocabulary.spellings[word]] = float(f"{100 * count / total:.3g}")
         return replace(self._topic, terms=terms)
+
+    def margins(self, chosen: Mask, wanted: Mask) -> Vector:
+        raw = map(TopicMatcher([self.learn(chosen)]).raw, compress(self._texts, wanted))
+        return np.array([score - self._topic.threshold for score in raw])
 
 
 def from_description(name: str, description: str, background: Sequence[str]) -> Topic:

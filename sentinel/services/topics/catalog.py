@@ -11,7 +11,7 @@ from pathlib import Path
 import tomli_w
 from msgspec.structs import replace
 
-from sentinel.errors import InputError
+from sentinel.errors import InputError, Stale
 from sentinel.input_files.lists import Table, read_table
 from sentinel.input_files.sheets import Note, unheard
 from sentinel.model.record import utc_now
@@ -19,11 +19,14 @@ from sentinel.model.topics import (
     LAST_VERSION,
     CurvePoint,
     Example,
+    Outlook,
     Topic,
     TopicVersion,
+    Training,
     format_topic,
     parse_topic,
 )
+from sentinel.services.history.log import record
 from sentinel.services.topics.word_lists import read_words
 from sentinel.store import Store
 
@@ -36,6 +39,7 @@ TERMS_HEADER = re.compile(r"^\[terms\].*\n", re.MULTILINE)
 class Saved:
     version: int
     saved_at: datetime
+    note: str
 
 
 def load_topics(store: Store, names: Sequence[str] = ()) -> list[Topic]:
@@ -74,8 +78,9 @@ def topic_source(store: Store, name: str, version: int | None = None) -> str:
 
 def topic_versions(store: Store, name: str) -> list[Saved]:
     """The stored versions, newest first; none for a shipped topic that nobody has changed."""
-    rows = store.values(TopicVersion, ["version", "saved_at"], {"name": name}, order=["-version"])
-    return [Saved(*row) for row in rows]
+    fields = ["version", "saved_at", "note"]
+    rows = store.values(TopicVersion, fields, {"name": name}, order=["-version"])
+    return [Saved(version, saved_at, note or "") for version, saved_at, note in rows]
 
 
 def topic_curve(store: Store, name: str) -> list[CurvePoint]:
@@ -84,25 +89,73 @@ def topic_curve(store: Store, name: str) -> list[CurvePoint]:
     return stored.curve if stored else []
 
 
-def save_topic(store: Store, name: str, source: str, curve: Sequence[CurvePoint] = ()) -> Topic:
-    """Store a file's text, comments and all, as the topic's next version unless it is the same."""
+def topic_training(store: Store, name: str) -> Training | None:
+    """How the version in use was learnt, unless people have set its threshold since."""
+    stored = _stored(store, name)
+    return stored.training if stored else None
+
+
+def topic_outlook(store: Store, name: str) -> Outlook | None:
+    training = topic_training(store, name)
+    return training.outlook if training else None
+
+
+def save_topic(
+    store: Store,
+    name: str,
+    source: str,
+    curve: Sequence[CurvePoint] = (),
+    *,
+    training: Training | None = None,
+    note: str = "",
+    based_on: int | None = None,
+) -> Topic:
+    """Store a file's text, comments and all, as the topic's next version unless it is the same.
+
+    With `based_on`, that must still be the version in use; 0 stands for none.
+    """
     topic = parse_topic(source, name)
     while True:
         current = load_topic(store, name) if name in topic_names(store) else None
+        if based_on not in (None, current.version if current else 0):
+            raise Stale(f"Topic {name} was changed meanwhile. Look at it, and try again.")
         if current and topic_source(store, name) == source:
             return current
         topic.version = current.version + 1 if current else topic.version
-        record = TopicVersion(
+        saved = TopicVersion(
             id=f"{name}|{topic.version}",
             name=name,
             version=topic.version,
             saved_at=utc_now(),
             source=source,
             curve=list(curve),
+            note=note,
+            training=training,
         )
+        if current and not curve and _weighs_alike(topic, current):
+            saved.curve = topic_curve(store, name)
+            if topic.threshold == current.threshold:
+                saved.training = topic_training(store, name)
         # Someone else may have taken this version number meanwhile.
-        if store.add([record]):
+        if store.add([saved]):
+            record(store, "topic", name, "saved", f"version {topic.version} {note}".strip())
             return topic
+
+
+def restore_topic(store: Store, name: str, version: int | None = None) -> Topic:
+    """Save an earlier version again, as the newest; by default, the one before the newest."""
+    current = load_topic(store, name).version
+    version = current - 1 if version is None else version
+    source, earlier = topic_source(store, name, version), _stored(store, name, version)
+    return save_topic(
+        store,
+        name,
+        source,
+        earlier.curve if earlier else (),
+        training=earlier.training if earlier else None,
+        note=f"restored from version {version}",
+        based_on=current,
+    )
 
 
 def add_topic(
@@ -179,6 +232,12 @@ def remove_topic(store: Store, name: str) -> None:
     if not store.delete(TopicVersion, {"name": name}):
         raise InputError(f"Topic {name} is shipped. Leave it out of a crawl with -a topics=...")
     store.delete(Example, {"topic": name})
+    record(store, "topic", name, "removed")
+
+
+def _weighs_alike(one: Topic, other: Topic) -> bool:
+    parts = "terms", "synonyms", "signs", "exceptions", "fragments", "contrast", "sense"
+    return all(getattr(one, part) == getattr(other, part) for part in parts)
 
 
 def _stored(store: Store, name: str, version: int | None = None) -> TopicVersion | None:

@@ -22,7 +22,7 @@ from sentinel.store import Store
 from sentinel.strategy.urls import host_of
 
 PAGE_SUFFIXES = {".html", ".htm", ".xhtml"}
-BACKGROUND_POSTS = 2000
+BACKGROUND_POSTS = 3000
 # The best-scoring verdicts of each kind are read. Copies of one advert add little.
 MAX_VERDICTS = 5000
 MAX_PER_CAMPAIGN = 3
@@ -99,11 +99,24 @@ def verdict_examples(store: Store, topic: str) -> Labelled:
     examples: Labelled = {}
     taken: Counter[tuple[str, str | None]] = Counter()
     for finding, text in verdicts(store, topic):
+        if finding.carried:
+            continue
         campaign = finding.campaign or finding.id, finding.verdict
         taken[campaign] += 1
         if taken[campaign] <= MAX_PER_CAMPAIGN:
             examples[text] = finding.verdict == "confirmed"
     return examples
+
+
+def newest_posts(store: Store, topic: str) -> dict[str, bool | None]:
+    """The texts of the newest stored posts, each with the verdict on it for this topic, if any."""
+    posts = store.find(Post, order=["-first_seen"], limit=BACKGROUND_POSTS)
+    judged = {
+        finding.text: finding.verdict == "confirmed"
+        for finding in findings_of(store, [post.id for post in posts])
+        if finding.topic == topic and finding.kind == "topic" and finding.verdict
+    }
+    return {post.text: judged.get(post.text) for post in posts if post.text.strip()}
 
 
 def background(store: Store, topic: str) -> list[str]:
