@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 import click
 
-from sentinel.cli.output import print_rows, tell, with_progress, working
-from sentinel.services.actors.upkeep import catch_up
+from sentinel.cli.output import print_rows, tell, with_progress
+from sentinel.cli.upkeep import bring_up_to_date
 from sentinel.services.ingest.importing import import_posts, read_posts
 from sentinel.store import open_store
 
@@ -26,6 +26,5 @@ def command(file: str, site: str | None, topics: tuple[str, ...], day_first: boo
     with open_store() as store:
         posts = read_posts(file, site=site, day_first=day_first, note=tell)
         summary = asdict(import_posts(store, with_progress(posts, "Importing"), topics))
-        with working("Grouping"):
-            catch_up(store)
+        bring_up_to_date(store)
     print_rows([summary], list(summary))

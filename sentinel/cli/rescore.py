@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from sentinel.cli.output import print_rows, with_progress, working
+from sentinel.cli.output import print_rows, with_progress
+from sentinel.cli.upkeep import bring_up_to_date
 from sentinel.errors import InputError
 from sentinel.model.filters import parse_filters
 from sentinel.model.posts import Post
-from sentinel.services.actors.upkeep import catch_up
 from sentinel.services.ingest.rescore import rescore
 from sentinel.services.posts.batches import select_posts
 from sentinel.services.topics.catalog import load_topics
@@ -48,8 +48,7 @@ def command(
 
         print_rows(rows(), ["change", "topic", "score", "url", "excerpt"])
         if not dry_run:
-            with working("Grouping"):
-                catch_up(store)
+            bring_up_to_date(store)
     outcome = "Nothing was changed" if dry_run else "Saved"
     gained, lost = counts["gained"], counts["lost"]
     click.echo(f"{total:,} posts: {gained:,} findings gained, {lost:,} lost. {outcome}.", err=True)

@@ -10,7 +10,7 @@ FindingKind = Literal["topic", "copy", "watchlist"]
 Verdict = Literal["confirmed", "rejected"]
 # Without a verdict, a finding is open or, if the semantic filter rejected it, filtered.
 State = Literal["open", "filtered", "confirmed", "rejected"]
-Part = Literal["text", "title", "signature", "hidden_text", "quotes", "media"]
+Part = Literal["text", "title", "signature", "hidden_text", "quotes", "media", "links"]
 
 # The `revision` of a finding whose text turned out to be no edit of its post, but a wall's.
 UNDONE = 0

@@ -11,6 +11,7 @@ from sentinel.services.actors.summaries import post_ids
 from sentinel.services.actors.upkeep import refresh_campaigns
 from sentinel.services.contacts.stale import mark_stale
 from sentinel.services.findings.campaigns import move_campaign
+from sentinel.services.history.log import record
 from sentinel.store import Store
 
 
@@ -23,6 +24,7 @@ def merge_campaigns(store: Store, campaigns: Sequence[str]) -> str:
         _pin(store, [post for one in (kept, *others) for post in _members(store, one)], kept)
         for other in others:
             move_campaign(store, other, kept)
+        record(store, "campaign", kept, "merged", ", ".join(others))
         refresh_campaigns(store, [kept, *others])
     return kept
 
@@ -43,6 +45,7 @@ def split_campaign(store: Store, campaign: str, posts: Collection[str]) -> str:
         # Regrouping also hands over the ties, so that later posts follow.
         if regroup(store, campaign) is None:
             store.update(Finding, {"post": {"$in": list(leaving)}}, {"campaign": new})
+        record(store, "campaign", campaign, "split", f"{len(leaving)} posts to {new}")
         refresh_campaigns(store, [campaign, new])
     return new
 
@@ -51,6 +54,7 @@ def release_campaign(store: Store, campaign: str) -> int:
     """Leave the campaign to Sentinel's own grouping again. Says how many posts were pinned."""
     with store.batch():
         pinned = store.delete(Pin, {"campaign": campaign})
+        record(store, "campaign", campaign, "released")
         refresh_campaigns(store, [campaign])
     return pinned
 

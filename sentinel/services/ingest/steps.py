@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from sentinel.model.fetched import Fetched
-from sentinel.model.findings import Finding
+from sentinel.model.findings import Finding, FindingKind
 from sentinel.model.posts import Link, Post
 from sentinel.model.record import utc_now
 from sentinel.model.visit import Changes
@@ -19,6 +19,8 @@ from sentinel.services.search import index_posts
 from sentinel.services.search.quotes import original_quotes
 from sentinel.services.topics.catalog import load_topics
 from sentinel.services.topics.scoring import Scorer
+from sentinel.services.watchlists.catalog import load_watchlists
+from sentinel.services.watchlists.matching import mentions_in
 from sentinel.store import Store
 from sentinel.text.language import detect_language
 
@@ -56,12 +58,16 @@ def store_changes(
     posts = changes.posts
     if not posts:
         return
-    for kind, names in (("topic", topics or None), ("copy", None)):
+    scopes: dict[FindingKind, Sequence[str] | None] = {"topic": topics or None, "copy": None}
+    if watchlists := load_watchlists(store):
+        scopes["watchlist"] = None
+        findings = [*findings, *mentions_in(posts, watchlists)]
+    for kind, names in scopes.items():
         record_findings(
             store,
             posts,
             [finding for finding in findings if finding.kind == kind],
-            kind=kind,  # type: ignore[arg-type]
+            kind=kind,
             topics=names,
             fetched=fetched,
             alert=alert,
@@ -110,7 +116,7 @@ class Ingest:
 def _clear_quoters(store: Store, posts: Sequence[Post], findings: Sequence[Finding]) -> None:
     """A reply may be read before the advert that it quotes, as in a thread that is newest first."""
     campaigns = {one.campaign for one in findings if one.campaign and one.part != "quotes"}
-    where = {"part": "quotes", "campaign": {"$in": list(campaigns)}}
+    where = {"part": "quotes", "kind": "topic", "campaign": {"$in": list(campaigns)}}
     suspects = store.find(Finding, where, limit=MOST_QUOTERS) if campaigns else []
     sites, given = {post.site for post in posts}, {post.id for post in posts}
     suspects = [one for one in suspects if one.site in sites and one.post not in given]

@@ -1,0 +1,1 @@
+"""Watchlists: every mention of what a client owns."""
