@@ -9,8 +9,8 @@ from sentinel.cli.filters import filter_options, warn_of_misnamed
 from sentinel.cli.output import with_progress
 from sentinel.model.filters import Filters
 from sentinel.model.findings import State
+from sentinel.services.handover.case import write_case
 from sentinel.services.posts.batches import select_findings
-from sentinel.services.review.case import write_case
 from sentinel.services.review.export import finding_rows
 from sentinel.services.review.triage import resolve
 from sentinel.store import open_store
@@ -21,10 +21,19 @@ from sentinel.store import open_store
 @click.option(
     "-o", "--output", type=click.Path(path_type=Path), required=True, help="A new folder to write."
 )
+@click.option(
+    "--with-account",
+    is_flag=True,
+    help="Keep pages whole, with what they show of the account that Sentinel logged in with.",
+)
 @states_option
 @filter_options
 def command(
-    ids: tuple[str, ...], output: Path, states: tuple[State, ...], filters: Filters
+    ids: tuple[str, ...],
+    output: Path,
+    with_account: bool,
+    states: tuple[State, ...],
+    filters: Filters,
 ) -> None:
     """Write a case folder for findings or campaigns: a WARC, its hashes and a report.
 
@@ -36,7 +45,11 @@ def command(
         warn_of_misnamed(store, filters)
         matches = select_findings(store, filters, states, [resolve(store, typed) for typed in ids])
         rows = with_progress(finding_rows(store, matches), "Archiving")
-        case = write_case(store, rows, output)
+        case = write_case(store, rows, output, whole=with_account)
     click.echo(f"Wrote {output}. Findings: {case.findings}; responses: {len(case.responses)}.")
+    if redacted := sum(bool(response["removed"]) for response in case.responses.values()):
+        click.echo(f"Fetched under a login, so cut down to their posts: {redacted}.")
     if case.without_response:
-        click.echo(f"Imported or rescored, so without a response: {case.without_response}.")
+        click.echo(
+            f"Without a response, as imported or not yet fetched again: {case.without_response}."
+        )

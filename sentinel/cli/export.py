@@ -10,14 +10,23 @@ import click
 
 from sentinel.cli.filters import filter_options, warn_of_misnamed
 from sentinel.cli.output import with_progress
+from sentinel.cli.upkeep import bring_up_to_date
 from sentinel.config import store_location
 from sentinel.errors import InputError
-from sentinel.model.filters import Filters
+from sentinel.model.filters import Filters, parse_filters
 from sentinel.model.findings import State
-from sentinel.services.review.export import FIELDS, drafted, export_rows, write_csv, write_jsonl
+from sentinel.services.handover.exports import (
+    FIELDS,
+    FORMATS,
+    check_format,
+    select_rows,
+    write_rows,
+)
+from sentinel.services.handover.resuming import Progress
+from sentinel.services.review.export import drafted
 from sentinel.store import open_store
 
-SPREADSHEETS = {".xlsx", ".xls", ".ods"}
+FILE = click.Path(dir_okay=False, path_type=Path)
 
 states_option = click.option(
     "--state",
@@ -33,13 +42,16 @@ states_option = click.option(
 @click.option(
     "--format",
     "file_format",
-    type=click.Choice(["jsonl", "csv"]),
-    help="By default jsonl, unless the output file ends in .csv.",
+    type=click.Choice(FORMATS),
+    help="By default jsonl, unless the output file ends in .csv or .xlsx.",
 )
-@click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="A new file to write."
-)
+@click.option("-o", "--output", type=FILE, help="A new file to write.")
 @click.option("--force", is_flag=True, help="Replace the output file if it exists.")
+@click.option("--found-since", metavar="DATE", help="Only what Sentinel found from then on.")
+@click.option("--found-until", metavar="DATE", help="Only what Sentinel had found by then.")
+@click.option(
+    "--resume", type=FILE, help="Leave out the rows that this file records, and record the others."
+)
 @states_option
 @filter_options
 def command(
@@ -47,27 +59,39 @@ def command(
     file_format: str | None,
     output: Path | None,
     force: bool,
+    found_since: str | None,
+    found_until: str | None,
+    resume: Path | None,
     states: tuple[State, ...],
     filters: Filters,
 ) -> None:
-    """Write posts, findings, pages or sites as JSON Lines or CSV."""
-    if file_format is None and output:
-        file_format = _format_of(output)
-    with open_store() as store, _destination(output, force) as file:
+    """Write stored records as JSON Lines, CSV or Excel, and contacts also as STIX or MISP."""
+    file_format = file_format or _format_of(output)
+    check_format(kind, file_format)
+    found = parse_filters(since=found_since, until=found_until)
+    if resume and output and resume.resolve() == output.resolve():
+        raise InputError("--resume needs a file of its own, apart from the output")
+    progress = Progress(resume, kind) if resume else None
+    with open_store() as store, destination(output, force) as file:
+        if file_format == "xlsx" and file.isatty():
+            raise InputError("A workbook needs a file. Add -o NAME.xlsx")
         warn_of_misnamed(store, filters)
-        rows = export_rows(store, kind, filters, states)
+        if kind == "contacts":
+            bring_up_to_date(store)
+        rows = select_rows(store, kind, filters, states, found)
+        rows = progress.news(rows) if progress else rows
         counted = rows if file.isatty() else with_progress(rows, "Exporting")
-        if file_format == "csv":
-            write_csv(counted, FIELDS[kind].split(), file)
-        else:
-            write_jsonl(counted, file)
+        write_rows(store, counted, kind, file_format, file, f"{filters.site}|{filters.topic}")
+        file.flush()
+    if progress:
+        progress.save()
 
 
-def _format_of(path: Path) -> str:
-    suffix = path.suffix.lower()
-    if suffix in SPREADSHEETS:
-        raise InputError(f"Sentinel writes no {suffix} files. Spreadsheets open {path.stem}.csv")
-    return "csv" if suffix == ".csv" else "jsonl"
+def _format_of(path: Path | None) -> str:
+    suffix = path.suffix.lower() if path else ""
+    if path and suffix in {".xls", ".ods"}:
+        raise InputError(f"Sentinel writes no {suffix} files. Spreadsheets open {path.stem}.xlsx")
+    return suffix[1:] if suffix in {".csv", ".xlsx"} else "jsonl"
 
 
 def _is_part_of_store(path: Path) -> bool:
@@ -76,7 +100,7 @@ def _is_part_of_store(path: Path) -> bool:
 
 
 @contextmanager
-def _destination(path: Path | None, force: bool) -> Iterator[BinaryIO]:
+def destination(path: Path | None, force: bool) -> Iterator[BinaryIO]:
     if path is None or str(path) == "-":
         yield sys.stdout.buffer
         return

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from sentinel.cli.output import print_rows, with_progress
-from sentinel.cli.upkeep import bring_up_to_date
+from sentinel.cli.upkeep import bring_up_to_date, tell_of_wanted_evidence
 from sentinel.errors import InputError
 from sentinel.model.filters import parse_filters
 from sentinel.model.posts import Post
@@ -49,6 +49,7 @@ def command(
         print_rows(rows(), ["change", "topic", "score", "url", "excerpt"])
         if not dry_run:
             bring_up_to_date(store)
+            tell_of_wanted_evidence(store)
     outcome = "Nothing was changed" if dry_run else "Saved"
     gained, lost = counts["gained"], counts["lost"]
     click.echo(f"{total:,} posts: {gained:,} findings gained, {lost:,} lost. {outcome}.", err=True)

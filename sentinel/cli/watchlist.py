@@ -3,7 +3,7 @@
 import click
 
 from sentinel.cli.output import print_rows, tell, with_progress
-from sentinel.cli.upkeep import bring_up_to_date
+from sentinel.cli.upkeep import bring_up_to_date, tell_of_wanted_evidence
 from sentinel.input_files.lists import read_table
 from sentinel.model.filters import Filters
 from sentinel.model.posts import Post
@@ -62,6 +62,7 @@ def _apply(store: Store, watchlist: Watchlist) -> int:
     posts = with_progress(select_posts(store, Filters()), "Reading", store.count(Post))
     count = catalog.apply_to_stored(store, [watchlist], posts)
     bring_up_to_date(store)
+    tell_of_wanted_evidence(store)
     return count
 
 

@@ -21,11 +21,12 @@ class Stale(Record):
 
 @dataclass(slots=True, kw_only=True)
 class Bookmark(Record):
-    """How far a long or repeated task has come."""
+    """How far a long task has come."""
 
     collection = "bookmarks"
 
     after: str = ""
+    # When it began.
     at: datetime | None = None
     done: bool = False
 

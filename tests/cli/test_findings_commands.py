@@ -72,6 +72,9 @@ def test_posts_are_exported_with_their_public_fields(any_store):
             "language": None,
             "revision": 1,
             "deleted_at": None,
+            "media": [],
+            "short_links": {},
+            "first_seen": "2026-03-01T12:00:00Z",
             **aside,
         }
     ]

@@ -14,6 +14,7 @@ from sentinel.model.filters import post_date
 from sentinel.model.findings import Finding
 from sentinel.model.media import contact_texts
 from sentinel.model.posts import Post
+from sentinel.model.record import utc_now
 from sentinel.services.contacts.stale import account_key, mark_stale
 from sentinel.store import Store
 
@@ -74,7 +75,7 @@ def forget_contacts(store: Store, post_ids: Sequence[str]) -> None:
 
 def index_older_posts(store: Store) -> bool:
     """One step through the posts that were stored before all were indexed. True if more remain."""
-    mark = store.get(Bookmark, BACKFILL) or Bookmark(id=BACKFILL)
+    mark = store.get(Bookmark, BACKFILL) or Bookmark(id=BACKFILL, at=utc_now())
     if mark.done:
         return False
     with store.batch():

@@ -7,6 +7,7 @@ from sentinel.model.pages import Page
 from sentinel.model.posts import Post
 from sentinel.model.sites import Site
 from sentinel.services.findings.history import Kind, Plan
+from sentinel.services.findings.late_evidence import request_evidence
 from sentinel.services.findings.recording import record_findings
 from sentinel.services.findings.removal import remove_posts
 from sentinel.store import Store
@@ -35,7 +36,9 @@ def record_for_stored(
         plan = record_findings(
             store, list(current.values()), findings, kind=kind, topics=topics, alert=alert
         )
-        _watch_pages(store, current, [step.finding for step in plan.steps])
+        recorded = [step.finding for step in plan.steps]
+        _watch_pages(store, current, recorded)
+        request_evidence(store, [current[found.post] for found in recorded if not found.evidence])
         # On MongoDB a batch is no transaction, so `prune` may have run even now.
         left = {key for (key,) in store.values(Post, ["id"], {"id": {"$in": list(touched)}})}
         if pruned := touched - left:

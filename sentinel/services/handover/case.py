@@ -1,6 +1,7 @@
 """A case folder: findings and their evidence, in forms that others can check without Sentinel."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from hashlib import file_digest, sha256
 from http.client import responses
 from importlib.resources import files
@@ -17,7 +18,8 @@ from warcio.warcwriter import WARCWriter
 
 from sentinel import __version__
 from sentinel.errors import InputError, StoreError
-from sentinel.model.evidence import Evidence
+from sentinel.model.evidence import Evidence, Exhibit
+from sentinel.model.findings import Finding
 from sentinel.model.posts import Post, Revision
 from sentinel.model.record import utc_now
 from sentinel.services.findings.evidence import (
@@ -26,22 +28,39 @@ from sentinel.services.findings.evidence import (
     is_rendered,
     response_body,
 )
-from sentinel.services.review.export import Row, drafted, write_jsonl
+from sentinel.services.handover.redaction import NOTES, load_secrets, redact
+from sentinel.services.review.export import Row, drafted, mask_row, write_jsonl
 from sentinel.store import Store
 
 ARCHIVE, FINDINGS, REPORT = "evidence.warc.gz", "findings.jsonl", "report.html"
 MANIFEST = "SHA256SUMS"
+# The fields of a finding that are Sentinel's own, and hold nothing of an account.
+STRUCTURAL = {
+    "id",
+    "key",
+    "campaign",
+    "state",
+    "kind",
+    "topic",
+    "site",
+    "post",
+    "part",
+    "responses",
+}
 # A header keeps these, so that it cannot break its line.
 PRINTABLE = "".join(map(chr, range(0x20, 0x7F)))
 
 
-def write_case(store: Store, findings: Iterable[Row], folder: Path) -> Case:
-    """Write exported findings to a new folder, which appears complete or not at all."""
+def write_case(store: Store, findings: Iterable[Row], folder: Path, *, whole: bool = False) -> Case:
+    """Write exported findings to a new folder, which appears complete or not at all.
+
+    With `whole`, pages that were fetched under a login keep what they show of the account.
+    """
     if folder.exists():
         raise InputError(f"{folder} exists already. Name a new folder")
     with drafted(folder) as draft:
         draft.mkdir()
-        case = _write_files(store, findings, draft)
+        case = _write_files(store, findings, draft, whole)
         if not case.findings:
             raise InputError("No finding matches, so no case folder was written")
     return case
@@ -50,11 +69,13 @@ def write_case(store: Store, findings: Iterable[Row], folder: Path) -> Case:
 class Case:
     """Archives each finding's responses as the report reaches it, so that nothing piles up."""
 
-    def __init__(self, store: Store, archive: BinaryIO, listing: BinaryIO) -> None:
+    def __init__(self, store: Store, archive: BinaryIO, listing: BinaryIO, whole: bool) -> None:
         self.findings = 0
         self.without_response = 0
         self.responses: dict[str, Row] = {}
         self._store = store
+        self._whole = whole
+        self._secrets = cache(partial(load_secrets, store))
         self._listing = listing
         self._warc = WARCWriter(archive, gzip=True, warc_version="1.1")
         about = {"software": f"Sentinel {__version__}", "format": "WARC File Format 1.1"}
@@ -78,6 +99,9 @@ class Case:
             "earlier_texts": edits,
             "latest_text": latest[0][0] if latest else None,
         }
+        row = mask_row(row)
+        if not self._whole and (secrets := self._secrets(finding["site"])).has_login:
+            row |= secrets.scrub({name: row[name] for name in row.keys() - STRUCTURAL})
         write_jsonl([row], self._listing)
         self.findings += 1
         self.without_response += not captures
@@ -91,7 +115,12 @@ class Case:
                 raise StoreError(f"The stored response {key} is missing or has been altered")
             record_id = f"<{uuid5(NAMESPACE_URL, key).urn}>"
             rendered = is_rendered(self._store, evidence)
-            self._warc.write_record(self._record(evidence, body, record_id, sent=rendered is False))
+            secrets = self._secrets(evidence.site)
+            cut = None if self._whole else redact(evidence, body, secrets, self._shown(key))
+            if cut:
+                evidence.url = secrets.scrub(evidence.url)
+            kind = "conversion" if cut else "response" if rendered is False else "resource"
+            self._warc.write_record(self._record(evidence, cut or body, record_id, kind))
             self.responses[key] = {
                 "url": evidence.url,
                 "status": evidence.status,
@@ -99,18 +128,31 @@ class Case:
                 "sha256": evidence.sha256,
                 "warc_record": record_id,
                 "rendered": rendered,
+                "redacted_sha256": cut and sha256(cut).hexdigest(),
+                "removed": list(NOTES) if cut else [],
             }
         return self.responses[key]
 
-    def _record(self, evidence: Evidence, body: bytes, record_id: str, *, sent: bool) -> Any:
-        """A `response` holds what the site sent. What a browser made of that is a `resource`."""
+    def _shown(self, evidence: str) -> Iterator[str]:
+        """What the response must go on showing: its findings' texts, posts and authors."""
+        keys = [key for (key,) in self._store.values(Exhibit, ["post"], {"evidence": evidence})]
+        rows = self._store.values(Post, ["text", "author"], {"id": {"$in": keys}})
+        rows += self._store.values(Finding, ["text"], {"post": {"$in": keys}})
+        rows += self._store.values(Revision, ["text"], {"post": {"$in": keys}})
+        yield from (text for row in rows for text in row if text)
+
+    def _record(self, evidence: Evidence, body: bytes, record_id: str, kind: str) -> Any:
+        """A `response` holds what the site sent. What a browser made of that is a `resource`, and
+        what is left without the account a `conversion`.
+        """
+        sent = kind == "response"
         headers = [
             (name, quote(value, PRINTABLE, errors="replace")) for name, value in evidence.headers
         ]
         status = f"{evidence.status} {responses.get(evidence.status, 'Unknown')}"
         return self._warc.create_warc_record(
             safe_url_string(evidence.url),
-            "response" if sent else "resource",
+            kind,
             payload=BytesIO(body),
             length=len(body),
             warc_content_type="" if sent else RENDERED_TYPE,
@@ -122,13 +164,13 @@ class Case:
         )
 
 
-def _write_files(store: Store, findings: Iterable[Row], folder: Path) -> Case:
-    source = files("sentinel.services.review").joinpath("case_report.html").read_text("utf-8")
+def _write_files(store: Store, findings: Iterable[Row], folder: Path, whole: bool) -> Case:
+    source = files("sentinel.services.handover").joinpath("case_report.html").read_text("utf-8")
     template = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(
         source
     )
     with (folder / ARCHIVE).open("wb") as archive, (folder / FINDINGS).open("wb") as listing:
-        case = Case(store, archive, listing)
+        case = Case(store, archive, listing, whole)
         report = template.stream(
             findings=map(case.add, findings), now=utc_now(), version=__version__
         )

@@ -1,0 +1,1 @@
+"""Handing work on: exports for other tools, case folders and the report."""
