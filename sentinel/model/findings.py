@@ -79,7 +79,7 @@ class Finding(Record):
         ("part", "campaign"),
         ("campaign", "-posted_at", "post"),
         # What was found in a period.
-        ("found_at", "flagged", "kind", "topic", "site", "campaign"),
+        ("found_at", "flagged", "verdict", "topic", "site", "campaign"),
     )
 
     site: str

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Link
-from sentinel.services.findings.campaigns import mentions_of, post_contacts
+from sentinel.services.contacts.index import mentions_of, post_contacts
 from sentinel.store import open_store
 from tests.support.findings import filler, flag, make_post
 

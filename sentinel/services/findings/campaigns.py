@@ -9,18 +9,9 @@ from collections.abc import Collection, Mapping, Sequence
 from sentinel.model.campaigns import Contact, Pin, Tie
 from sentinel.model.findings import Finding, short_id
 from sentinel.model.posts import Post
-from sentinel.services.contacts.index import (
-    count_mentions,
-    mentions_of,
-    post_contacts,
-    posts_with,
-    recorded_contacts,
-)
 from sentinel.services.contacts.stale import account_key, mark_stale
 from sentinel.services.findings.marks import MOST_TYING_CONTACTS, Marks, is_common, read_marks
 from sentinel.store import Store
-
-__all__ = ["count_mentions", "mentions_of", "post_contacts", "posts_with", "recorded_contacts"]
 
 # Of the contacts that one finding has had over all its edits.
 MOST_REMEMBERED = 200
