@@ -13,11 +13,15 @@ from sentinel.errors import InputError, SentinelError
 from sentinel.model.alerts import AlertKind
 from sentinel.model.arguments import parse_duration
 from sentinel.model.filters import Filters
+from sentinel.model.record import utc_now
 from sentinel.services.alerts import channels, outbox
+from sentinel.services.handover.report import queue_due_reports
 from sentinel.store import open_store
 
 NO_CHANNEL = "There is no channel yet. Add one with: sentinel alert add URL"
 SECRET = "Its requests are signed with this secret, which is not shown again: {}"
+# The report goes to the channels that ask for it with --report.
+KINDS = [kind for kind in get_args(AlertKind) if kind != "report"]
 COLUMNS = ["name", "service", "routes", "min_severity", "digest_seconds", "waiting", "error"]
 
 
@@ -38,7 +42,7 @@ def command() -> None:
 @click.option("--min-severity", default=0.0, help="Leave out findings that score below this.")
 @click.option("--digest", metavar="PERIOD", help="Collect alerts for this long: 15m, 1h, 1d.")
 @click.option("--report", metavar="PERIOD", help="Also send it the report this often: 1d, 7d.")
-@_route("kind", "Only alerts of this kind", type=click.Choice(get_args(AlertKind)))
+@_route("kind", "Only alerts of this kind", type=click.Choice(KINDS))
 @_route("topic", "Only alerts for this topic or protected work", metavar="NAME")
 @_route("watchlist", "Only alerts for this watchlist", metavar="NAME")
 @_route("site", "Only alerts about this site", metavar="SITE")
@@ -74,7 +78,7 @@ def add(
             click.echo(SECRET.format(channels.renew_secret(store, channel)))
         for site in channel.sites:
             warn_of_misnamed(store, Filters(site=site))
-        for topic in (*channel.topics, *channel.watchlists):
+        for topic in channel.subjects:
             warn_of_misnamed(store, Filters(topic=topic))
 
 
@@ -94,7 +98,7 @@ def list_() -> None:
             {
                 "name": channel.id,
                 "service": channel.service,
-                "routes": [*channel.kinds, *channel.topics, *channel.watchlists, *channel.sites],
+                "routes": [*channel.kinds, *channel.subjects, *channel.sites],
                 "report_at": channel.report_at,
                 "min_severity": channel.min_severity,
                 "digest_seconds": channel.digest_seconds and round(channel.digest_seconds),
@@ -141,6 +145,7 @@ def send(now: bool) -> None:
     """Deliver the alerts that are due. Crawls do this by themselves."""
     sent: Counter[str] = Counter()
     with open_store() as store:
+        queue_due_reports(store, utc_now())
         for delivery in with_progress(outbox.deliver(store, flush=now), "Sending"):
             sent[delivery.channel.id] += len(delivery.messages) if delivery.sent else 0
         rows = [

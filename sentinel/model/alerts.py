@@ -46,6 +46,10 @@ class Channel(Record):
     def is_webhook(self) -> bool:
         return self.service in {"json", "jsons"}
 
+    @property
+    def subjects(self) -> list[str]:
+        return [*self.topics, *self.watchlists]
+
     def wants(self, alert: Alert) -> bool:
         """An alert without a topic or a site passes those routes only if its kind is named."""
         named = alert.kind in self.kinds
@@ -55,7 +59,7 @@ class Channel(Record):
         return (
             alert.severity >= self.min_severity
             and (named or not self.kinds)
-            and (on_subject or not (self.topics or self.watchlists))
+            and (on_subject or not self.subjects)
             and (on_site or not self.sites)
         )
 

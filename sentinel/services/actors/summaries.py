@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from sentinel.analysis.contacts_phones import fullest
 from sentinel.model.actors import ACTORS, Actor, ActorKind, Campaign, Tally
@@ -17,6 +17,7 @@ from sentinel.store import Store, Where
 SAMPLE = 10_000
 LIVE_SAMPLE = 1000
 MOST_NAMES = 50
+FEWEST_WEEKS, MOST_WEEKS = 26, 260
 
 
 def load_actor(store: Store, kind: ActorKind, key: str) -> Actor | None:
@@ -44,8 +45,8 @@ def latest_posts(
 
 def post_ids(store: Store, kind: ActorKind, key: str, limit: int | None = None) -> list[str]:
     """The latest first."""
-    records, post, date, where = _source(kind, key)
-    rows = store.values(records, [post], where, order=[f"-{date}"], limit=limit)
+    records, post, dated_by, where = _source(kind, key)
+    rows = store.values(records, [post], where, order=[f"-{dated_by}"], limit=limit)
     return list(dict.fromkeys(found for (found,) in rows))
 
 
@@ -74,6 +75,16 @@ def summarise(store: Store, kind: ActorKind, key: str, *, sample: int = SAMPLE) 
     if len(keys) > sample // 2:
         _add_unsampled(store, actor, kind)
     return actor
+
+
+def weekly(actor: Actor) -> list[Tally]:
+    """Its timeline with the weeks that have no posts, for a chart of its last years."""
+    posts = {week.name: week.posts for week in actor.timeline}
+    last = date.fromisoformat(max(posts))
+    weeks = (last - date.fromisoformat(min(posts))).days // 7 + 1
+    ago = range(min(max(weeks, FEWEST_WEEKS), MOST_WEEKS, last.toordinal() // 7))
+    mondays = [(last - timedelta(weeks=count)).isoformat() for count in reversed(ago)]
+    return [Tally(monday, posts.get(monday, 0)) for monday in mondays]
 
 
 def _source(kind: ActorKind, key: str) -> tuple[type[Record], str, str, Where]:
@@ -116,14 +127,14 @@ def _add_findings(store: Store, actor: Actor, keys: Sequence[str]) -> None:
 
 
 def _add_unsampled(store: Store, actor: Actor, kind: ActorKind) -> None:
-    records, _, date, where = _source(kind, actor.id)
+    records, _, dated_by, where = _source(kind, actor.id)
     # A post may have several findings.
     is_campaign = kind == "campaign"
     actor.posts = (
         len(post_ids(store, kind, actor.id)) if is_campaign else store.count(records, where)
     )
-    dated = {**where, date: {"$ne": None}}
-    for (first,) in store.values(records, [date], dated, order=[date], limit=1):
+    dated = {**where, dated_by: {"$ne": None}}
+    for (first,) in store.values(records, [dated_by], dated, order=[dated_by], limit=1):
         actor.first_seen = min(first, actor.first_seen or first)
     if kind == "contact" and actor.posts > actor.sampled:
         actor.found_at = store.values(Mention, ["found_at"], where, order=["found_at"], limit=1)[0][

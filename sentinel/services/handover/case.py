@@ -4,14 +4,12 @@ from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from hashlib import file_digest, sha256
 from http.client import responses
-from importlib.resources import files
 from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
 from urllib.parse import quote
 from uuid import NAMESPACE_URL, uuid5
 
-from jinja2 import Environment
 from w3lib.url import safe_url_string
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
@@ -29,6 +27,7 @@ from sentinel.services.findings.evidence import (
     response_body,
 )
 from sentinel.services.handover.redaction import NOTES, load_secrets, redact
+from sentinel.services.handover.report import templates
 from sentinel.services.review.export import Row, drafted, mask_row, write_jsonl
 from sentinel.store import Store
 
@@ -165,10 +164,7 @@ class Case:
 
 
 def _write_files(store: Store, findings: Iterable[Row], folder: Path, whole: bool) -> Case:
-    source = files("sentinel.services.handover").joinpath("case_report.html").read_text("utf-8")
-    template = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(
-        source
-    )
+    template = templates().get_template("case.html")
     with (folder / ARCHIVE).open("wb") as archive, (folder / FINDINGS).open("wb") as listing:
         case = Case(store, archive, listing, whole)
         report = template.stream(
