@@ -1,7 +1,5 @@
 """Accounts, contacts and campaigns, and an analyst's splits and merges."""
 
-from typing import cast
-
 from flask import Blueprint, Response, abort, redirect, request, url_for
 from werkzeug import Response as Redirect
 
@@ -81,7 +79,7 @@ def release() -> Redirect:
 def _asked_kind() -> ActorKind:
     if (kind := request.args.get("kind", "campaign")) not in ACTORS:
         abort(404, "An actor is an account, a contact or a campaign.")
-    return cast("ActorKind", kind)
+    return kind
 
 
 def _go_to(kind: ActorKind, key: str) -> Redirect:

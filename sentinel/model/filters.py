@@ -22,16 +22,14 @@ class Filters:
 
     def admits(self, post: Post) -> bool:
         """Whether the post passes all but `topic`, which only its findings can tell."""
+        moment = post_date(post)
         return (
             self.site in (None, post.site)
             and self.language in (None, post.language)
             and (self.author is None or self.author.casefold() == (post.author or "").casefold())
-            and self.spans(post_date(post))
+            and (self.since is None or moment >= self.since)
+            and (self.until is None or moment < self.until)
         )
-
-    def spans(self, moment: datetime) -> bool:
-        has_begun = self.since is None or moment >= self.since
-        return has_begun and (self.until is None or moment < self.until)
 
 
 def post_date(post: Post) -> datetime:

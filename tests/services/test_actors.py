@@ -54,7 +54,7 @@ def test_a_picture_ties_its_posts(store):
     [("Helpline: 138 0013 8000", 0), ("call 1-800-555-0199", 0), ("escrow by tg @middle_man", 2)],
 )
 def test_what_strangers_share_merges_no_campaigns(any_store, shared, harmless):
-    Ingest(any_store).save([advert(10 + n, shared, f"m{n}") for n in range(harmless)])
+    Ingest(any_store, ["piracy"]).save([advert(10 + n, shared, f"m{n}") for n in range(harmless)])
     for number in range(4):
         flag(any_store, advert(number, f"QQ 1000000{number % 2}\n{shared}", f"a{number}"))
     assert groups(any_store) == [[0, 2], [1, 3]]
@@ -102,7 +102,7 @@ def test_summaries_follow_the_posts(any_store):
         advert(2, "wa.me/447700900123", "bob", site="b.example", posted_at=NOW),
     ]
     [found, _] = flag(any_store, *posts)
-    Ingest(any_store).save([advert(3, "Is 07700900123 real?", "cat", posted_at=NOW)])
+    Ingest(any_store, ["piracy"]).save([advert(3, "Is 07700900123 real?", "cat", posted_at=NOW)])
     catch_up(any_store)
     [number] = any_store.find(Indicator)
     assert (number.name, number.posts, number.flagged) == ("phone:447700900123", 3, 2)

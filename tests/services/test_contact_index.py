@@ -12,10 +12,10 @@ def test_harmless_posts_are_indexed_under_one_identity(any_store):
     texts = ["电话 13812345678", "微信13812345678 wa.me/8613812345678", "Nothing here"]
     posts = [make_post(n, text) for n, text in enumerate(texts)]
     posts.append(make_post(3, signature="WhatsApp +86 138 1234 5678", author="ann"))
-    assert not Ingest(any_store).save(posts)
+    assert not Ingest(any_store, ["piracy"]).save(posts)
     assert index.count_mentions(any_store, "wechat:13812345678") == 3
 
-    Ingest(any_store).save([replace(posts[0], text="Sold, thank you")])
+    Ingest(any_store, ["piracy"]).save([replace(posts[0], text="Sold, thank you")])
     remove_posts(any_store, [posts[1].id])
     [left] = index.mentions_of(any_store, "phone:13812345678")
     assert (left.author, left.contact) == ("ann", "whatsapp:13812345678")

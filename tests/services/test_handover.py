@@ -27,7 +27,7 @@ GIVEN = (
 def contacts(any_store):
     flag(any_store, make_post(1, GIVEN, author="ann", posted_at=NOW - timedelta(days=3)))
     asking = make_post(2, "Is 07700 900123 real? See news.example.net", "b.example", author="bob")
-    Ingest(any_store).save([asking])
+    Ingest(any_store, ["piracy"]).save([asking])
     return any_store
 
 

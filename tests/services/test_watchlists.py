@@ -51,7 +51,7 @@ def test_every_part_of_a_post_counts():
         {"text": "N0rthwind again"},
         {"text": "ask t.me/nw_help"},
         {"text": f"Seen: {WALLET.upper().replace('X', 'x')}"},
-        {"text": "call 07700 900123"},
+        {"text": "Whose is 07700 900123"},
         {"title": "About Northwind"},
         {"quotes": ["northwind is fine"]},
         {"links": ["https://shop.northwind.example/a"]},
@@ -101,10 +101,10 @@ def test_entries_are_known_by_their_shape(typed, entry):
 def test_stored_posts_are_searched_quietly_and_new_ones_alert(any_store):
     add_channel(any_store, "json://127.0.0.1:9/", watchlists=["client"])
     old, new = make_post(1, "Northwind is good"), make_post(2, "See northwind-sale.example")
-    Ingest(any_store).save([old])
+    Ingest(any_store, ["piracy"]).save([old])
     watchlist = catalog.add_entries(any_store, "client", ["Northwind", "northwind.example"])
     assert catalog.apply_to_stored(any_store, [watchlist], [old]) == 1
-    Ingest(any_store).save([new])
+    Ingest(any_store, ["piracy"]).save([new])
     [message] = any_store.find(Message)
     assert (message.data["kind"], message.data["score"]) == ("watchlist", 0.85)
 

@@ -34,7 +34,11 @@ def select_rows(
         rows = contact_rows(store, filters, states)
     else:
         rows = export.export_rows(store, kind, filters, states)
-    return rows if found == Filters() else (row for row in rows if found.spans(row[FOUND[kind]]))
+    if since := found.since:
+        rows = (row for row in rows if row[FOUND[kind]] >= since)
+    if until := found.until:
+        rows = (row for row in rows if row[FOUND[kind]] < until)
+    return rows
 
 
 def check_format(kind: str, file_format: str) -> None:

@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import msgspec
 
-from sentinel.analysis.excerpts import excerpt_around
 from sentinel.analysis.watching.mentions import Sighting, Watcher
 from sentinel.analysis.watching.risk import rate
 from sentinel.model.findings import Finding, Part, finding_id
@@ -13,6 +12,7 @@ from sentinel.model.media import media_texts
 from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
 from sentinel.model.watchlists import Watchlist
+from sentinel.services.topics.scoring import excerpt_around
 
 MOST_HITS = 50
 # Whoever quotes an offer does not make it.
