@@ -123,3 +123,8 @@ def test_a_guests_name_may_stand_in_the_line_of_the_date():
 def test_a_month_is_a_date_of_that_precision():
     found = read("Yes.", when="August 2008")
     assert (f"{found.posted_at:%F}", found.time_precision) == ("2008-08-01", 31 * 86_400)
+
+
+@pytest.mark.parametrize(("label", "name"), [("作者：小林", "小林"), ("By Jove", "By Jove")])
+def test_a_label_in_the_authors_link_is_not_part_of_the_name(label, name):
+    assert read("Yes.", who=f'<a href="/user/1">{label}</a>').author == name

@@ -34,7 +34,9 @@ def read_author(node: LexborNode) -> str | None:
     # Below a name come its owner's rank and the like.
     if node.tag != "a" and node.css_first("br, div, script"):
         name = plain_text(node).partition("\n")[0]
-    if node.tag != "a" and len(name) < 3 * MAX_NAME:
+    if node.tag == "a" and (label := BEFORE_NAME.match(name)) and label[0].strip()[-1] in ":：":
+        name = name[label.end() :]
+    elif node.tag != "a" and len(name) < 3 * MAX_NAME:
         bare = BEFORE_NAME.sub("", name)
         if written := find_date(bare):
             bare = BEFORE_DATE.sub("", bare[: written.start]) or bare[written.end :]

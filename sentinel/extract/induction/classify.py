@@ -21,6 +21,8 @@ MOSTLY_LINKS = 0.7
 MOST_OF_PAGE = 0.8
 MIN_TITLE = 12
 TWO_WORDS = re.compile(r"[!-ɏ]{1,15}(?: [!-ɏ]{1,15})?")
+# "Post #2 of 7"
+POST_NUMBER = re.compile(r"(?:\w+ )?# ?\d+(?: \S+ \d+)?")
 SAMPLE = 60
 # Prose of this length is a post, whatever the name of its element.
 LONG_PROSE = 200
@@ -179,7 +181,8 @@ def _linked_title(record: PostRegion, is_lone: bool) -> str | None:
         else:
             is_title = link.size >= MIN_TITLE and not (is_in_prose or is_lone or _is_name(link))
         title = one_line(link.node) if is_title else ""
-        if title.removeprefix("Re: ")[: 2 * MIN_TITLE] not in (page.doc.title or ""):
+        is_subject = title.removeprefix("Re: ")[: 2 * MIN_TITLE] in (page.doc.title or "")
+        if not (is_subject or POST_NUMBER.fullmatch(title)):
             return title
     return None
 

@@ -20,7 +20,7 @@ from sentinel.model.template import Template
 from sentinel.text.dates import MAX_OFFSET, WrittenDate, find_date, is_zone_offset
 
 USUAL_AUTHOR = '[class*="username" i], [itemprop="author"], span[class*="guest" i]'
-USUAL_DATE = "time"
+USUAL_DATE = 'time, [itemprop="datePublished"], [itemprop="dateCreated"]'
 CALLED_DATE = '[class*="date" i], [class*="time" i]'
 
 
