@@ -39,5 +39,7 @@ def _print_report(learnt: dict[str, Any]) -> None:
     for part in ("post", "body", "author", "date", "signature"):
         if selector := (learnt["template"] or {}).get(part):
             click.echo(plain(f"  {part}_selector: {selector}"))
+    if any(example["time_basis"] == "assumed_utc" for example in learnt["examples"]):
+        click.echo("  Its time zone is unknown, so UTC is assumed. Give it with -a timezone=NAME.")
     excerpts = (example | {"text": example["text"][:200]} for example in learnt["examples"])
     print_table(excerpts, ["title", "author", "posted_at", "text"])

@@ -108,7 +108,7 @@ class Revision(Record):
     """A change to a post, with what its author had written until then."""
 
     collection = "revisions"
-    indexes = (("post", "at"), ("site", "at"))
+    indexes = (("post", "at"), ("site", "at"), ("change", "at"))
 
     site: str
     post: str

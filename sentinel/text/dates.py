@@ -116,6 +116,10 @@ class WrittenDate(Struct, frozen=True, kw_only=True):
         return not self.month
 
     @property
+    def has_zone(self) -> bool:
+        return self.clock is not None and self.clock.tzinfo is not None
+
+    @property
     def precision(self) -> int:
         """Its smallest unit, in seconds."""
         if self.ago is not None:

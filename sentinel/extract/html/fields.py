@@ -90,7 +90,7 @@ def _is_labelled_otherwise(before: str) -> bool:
 def stated_instants(node: LexborNode) -> Iterator[WrittenDate]:
     """The times with a zone in an element's own attributes."""
     for written in map(find_date, _date_attributes(node.attributes)):
-        if written and written.clock and written.clock.tzinfo:
+        if written and written.has_zone:
             yield written
 
 

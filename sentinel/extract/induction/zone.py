@@ -86,7 +86,7 @@ def _local_times(doc: Document, template: Template, now: datetime) -> Iterator[d
     """The times of day that a page shows without a zone, read as if in UTC."""
     texts = [b.text for b in doc.blocks if ":" in b.text and len(b.text) < MAX_LINE]
     for written in filter(None, map(find_date, texts[:MAX_TIMES])):
-        if written.clock is not None and not (written.clock.tzinfo or written.is_relative):
+        if written.clock is not None and not (written.has_zone or written.is_relative):
             written = written.with_year_first() if template.year_first else written
             if shown := written.moment(now, UTC, template.day_first):
                 yield shown

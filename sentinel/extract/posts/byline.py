@@ -89,7 +89,7 @@ class BylineReader:
     def _basis(self, written: WrittenDate) -> TimeBasis:
         if written.ago is not None:
             return "relative"
-        if written.clock and written.clock.tzinfo:
+        if written.has_zone:
             return "stated"
         return "site_zone" if self.zone else "assumed_utc"
 
