@@ -1,7 +1,8 @@
 """A text's raw score for each of several topics, and the terms that make it up."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -12,6 +13,12 @@ from sentinel.model.findings import TermHit
 from sentinel.model.signs import Sign
 from sentinel.model.topics import Topic
 from sentinel.text.normalise import Normalised
+
+if TYPE_CHECKING:
+    from sentinel.analysis.sense import SenseMatcher
+
+# The encoder's part in the topics that have one, by their names.
+type Senses = Mapping[str, SenseMatcher]
 
 # A term counts once; further occurrences serve highlighting and the semantic filter.
 MAX_OCCURRENCES = 20
@@ -35,6 +42,11 @@ class TopicScore(Struct):
         # Weights such as 0.1 and 0.7 add up to a hair less than they should.
         return self.raw >= self.topic.threshold - 1e-9
 
+    @property
+    def is_kept(self) -> bool:
+        """Whether it passes or is a near miss."""
+        return self.passes or self.raw >= (self.topic.near or self.topic.threshold)
+
     def add_sign(self, sign: Sign, weight: float) -> None:
         self.raw += weight
         self.signs.append(sign)
@@ -44,7 +56,7 @@ class TopicScore(Struct):
 class TopicMatcher:
     """Weighs a text for all of its topics in one pass."""
 
-    def __init__(self, topics: Sequence[Topic]) -> None:
+    def __init__(self, topics: Sequence[Topic], senses: Senses | None = None) -> None:
         self._topics = topics
         # For each phrase, the topics that list it and the term that it counts as in each.
         self._terms: dict[str, dict[int, str]] = {}
@@ -56,6 +68,9 @@ class TopicMatcher:
                 self._exceptions.setdefault(phrase, []).append(number)
         self._matcher = Matcher(self._terms.keys() | self._exceptions.keys())
         self._fragments = {n: Fragments(t) for n, t in enumerate(topics) if t.fragments}
+        self._senses = {
+            n: senses[t.name] for n, t in enumerate(topics) if senses and t.name in senses
+        }
         self._with_signs = [number for number, topic in enumerate(topics) if topic.signs]
 
     def weigh(
@@ -88,14 +103,9 @@ class TopicMatcher:
         scores = self._weigh_terms(matches) if matches else {}
         if self._with_signs and signs is not None:
             self._weigh_signs(scores, text.original, matches, signs)
-        for number, fragments in self._fragments.items():
+        for number in self._fragments | self._senses:
             scored = scores.setdefault(number, TopicScore(self._topics[number]))
-            if (score := fragments.score(text.text)) is None:
-                scored.is_ordinary = True
-                continue
-            scored.raw += score
-            if explain and scored.passes:
-                scored.hits += fragments.explain(text)
+            self._weigh_learnt(number, scored, text, explain)
         return list(map(scores.__getitem__, sorted(scores)))
 
     def raw(self, text: str) -> float:
@@ -118,6 +128,18 @@ class TopicMatcher:
             for sign in own:
                 if weight := topic.signs.get(sign.kind):
                     scores.setdefault(number, TopicScore(topic)).add_sign(sign, weight)
+
+    def _weigh_learnt(
+        self, number: int, scored: TopicScore, text: Normalised, explain: bool
+    ) -> None:
+        fragments, sense = self._fragments.get(number), self._senses.get(number)
+        weight = fragments.score(text.original) if fragments else 0.0
+        scored.is_ordinary = weight is None
+        scored.raw += weight or 0
+        if sense:
+            scored.raw = sense.weigh(text.original, scored.raw)
+        if explain and fragments and weight and scored.is_kept:
+            scored.hits += fragments.explain(text)
 
     def _weigh_terms(self, matches: list[Match]) -> dict[int, TopicScore]:
         excepted: set[tuple[int, int]] = set()

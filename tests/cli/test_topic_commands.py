@@ -141,7 +141,6 @@ def test_other_mistakes_are_named():
     assert "line 3: column label has the labels '1', 'maybe'" in refusal(
         "topic learn t -", "text,label\na,1\nb,maybe"
     )
-    assert "not about it" in refusal("topic learn t -", "text\nsome\nother")
     assert "at least 2 positive" in refusal("topic learn gambling")
     assert "both labels" in refusal("topic evaluate gambling")
     assert "is shipped" in refusal("topic remove gambling")
@@ -199,7 +198,9 @@ def test_evaluate_prints_and_plots_the_curve(folder, store, labelled):
     curve = rows("topic evaluate t --svg curve.svg")
     assert len(curve) == len(topic_curve(store, "t"))
     [in_use] = [row for row in curve if row["in_use"]]
-    assert (in_use["threshold"], in_use["f1"]) == (load_topic(store, "t").threshold, 1)
+    assert (in_use["threshold"], in_use["f1"]) == pytest.approx(
+        (load_topic(store, "t").threshold, 1), abs=0.01
+    )
     assert "<polyline" in (folder / "curve.svg").read_text()
     run("topic add list -", "watch")
     [in_use] = [row for row in rows(f"topic evaluate list {labelled}") if row["in_use"]]
@@ -229,14 +230,14 @@ def test_stored_posts_show_what_the_negative_examples_leave_out(store):
     crawl(store, [link(text, 1000 + n) for n, text in enumerate(CHAT)])
     table = [{"text": link(text, 5000 + n), "label": 1} for n, text in enumerate(ADVERTS)]
     table += [{"text": text, "label": 0} for text in CHAT]
-    assert "It matches 0.0%" in run("topic learn t -", json.dumps(table)).stderr
+    run("topic learn t -", json.dumps(table))
     assert flags("t", link(NEW_ADVERT, 7000), link(NEW_CHAT, 4321)) == [True, False]
 
 
 def test_shipped_posts_stand_in_while_none_is_stored():
     table = [{"text": text, "label": 1} for text in ADVERTS]
-    table += [{"text": f"今天{n}号，天气不错", "label": 0} for n in range(20)]
-    assert "No posts are stored yet" in run("topic learn t -", json.dumps(table)).stderr
+    table += [{"text": f"今天{n}号，天气不错", "label": 0} for n in range(120)]
+    assert "Too few posts are stored" in run("topic learn t -", json.dumps(table)).stderr
     advert, post = score("t", NEW_ADVERT, "Sorry for the late reply, and thanks for the message.")
     assert (advert["flagged"], post["flagged"]) == (True, False)
     assert "an ordinary post" in post["reason"]

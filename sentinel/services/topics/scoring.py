@@ -8,7 +8,8 @@ from operator import attrgetter
 from msgspec import Struct
 
 from sentinel.analysis import meaning
-from sentinel.analysis.topic_score import TopicMatcher, TopicScore
+from sentinel.analysis.framing import judge_frame
+from sentinel.analysis.topic_score import Senses, TopicMatcher, TopicScore
 from sentinel.model.findings import Fact, Finding, Part, TermHit, finding_id
 from sentinel.model.media import media_texts
 from sentinel.model.posts import Post
@@ -39,10 +40,12 @@ class Assessment(Struct, kw_only=True):
 
 
 class Scorer:
-    def __init__(self, topics: Sequence[Topic]) -> None:
+    def __init__(self, topics: Sequence[Topic], senses: Senses | None = None) -> None:
+        """Without `senses`, as in a crawl, the encoder has no part."""
+        self._senses = senses or {}
         self._topics = {topic.name: topic for topic in topics}
         self._only_topic = next(iter(self._topics)) if len(self._topics) == 1 else None
-        self._scales = TopicMatcher(topics)
+        self._scales = TopicMatcher(topics, senses)
         # A thread's title and an author's signature come again with each post.
         self._passing = lru_cache(maxsize=256)(self._weigh_passing)
 
@@ -74,6 +77,8 @@ class Scorer:
         findings = self.score(post, quoted)
         for finding in findings:
             self.judge(post, finding, quoted)
+            if finding.flagged:
+                finding.reason += self._likeness(finding.topic, finding.text or "")
         return findings
 
     def assess(self, text: str) -> Assessment:
@@ -88,7 +93,14 @@ class Scorer:
             facts = list(map(meaning.read_facts, batch, languages, strict=False))
             weighings = self._scales.weigh_all(batch)
             judgements = list(map(_judge_best, batch, languages, facts, weighings, strict=False))
-            yield from list(map(self._assessment, languages, facts, judgements, strict=False))
+            assessments = list(map(self._assessment, languages, facts, judgements, strict=False))
+            for text, assessment in zip(batch, assessments, strict=True):
+                if assessment.flagged:
+                    assessment.reason += self._likeness(assessment.topic or "", text)
+            yield from assessments
+
+    def _likeness(self, topic: str, text: str) -> str:
+        return f"; {self._senses[topic].reason(text)}" if topic in self._senses else ""
 
     def _assessment(
         self, language: str | None, facts: list[Fact], best: Judged | None
@@ -118,12 +130,12 @@ class Scorer:
             # A finding does not keep its signs' evidence.
             passing = self._passing(text, _known_signs(post, finding.part))
             scored = next((one for one in passing if one.topic is topic), scored)
-        judgement = _read(text, language, scored, finding.facts)
+        judgement = read_meaning(text, language, scored, finding.facts)
         finding.flagged, finding.reason = judgement.flagged, judgement.reason
         finding.phrases = judgement.phrases
 
     def _weigh_passing(self, text: str, signs: tuple[Sign, ...] | None) -> list[TopicScore]:
-        return [scored for scored in self._scales.weigh(text, signs=signs) if scored.passes]
+        return [scored for scored in self._scales.weigh(text, signs=signs) if scored.is_kept]
 
     def _findings(self, post: Post, quoted: str | None) -> Iterator[Finding]:
         """One for each topic and part of the post that passes, the strongest first."""
@@ -151,6 +163,7 @@ class Scorer:
                 url=post.url,
                 topic=scored.topic.name,
                 score=round(scored.score, 4),
+                flagged=scored.passes,
                 reason=_standing(scored),
                 excerpt=excerpt_around(text, scored.hits),
                 part=part,
@@ -166,10 +179,13 @@ def _known_signs(post: Post, part: Part) -> tuple[Sign, ...] | None:
     return tuple(post.signs) if part == "text" else () if part == "title" else None
 
 
-def _read(
+def read_meaning(
     text: str, language: str | None, scored: TopicScore, facts: list[Fact]
 ) -> meaning.Judgement:
     topic = scored.topic
+    has_listed = any(hit.term in topic.terms or hit.term in topic.signs for hit in scored.hits)
+    if not (topic.rules or has_listed):
+        return judge_frame(text, language, scored.hits, facts)
     terms = [hit for hit in scored.hits if hit.term not in topic.signs]
     lead = sum(topic.signs[sign.kind] for sign in scored.signs)
     judgement = meaning.judge(text, language, terms, topic.rules, facts, lead)
@@ -189,7 +205,7 @@ def _judge_best(
         judgement = None
         if scored.passes:
             if scored.topic.meaning:
-                judgement = _read(text, language, scored, facts)
+                judgement = read_meaning(text, language, scored, facts)
             if not judgement or judgement.flagged:
                 return scored, judgement
         strongest = strongest or (scored, judgement)
@@ -201,7 +217,7 @@ def _standing(scored: TopicScore) -> str:
         return "reads more like an ordinary post than like the examples"
     if scored.passes and len(scored.signs) == len(scored.hits) > 0:
         return _evidence(scored)
-    side = "reaches" if scored.passes else "is below"
+    side = "reaches" if scored.passes else "nearly reaches" if scored.is_kept else "is below"
     return f"weight {scored.raw:.3g} {side} the threshold of {scored.topic.threshold:.3g}"
 
 
