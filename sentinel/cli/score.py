@@ -5,6 +5,7 @@ from msgspec.structs import asdict
 
 from sentinel.cli.output import print_rows, with_progress
 from sentinel.input_files import read_rows
+from sentinel.services.semantic.vectors import load_senses
 from sentinel.services.topics.catalog import load_topics
 from sentinel.services.topics.scoring import Scorer
 from sentinel.store import open_store
@@ -19,7 +20,8 @@ def command(file: str, names: tuple[str, ...]) -> None:
     Each row gets the verdict of the topic that fits it best. Nothing is stored.
     """
     with open_store() as store:
-        scorer = Scorer(load_topics(store, names))
+        topics = load_topics(store, names)
+    scorer = Scorer(topics, load_senses(topics, None))
     rows = with_progress(read_rows(file, ["text"]), "Scoring")
     results = map(asdict, scorer.assess_all(row["text"] for row in rows))
     print_rows(results, ["language", "topic", "score", "flagged", "reason"])

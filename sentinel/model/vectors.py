@@ -7,10 +7,12 @@ from sentinel.model.record import Record
 
 @dataclass(slots=True, kw_only=True)
 class TextVector(Record):
-    """Its `id` is a hash of the model and the text, so copies of a text share one."""
+    """Its `id` is the model's fingerprint and the text's hash, so copies of a text share one."""
 
     collection = "vectors"
+    indexes = (("text_hash",),)
 
+    text_hash: str
     # Little-endian floats of 16 bits.
     data: bytes
 
@@ -20,6 +22,9 @@ class EncodedPost(Record):
     """Says that the post of this `id` has been encoded, and scored with its vector."""
 
     collection = "encoded_posts"
-    indexes = (("vector",),)
+    indexes = (("text_hash",),)
 
-    vector: str
+    text_hash: str
+    # The model's fingerprint, and the post's hash at the time.
+    encoder: str
+    content_hash: str

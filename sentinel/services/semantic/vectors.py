@@ -2,16 +2,17 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.util import find_spec
 from itertools import batched
 from typing import TYPE_CHECKING
 
 from sentinel.errors import InputError
+from sentinel.model.posts import Post
 from sentinel.model.record import digest
 from sentinel.model.topics import Topic
-from sentinel.model.vectors import TextVector
+from sentinel.model.vectors import EncodedPost, TextVector
 from sentinel.store import Store
 
 if TYPE_CHECKING:
@@ -47,19 +48,28 @@ class VectorStore:
             )
         self._store, self.encoder = store, _load(_model())
 
-    def key(self, text: str) -> str:
-        return digest(self.encoder.fingerprint, text)
-
     def encode(self, texts: Sequence[str]) -> Vectors:
         return unpack(
             [data for batch in batched(texts, BATCH, strict=False) for data in self._packed(batch)]
         )
 
+    def scan(self) -> Iterator[list[TextVector]]:
+        """The stored vectors of this encoder."""
+        prefix = f"{self.encoder.fingerprint}|"
+        for batch in self._store.scan(TextVector, after=prefix) if self._store else ():
+            if not (own := [vector for vector in batch if vector.id.startswith(prefix)]):
+                return
+            yield own
+
     def _packed(self, texts: Sequence[str]) -> list[bytes]:
-        keys = list(map(self.key, texts))
+        keys = [f"{self.encoder.fingerprint}|{digest(text)}" for text in texts]
         known = self._store.get_many(TextVector, keys) if self._store else {}
         new = {
-            key: TextVector(id=key, data=self.encoder.encode(text).astype(STORED_AS).tobytes())
+            key: TextVector(
+                id=key,
+                text_hash=digest(text),
+                data=self.encoder.encode(text).astype(STORED_AS).tobytes(),
+            )
             for key, text in dict(zip(keys, texts, strict=True)).items()
             if key not in known
         }
@@ -67,6 +77,17 @@ class VectorStore:
             self._store.add(list(new.values()))
         known |= new
         return [known[key].data for key in keys]
+
+
+def forget_vectors(store: Store, post_ids: Sequence[str]) -> None:
+    """Call it while the posts are stored. A copy that stays is encoded anew."""
+    if not store.find(TextVector, limit=1):
+        return
+    of_posts = {"id": {"$in": post_ids}}
+    hashes = {digest(post.text) for post in store.find(Post, of_posts)}
+    hashes.update(text_hash for (text_hash,) in store.values(EncodedPost, ["text_hash"], of_posts))
+    for kind in (TextVector, EncodedPost):
+        store.delete(kind, {"text_hash": {"$in": sorted(hashes)}})
 
 
 def unpack(packed: Sequence[bytes]) -> Vectors:

@@ -27,6 +27,8 @@ DEFAULT_CUTOFF = 0.9
 # The share of posts that are kept as near misses, until the topic has had so many verdicts.
 NEAR_MISSES = 0.02
 ENOUGH_VERDICTS = 200
+# The least share of the learner's own threshold, where few posts are stored.
+CAUTIOUS_THRESHOLD = 0.25
 EXAMPLES_JUDGED = 100
 MOSTLY_TALK = 0.25
 # Enough stored posts to place a description among them.
@@ -84,7 +86,9 @@ def draft_topic(
     if precision is not None:
         topic.threshold = lesson.curve.threshold_for(precision)
     elif not start.terms:
-        topic.threshold = lesson.curve.best_threshold()
+        is_blind = material.posts < ENOUGH_POSTS and not material.ordinary
+        least = _cautious(lesson, material.texts) if is_blind else 0
+        topic.threshold = max(lesson.curve.best_threshold(), least)
     # A rule asks for terms, which a text that is merely like the examples lacks.
     if encoder_installed() and topic.method == "ngrams" and not topic.rules:
         _add_sense(VectorStore(store), lesson, material, precision)
@@ -154,6 +158,12 @@ def _learn(start: Topic, material: Material, cutoff: float, progress: Progress) 
         for text, label in texts.labelled.items()
     ]
     return learn_among_posts(learner, texts, np.array(spared), progress)
+
+
+def _cautious(lesson: Lesson, texts: Texts) -> float:
+    """With little to set the examples against, a post must be as like them as they are alike."""
+    typical = float(np.median(lesson.scores[texts.positive]))
+    return float(f"{max(typical, CAUTIOUS_THRESHOLD * lesson.topic.threshold):.4g}")
 
 
 def _place(vectors: VectorStore, positives: Sequence[str], ordinary: Sequence[str]) -> Sense:

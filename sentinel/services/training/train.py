@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sentinel.analysis import meaning
 from sentinel.analysis.fragments import LONGEST_TEXT
 from sentinel.analysis.learning import vocabulary
 from sentinel.analysis.learning.curve import Curve
 from sentinel.analysis.learning.validation import LOWEST_THRESHOLD
+from sentinel.analysis.meaning import read_facts
 from sentinel.analysis.topic_score import TopicMatcher, TopicScore
 from sentinel.errors import InputError
 from sentinel.model.topics import Topic, format_topic
+from sentinel.services.semantic.vectors import load_senses
 from sentinel.services.topics import catalog
+from sentinel.services.topics.scoring import read_meaning
 from sentinel.services.training import examples
 from sentinel.services.training.drafts import Evaluation, Learnt, draft_description, draft_topic
 from sentinel.store import Store
@@ -66,7 +68,7 @@ def evaluate_topic(store: Store, name: str, given: Mapping[str, bool] | None = N
             f"To evaluate {name}, give rows of `text` and `label` with both labels, or confirm "
             "and reject some of its findings."
         )
-    topic_matcher = TopicMatcher([topic])
+    topic_matcher = TopicMatcher([topic], load_senses([topic], None))
     texts = {text for text, _ in labelled}
     scores = {text: sum(_filtered(text, w) for w in topic_matcher.weigh(text)) for text in texts}
     lowest = topic.threshold * LOWEST_THRESHOLD
@@ -93,10 +95,7 @@ def suggest_terms(store: Store, name: str, limit: int = 20) -> list[vocabulary.S
 
 def _filtered(text: str, scored: TopicScore) -> float:
     """The raw score, or 0 where the semantic filter rejects the text at any threshold."""
-    topic = scored.topic
-    if (
-        topic.meaning
-        and not meaning.judge(text, detect_language(text), scored.hits, topic.rules).flagged
-    ):
-        return 0.0
-    return scored.raw
+    if not scored.topic.meaning:
+        return scored.raw
+    language = detect_language(text)
+    return scored.raw * read_meaning(text, language, scored, read_facts(text, language)).flagged
