@@ -53,7 +53,7 @@ class OneSiteSpider(LeasingSpider):
             return
         await self.load_scorer(run)
         await run.crawl(partial(OneOffScheduler, limit=arguments.limit), everything=everything)
-        await MediaRun(run, self.decoder).drain()
+        await MediaRun(run, self.decoder).drain(retry=everything)
         if run.stopping:
             raise SiteError(f"The lease on {site.id} ran out, and another job has taken the site")
         if crashed := self.counts["crashed"]:
