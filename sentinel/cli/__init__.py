@@ -30,11 +30,14 @@ COMMANDS = {
     "serve": "Open the analysts' console.",
     "user": "Manage the console's accounts and tokens.",
     "history": "List who changed what, and when.",
+    "actor": "Show, split or merge the accounts, contacts and campaigns behind posts.",
+    "watchlist": "Watch for a client's brands, domains, handles and wallets.",
+    "report": "Write the week's overview as one HTML file.",
     "work": "Register protected texts.",
     "compare": "Measure how far one text copies another.",
     "extract": "Extract posts and text from saved pages.",
     "import": "Store and analyse rows of text as posts.",
-    "export": "Write posts, findings, pages or sites as JSON Lines or CSV.",
+    "export": "Write posts, findings or contacts for other tools.",
     "evidence": "Write a case folder for findings.",
     "prune": "Remove what is older than a retention period.",
     "backup": "Back up the store to a file, also while crawls run.",
@@ -46,7 +49,7 @@ COMMANDS = {
 # about a mistyped store would pass for good news.
 WITHOUT_STORE: dict[str, Absent] = {
     **dict.fromkeys(["crawl", "inspect", "demo", "import", "serve", "topic"], "create"),
-    **dict.fromkeys(["site add", "alert add", "work add", "user add"], "create"),
+    **dict.fromkeys(["site add", "alert add", "work add", "user add", "watchlist add"], "create"),
     # The shipped topics need none.
     **dict.fromkeys(["score", "topic list", "topic show", "topic evaluate"], "empty"),
     **dict.fromkeys(["topic history", "topic suggest", "topic remove"], "refuse"),

@@ -1,6 +1,7 @@
 """A page's links, and the rows of a listing that they stand in."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
@@ -31,6 +32,7 @@ COUNT = re.compile(
     r"[^\W\d]*\W{0,3}(\d+(?:[,. ]\d{3})*(?:[.,]\d)?[km万]?)\s?[^\W\d]*\W?", re.IGNORECASE
 )
 NEXT_CLASS = re.compile(r"(?<![^\s_-])ne?xt(?![^\s_-])", re.IGNORECASE)
+NO_DIGITS = str.maketrans("", "", "0123456789")
 SHARED = object()
 
 
@@ -58,20 +60,28 @@ def has_unread_links(doc: Document) -> bool:
     return len(doc.tree.css(LINKS)) > MAX_LINKS
 
 
-def pager_links(doc: Document, thread_id: str, wanted: Callable[[str, str], bool]) -> list[Anchor]:
-    """The few links of a thread page that could lead to its next page.
+def own_links(
+    doc: Document, thread_id: str, may_be_next: Callable[[str, str], bool], *, every: bool
+) -> dict[Anchor, int]:
+    """The links of a thread page that could lead to more of the thread.
 
-    Most of a page's links name its thread, so `wanted(href, text)` sifts them before they are
-    resolved.
+    Most of a page's links name its thread, and resolving them is slow. So unless `every` one is
+    wanted, the last of those that differ only in numbers stands for all but a likely next page,
+    and has their number.
     """
-    anchors = []
+    chosen: dict[object, tuple[LexborNode, str]] = {}
+    hrefs: dict[object, set[str]] = defaultdict(set)
     for node in doc.tree.css(_pager_selector(doc, thread_id))[:MAX_LINKS]:
         text, attributes = _text(node), node.attributes
-        if len(text) <= PAGER_TEXT and (
-            wanted(attributes.get("href") or "", text) or "next" in _rel(attributes)
-        ):
-            anchors.append(_anchor(doc, node, text))
-    return list(dict.fromkeys(filter(None, anchors)))
+        href = attributes.get("href") or ""
+        is_next = len(text) <= PAGER_TEXT and (
+            may_be_next(href, text) or "next" in _rel(attributes)
+        )
+        key = (href, text, _rel(attributes)) if every or is_next else href.translate(NO_DIGITS)
+        chosen[key] = node, text
+        hrefs[key].add(href)
+    anchors = ((_anchor(doc, *link), len(hrefs[key])) for key, link in chosen.items())
+    return {anchor: count for anchor, count in anchors if anchor}
 
 
 def _pager_selector(doc: Document, thread_id: str) -> str:

@@ -29,6 +29,14 @@ class Paging:
 
 
 @dataclass(slots=True, kw_only=True)
+class Pager:
+    """What the audit has seen to lead to a next page, beyond the usual words and markers."""
+
+    paging: Paging | None = None
+    labels: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True, kw_only=True)
 class ForumStructure:
     """Patterns are addresses with placeholders, such as `/topic/{id}-{slug}/`."""
 
@@ -50,12 +58,22 @@ class ForumStructure:
     missing_notice: str | None = None
     # True when the pages offered to log out, so that one which does not means a lost login.
     logged_in: bool = False
+    # True when the start page is one board, so that the rest may lie outside its folder.
+    starts_at_board: bool = False
+    # What the audit has added: patterns of threads, and the shapes of links to listings and to
+    # the folded parts of a thread.
+    other_patterns: list[str] = field(default_factory=list)
+    listing_shapes: list[str] = field(default_factory=list)
+    folds: list[str] = field(default_factory=list)
+    thread_pager: Pager = field(default_factory=Pager)
+    listing_pager: Pager = field(default_factory=Pager)
+    # Pages that the template reads badly. While there are any, the forum is to be learnt again.
+    misread: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         if self.pattern is None:
             return f"no thread pattern; strategy {self.strategy}"
         paging = f", paged by {self.paging}" if self.paging else ""
+        threads = " and ".join([self.pattern, *self.other_patterns])
         listings = " and ".join(self.listing_patterns) or "the start page"
-        return (
-            f"threads at {self.pattern}{paging}; listings at {listings}; strategy {self.strategy}"
-        )
+        return f"threads at {threads}{paging}; listings at {listings}; strategy {self.strategy}"

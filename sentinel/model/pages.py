@@ -6,7 +6,8 @@ from typing import Literal
 
 from sentinel.model.record import Record
 
-# A probe asks for an address that cannot exist, and is forgotten once it is answered.
+# A probe is a test, and is forgotten once it is answered: of an address that cannot exist, or of
+# a link that the audit wants to know about.
 PageKind = Literal["listing", "thread", "page", "feed", "probe"]
 Status = Literal["new", "present", "missing", "forbidden", "failed", "skipped"]
 
@@ -35,6 +36,7 @@ class Page(Record):
     kind: PageKind
     # What this is one numbered page of: a thread's ID, or the address of a listing or page.
     series: str
+    # 0 for a fold: a part of a thread that a link such as "show earlier comments" leads to.
     number: int = 1
     # True in a listing that opens on its last page, so that "previous" leads onward.
     counts_down: bool = False
@@ -68,6 +70,8 @@ class Page(Record):
     changed_at: datetime | None = None
     # How each listing or feed last described the page; a new description signals a change.
     marks: dict[str, str] = field(default_factory=dict)
+    # The counters in its row of each listing, from the row's end.
+    counts: dict[str, list[int]] = field(default_factory=dict)
     # The page of a listing that last named the thread.
     listed_on: str | None = None
     # The time of its latest post, according to the last such description.
@@ -78,6 +82,10 @@ class Page(Record):
     doubts: dict[str, PendingChange] = field(default_factory=dict)
     # The number of the lease under which it was last written.
     fence: int = 0
+
+    @property
+    def is_fold(self) -> bool:
+        return self.number == 0
 
 
 def holds_posts(page: Page) -> bool:

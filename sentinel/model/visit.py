@@ -5,6 +5,7 @@ from datetime import datetime
 
 from sentinel.errors import SiteTrouble
 from sentinel.model.answers import Answer
+from sentinel.model.audit import Lead
 from sentinel.model.fetched import Fetched
 from sentinel.model.findings import Finding
 from sentinel.model.pages import Page, PageKind, PendingChange, Status
@@ -34,6 +35,8 @@ class Outlink:
     title: str | None = None
     # A hash of the details that change when the page does; None if there are none.
     mark: str | None = None
+    # The counters in its row, from the row's end.
+    counts: list[int] = field(default_factory=list)
     active_at: datetime | None = None
     # True when `active_at` comes from words such as "3 hours ago".
     relative: bool = False
@@ -82,6 +85,11 @@ class Visit:
     posts: list[Post] = field(default_factory=list)
     entries: list[Outlink] = field(default_factory=list)
     next_url: str | None = None
+    folds: list[str] = field(default_factory=list)
+    leads: list[Lead] = field(default_factory=list)
+    # On a lead's page: the content hashes of its posts, and the known thread that it is a view of.
+    sighted: list[str] = field(default_factory=list)
+    shows_thread: str | None = None
     counts_down: bool = False
     newest_first: bool = False
     # Its text, if other pages may give the same: a notice, or an ordinary page's.

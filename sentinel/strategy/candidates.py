@@ -93,6 +93,8 @@ def _groups(anchors: Sequence[Anchor]) -> list[list[str]]:
         groups[shape, script][anchor.url] = None
         groups[shape, script, words][anchor.url] = None
         groups[shape, script, words, re.sub(r"\d.*", "", folders[shared])][anchor.url] = None
+        if not any(map(str.isalpha, folders[-1])):
+            groups[shape, re.sub(r"\d+", "0", folders[-1]), None][anchor.url] = None
     return [list(urls) for urls in dict.fromkeys(map(tuple, groups.values()))]
 
 

@@ -1,53 +1,57 @@
 """Counting through auto-increment thread IDs, outward from each thread that is found."""
 
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections.abc import Iterator
+from heapq import heappop, heappush
 
-# Missing IDs in a row after which counting stops, and only `soundings` goes on.
+# Missing IDs in a row after which counting goes on only downward, in growing strides.
 REACH = 50
-# Once this many IDs are tried for each thread found, only near neighbours are.
-SPARSE_TRIES = 10
-SPARSE_REACH = 2
-FREE_TRIES = 1000
-SOUNDING_GROWTH = 1.25
+STRIDE_GROWTH = 1.25
+# The IDs that may be tried: at first, and for each thread that is listed, or only counted.
+FREE_TRIES = 150
+TRIES_PER_LISTED = 0.2
+TRIES_PER_UNLISTED = 25
 
 
 class IdScan:
+    """Gives the IDs nearest to a thread first, so narrow gaps are done before wide ones."""
+
     def __init__(self) -> None:
-        # The IDs handed out so far: sorted, disjoint and inclusive.
-        self._ranges: list[tuple[int, int]] = []
-        self._tried = 0
-        self.found = 0
+        self.allowance: float = FREE_TRIES
+        self._found: list[int] = []
+        self._given: set[int] = set()
+        # Each walk's distance, its thread (negated, so that the newest goes first) and direction.
+        self._walks: list[tuple[int, int, int]] = []
 
-    def around(self, found: int, highest: int) -> list[int]:
-        """Note a thread, and give the IDs near it, up to the highest thread, yet to be tried."""
-        self.found += 1
-        reach = REACH if self._tried < FREE_TRIES + SPARSE_TRIES * self.found else SPARSE_REACH
-        lacking = self._cover(max(1, found - reach), min(highest, found + reach))
-        self._tried += len(lacking)
-        return lacking
+    def note_thread(self, number: int, *, listed: bool) -> None:
+        if not self._is_found(number):
+            insort(self._found, number)
+            self.allowance += TRIES_PER_LISTED if listed else TRIES_PER_UNLISTED
+            for direction in (-1, 1):
+                heappush(self._walks, (1, -number, direction))
 
-    def soundings(self) -> Iterator[int]:
-        """IDs ever further below each counted range, to find the threads beyond a long gap."""
-        floor = 0
-        for low, high in self._ranges:
-            distance = 1.0
-            while (probe := low - int(distance)) > floor:
-                yield probe
-                distance = max(distance + 3, distance * SOUNDING_GROWTH)
-            floor = high
+    def untried(self) -> Iterator[int]:
+        """The IDs below the highest thread, each once. Take the requests from `allowance`."""
+        while self._walks:
+            distance, negated, direction = heappop(self._walks)
+            number = direction * distance - negated
+            if not self._is_in_gap(-negated, number):
+                continue
+            if distance < REACH:
+                heappush(self._walks, (distance + 1, negated, direction))
+            elif direction < 0:
+                heappush(self._walks, (int(distance * STRIDE_GROWTH), negated, direction))
+            if number not in self._given:
+                self._given.add(number)
+                yield number
 
-    def _cover(self, low: int, high: int) -> list[int]:
-        """Add low..high to the ranges, and give the numbers that they lacked."""
-        ranges = self._ranges
-        first = last = bisect_left(ranges, low - 1, key=lambda span: span[1])
-        lacking: list[int] = []
-        start = low
-        while last < len(ranges) and ranges[last][0] <= high + 1:
-            lacking += range(start, ranges[last][0])
-            start = max(start, ranges[last][1] + 1)
-            low = min(low, ranges[last][0])
-            last += 1
-        lacking += range(start, high + 1)
-        ranges[first:last] = [(low, max(high, start - 1))]
-        return lacking
+    def _is_found(self, number: int) -> bool:
+        place = bisect_left(self._found, number)
+        return self._found[place : place + 1] == [number]
+
+    def _is_in_gap(self, thread: int, number: int) -> bool:
+        """Whether the number lies between this thread and its neighbour, or zero."""
+        place = bisect_left(self._found, thread)
+        below = self._found[place - 1] if place else 0
+        above = self._found[min(place + 1, len(self._found) - 1)]
+        return below < number < above

@@ -9,21 +9,14 @@ from functools import lru_cache
 from sentinel.model.layout import Paging
 from sentinel.model.visit import Anchor
 from sentinel.strategy.urls import is_action, is_alias, local_part, names_id, split_url
+from sentinel.text.vocabulary import any_phrase
 
 MARKERS = frozenset(
     """index offset page paged pageno pagenum pagina pg pn seite st start""".split()
 )
-NEXT = re.compile(
-    r"\W*(?:next(?: page)?|older(?: \w+)?|more|weiter|nächste(?: seite)?|suivante?|page suivante"
-    r"|siguiente|próxim[ao]|successiv[ao]|volgende|nästa|następna|след(?:ующая)?|далее"
-    r"|впер[её]д|sonraki|další|következő|seuraava|næste|neste|berikutnya|tiếp|ถัดไป|التالي"
-    r"|[下后後]一?[页頁]|次(?:へ|のページ)?|다음)\W*|[>›»→]",
-    re.IGNORECASE,
-)
-OLDER = re.compile(r"\W*(?:prev(?:ious)?(?: page)?|[上前]一?[页頁]|前へ)\W*", re.IGNORECASE)
-END = re.compile(
-    r"\W*(?:(?:last|first)(?: page)?|[末尾首][页頁]|最[後初]へ?|\d+)\W*", re.IGNORECASE
-)
+NEXT = re.compile(rf"\W*{any_phrase('navigation.next')}\W*|[>›»→]", re.IGNORECASE)
+OLDER = re.compile(rf"\W*{any_phrase('navigation.previous')}\W*", re.IGNORECASE)
+END = re.compile(rf"\W*(?:{any_phrase('navigation.end')}|\d+)\W*", re.IGNORECASE)
 MARKED_NUMBER = re.compile(r"([a-z]{0,12})([^a-z\d]?)(\d{1,18})")
 LONGEST_PAGE = 500
 MARKER_REACH = 20
@@ -51,9 +44,12 @@ def next_page(
     best: tuple[int, NextPage] | None = None
     for anchor in anchors:
         plausible = "next" in anchor.rel or is_plausible(anchor.url, anchor.text)
-        if not plausible or anchor.url == url or not _is_kin(url, anchor.url, thread_id):
+        if not plausible or anchor.url == url or not is_kin(url, anchor.url, thread_id):
             continue
-        paging = _paging(_numbers(anchor.url) - own, number, learnt)
+        added = _numbers(anchor.url) - own
+        if learnt and any(_is_behind(value, number, learnt) for value in added):
+            continue
+        paging = _paging(added, number, learnt)
         if (evidence := _evidence(url, anchor, number, paging, learnt)) > (best[0] if best else 0):
             best = evidence, NextPage(anchor.url, paging)
     return best[1] if best else None
@@ -80,9 +76,14 @@ def may_lead_on(number: int, learnt: Paging | None) -> Callable[[str, str], bool
 def older_page(url: str, anchors: Iterable[Anchor]) -> NextPage | None:
     """The link onward in a listing that opens on its last page and counts down."""
     for anchor in anchors:
-        if OLDER.fullmatch(anchor.text) and anchor.url != url and _is_kin(url, anchor.url, None):
+        if OLDER.fullmatch(anchor.text) and anchor.url != url and is_kin(url, anchor.url):
             return NextPage(anchor.url, None)
     return None
+
+
+def paging_between(url: str, number: int, following: str) -> Paging | None:
+    """How the address of the page after page `number` counts, if it does."""
+    return _paging(_numbers(following) - _numbers(url), number, None)
 
 
 def is_pager_link(anchor: Anchor) -> bool:
@@ -111,6 +112,11 @@ def _evidence(
     return 2 * signs + (signs > 0 and paging.step == 1)
 
 
+def _is_behind(added: Number, number: int, learnt: Paging) -> bool:
+    """In a thread, "older" may lead back."""
+    return added[0] == learnt.marker and added[1] < learnt.value_after(number)
+
+
 def _paging(added: Counter[Number], number: int, learnt: Paging | None) -> Paging | None:
     """The number that an address has gained, if it could stand for page `number` + 1."""
     fits = [
@@ -131,7 +137,7 @@ def _numbers(url: str) -> Counter[Number]:
     )
 
 
-def _is_kin(url: str, other: str, thread_id: str | None) -> bool:
+def is_kin(url: str, other: str, thread_id: str | None = None) -> bool:
     """Whether `other` can be another page of the same thread or listing."""
     if thread_id and not names_id(other, thread_id):
         return False

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from w3lib.url import canonicalize_url
 
 from sentinel.model.record import digest
+from sentinel.text.vocabulary import any_phrase
 
 MAX_URL_LENGTH = 2000
 MAX_KEY_LENGTH = 200
@@ -38,12 +39,7 @@ NAMED_ACTION = re.compile(
     r"[?&;](?:act|action|do|mode|op)[=-](?:delete|edit|log(?:in|out)|post\b|quote|rate|reply|report)"
     r"|/post\.php\?[ft]id="
 )
-ACTION_LABEL = re.compile(
-    r"\W*(?:(?:log|sign) ?(?:in|out|off|up)|(?:post )?reply|quote|delete|report|unsubscribe"
-    r"|退出(?:登录)?|登[出录錄]|回[复覆]|引用|[删刪]除|举报|ログ(?:イン|アウト)|返信|削除"
-    r"|로그(?:인|아웃)|답[변글]|인용|abmelden|antworten|répondre|citer|responder|ответить|цитата)\W*",
-    re.IGNORECASE,
-)
+ACTION_LABEL = re.compile(rf"\W*{any_phrase('navigation.action')}\W*", re.IGNORECASE)
 # Other views of a thread or listing that is better fetched under its own address.
 ALIASES = frozenset(
     """findpost getlastpost getnewpost goto lastpost newpost nextnewest nextoldest print
@@ -166,7 +162,8 @@ def _commands(url: str) -> frozenset[str]:
     path, parameters = split_url(url.lower())
     segments = (re.sub(r"\.[a-z]{2,5}$", "", segment) for segment in re.split(r"[/?]", path))
     commands: set[str] = set()
-    for piece in (*segments, *parameters, *parameters.values()):
+    # Some engines separate their arguments by commas.
+    for piece in ",".join((*segments, *parameters, *parameters.values())).split(","):
         words = WORD.findall(piece)
         if len(words) <= 2 and not any(map(str.isdigit, piece)):
             commands.add("".join(words))

@@ -1,46 +1,45 @@
+from itertools import islice
+
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentinel.strategy.ids import REACH, IdScan
+from sentinel.strategy.ids import FREE_TRIES, REACH, IdScan
 
 
 def count_through(threads, listed):
     """Every ID that a crawl would try, from the listed threads on."""
-    scan, tried, waiting = IdScan(), set(), set(listed)
-    while waiting:
-        while waiting:
-            number = max(waiting)
-            tried.add(number)
-            if number in threads:
-                waiting.update(scan.around(number, max(threads)))
-            waiting -= tried
-        waiting = set(scan.soundings()) - tried
+    scan, tried = IdScan(), []
+    for number in listed:
+        scan.note_thread(number, listed=True)
+    while numbers := list(islice(scan.untried(), min(int(scan.allowance), 10))):
+        scan.allowance -= len(numbers)
+        tried += numbers
+        for number in threads.intersection(numbers):
+            scan.note_thread(number, listed=False)
     return tried
 
 
-@given(st.integers(1, 10**9), st.lists(st.integers(1, REACH), min_size=1, max_size=15))
-def test_gaps_within_reach_hide_no_thread_and_high_ids_cost_little(first, gaps):
+@given(st.integers(1, 10**9), st.lists(st.integers(1, 12), min_size=1, max_size=15))
+def test_narrow_gaps_hide_no_thread_and_high_ids_cost_little(first, gaps):
     threads = {first + sum(gaps[:n]) for n in range(len(gaps) + 1)}
     tried = count_through(threads, [max(threads)])
-    assert threads <= tried
-    assert len(tried) < sum(gaps) + REACH + 100
+    assert threads <= {*tried, max(threads)}
+    assert len(tried) < sum(gaps) + REACH + 150
     assert min(tried) >= 1
 
 
 @given(st.integers(REACH, 2000))
 def test_a_long_gap_is_crossed(gap):
     threads = {*range(1, 1000), *range(1000 + gap, 1020 + gap)}
-    assert threads <= count_through(threads, [max(threads)])
+    assert threads - {max(threads)} <= set(count_through(threads, [max(threads)]))
 
 
-@given(st.lists(st.integers(1, 500), max_size=30))
-def test_no_id_is_handed_out_twice(found):
-    scan = IdScan()
-    handed = [number for hit in found for number in scan.around(hit, 500)]
-    assert len(handed) == len(set(handed))
+@given(st.sets(st.integers(1, 500), min_size=1, max_size=30), st.sets(st.integers(1, 500)))
+def test_no_id_is_tried_twice_or_although_it_is_listed(listed, unlisted):
+    tried = count_through(unlisted, listed)
+    assert len(tried) == len(set(tried) - listed)
 
 
-def test_sparse_threads_soon_stop_costing_a_hundred_requests_each():
+def test_gaps_that_yield_nothing_cost_less_than_the_threads():
     threads = set(range(1000, 1_000_000, 1000))
-    scan = IdScan()
-    assert sum(len(scan.around(number, max(threads))) for number in threads) < 12 * len(threads)
+    assert len(count_through(threads, threads)) <= FREE_TRIES + len(threads) / 3

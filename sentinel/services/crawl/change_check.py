@@ -100,7 +100,7 @@ def _original(store: Store, site: Site, visit: Visit) -> str | None:
 
 def _is_too_old(site: Site, visit: Visit) -> bool:
     max_age = site.options.max_age
-    if not max_age or visit.page.changed_at or visit.next_url or visit.page.number > 1:
+    if not max_age or visit.page.changed_at or visit.next_url or visit.page.number != 1:
         return False
     times = [post.posted_at or visit.at for post in visit.posts]
     return bool(times) and max(times) < visit.at - max_age
@@ -212,7 +212,8 @@ class _Comparison:
     def _belongs_elsewhere(self, old: Post, seen: Post) -> bool:
         """Some forums repeat the opening post on every page, and a page may have many aliases."""
         pinned = self.page.number > 1 and not old.reply and seen.reply
-        repeated = self.page.kind == "page" or (pinned and _is_oldest(seen, self.visit.posts))
+        is_copy = self.page.kind == "page" or self.page.is_fold
+        repeated = is_copy or (pinned and _is_oldest(seen, self.visit.posts))
         return repeated and old.page != seen.page and not (old.missing_since or old.deleted_at)
 
     def _wait(self, old: Post, seen: Post) -> timedelta:

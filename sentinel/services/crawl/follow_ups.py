@@ -1,8 +1,10 @@
 """Which pages a visit makes worth fetching."""
 
 from collections.abc import Mapping, Sequence
+from itertools import filterfalse
 
 from sentinel.model.pages import Page, holds_posts, page_id
+from sentinel.model.record import digest
 from sentinel.model.visit import Outlink, Visit
 from sentinel.services.crawl import deletions
 from sentinel.services.crawl.frontier import CONFIRM, SIGNALLED, SOURCE, Frontier
@@ -46,6 +48,7 @@ class FollowUps:
         elif source.priority == SIGNALLED and source.number > 1 and not visit.changes.new:
             # The reply is not at the end: replies nest here, or the newest comes first.
             self.frontier.requeue(self.frontier.of_series(source, {"number": 1}), CONFIRM)
+        self._unfold(visit)
         # New pages and marks are written last: until then, a repeat sees the same movement.
         for key in moved & known.keys():
             self._signal(known[key])
@@ -63,7 +66,7 @@ class FollowUps:
         its own. An alias has at most new addresses under known titles.
         """
         if visit.page.kind != "page" or visit.status != "missing":
-            return False
+            return visit.status == "skipped" and bool(visit.entries)
         titled = {
             page_id(self.site.id, entry.kind, entry.series)
             for entry in visit.entries
@@ -79,6 +82,11 @@ class FollowUps:
 
     def _has_moved(self, entry: Outlink, page: Page, source: Page) -> bool:
         unvisited = page.fetched_at is None and page.id not in self.frontier.in_flight
+        if page.kind == "thread" and page.status == "missing" and not page.listed_on:
+            # Counting came too early for it.
+            return source.kind == "listing" and not (
+                page.changed_at or self.frontier.is_fresh(page)
+            )
         if unvisited or not _speaks_for(source, entry, page):
             return False
         if page.kind == "listing" and self.frontier.is_fresh(page):
@@ -104,7 +112,7 @@ class FollowUps:
         elif source.fetched_at:
             priority = SIGNALLED
         elif entry.kind == "thread":
-            priority = int(entry.series) if self._numeric else -source.number
+            priority = int(entry.series) if self._is_counted(entry) else -source.number
         else:
             priority = -source.depth - 1
         return self.frontier.page(
@@ -115,6 +123,7 @@ class FollowUps:
             depth=source.depth + 1,
             priority=priority,
             marks={source.series: entry.mark} if entry.mark else {},
+            counts={source.series: entry.counts} if entry.counts else {},
             announced_at=entry.active_at,
             listed_on=source.id if source.kind == "listing" else None,
         )
@@ -135,6 +144,8 @@ class FollowUps:
                 "marks": page.marks | {source.series: entry.mark},
                 "announced_at": entry.active_at,
             }
+        if entry.counts and (changes or source.series not in page.counts):
+            changes["counts"] = page.counts | {source.series: entry.counts}
         if page.kind == "thread" and page.url != entry.url:
             # A link is surer than a counted address, or than one at which nothing was found.
             if page.status == "new":
@@ -176,9 +187,27 @@ class FollowUps:
 
     def _among_threads(self, rows: Sequence[Outlink], number: int) -> int:
         """A listing's deeper pages wait their turn among the threads, which go newest first."""
-        if not self._numeric:
-            return -number - 1
-        return sorted(int(row.series) for row in rows)[len(rows) // 2]
+        ids = sorted(int(row.series) for row in rows if self._is_counted(row))
+        return ids[len(ids) // 2] if ids else -number - 1
+
+    def _is_counted(self, entry: Outlink) -> bool:
+        return self._numeric and entry.series.isdigit()
+
+    def _unfold(self, visit: Visit) -> None:
+        """A fold may hold further ones, but folds that only combine others are endless."""
+        page = visit.page
+        if not visit.folds or (page.is_fold and not visit.changes.new):
+            return
+        priority = SIGNALLED if page.priority is None else min(page.priority, SIGNALLED)
+        folds = [
+            self.frontier.page("thread", page.series, url, 0, depth=page.depth, priority=priority)
+            for url in visit.folds[: self.site.options.max_pages]
+        ]
+        for fold in folds:
+            fold.id += f"|{digest(fold.url)}"
+        if self.frontier.add(folds) < len(folds) and not page.is_fold:
+            known = self.store.get_many(Page, (fold.id for fold in folds)).values()
+            self.frontier.requeue(filterfalse(self.frontier.is_fresh, known), priority)
 
 
 def _speaks_for(source: Page, entry: Outlink, page: Page) -> bool:

@@ -8,9 +8,11 @@ from sentinel.model.posts import Post
 from sentinel.model.visit import Visit
 from sentinel.services.alerts.outbox import queue_alert
 from sentinel.services.crawl import deletions, leases
+from sentinel.services.crawl.audit import Audit
 from sentinel.services.crawl.counting import Counting
 from sentinel.services.crawl.frontier import Frontier
 from sentinel.services.crawl.shortfall import NO_POSTS, find_shortfall
+from sentinel.services.crawl.survey import Surveyor
 from sentinel.services.crawl.tally import Tally
 from sentinel.services.crawl.watchdog import CONTROLS, NO_REPLIES, Watchdog
 from sentinel.services.sites.health import set_health
@@ -27,6 +29,8 @@ class Settlement:
         self.counting = counting
         self.watchdog = watchdog
         self.tally = tally
+        self.audit = Audit(frontier)
+        self._surveyor = Surveyor(self.store, self.site)
         self._knew_not_found = self.site.progress.not_found is not None
         # Whether a visit since the health was last judged may bear on it.
         self._has_news = True
@@ -34,11 +38,19 @@ class Settlement:
 
     def observe(self, visit: Visit) -> None:
         self._has_news |= visit.status != "present"
+        self._surveyor.observe(visit)
 
     def wind_up(self, now: datetime) -> bool:
         """End a pass over the whole site, or return True after what may have queued more."""
         if self.counting.go_on() or self.settle_doubts(now):
             return True
+        watchdog = self.watchdog
+        if watchdog.trouble is None and self.audit.go_on(now):
+            return True
+        if watchdog.trouble is None and self._surveyor.refresh(now):
+            self._has_news = True
+            if watchdog.last_read:
+                watchdog.trouble = self._surveyor.ask_for_relearning(now)
         self.conclude(now, complete=True)
         return False
 
@@ -86,7 +98,14 @@ class Settlement:
         posts = store.count(Post, {"site": site.id})
         findings = store.count(Finding, {"site": site.id, "flagged": True})
         body = f"Posts stored: {posts}. Findings to review: {findings}."
-        queue_alert(store, f"{site.id}|crawled", f"First crawl of {site.id}", body, url=site.url)
+        queue_alert(
+            store,
+            f"{site.id}|crawled",
+            f"First crawl of {site.id}",
+            body,
+            url=site.url,
+            site=site.id,
+        )
         site.crawled_at = now  # From now on, findings raise alerts.
         leases.save_state(store, site)
 

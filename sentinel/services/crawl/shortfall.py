@@ -1,5 +1,6 @@
 """What a finished crawl knows that it lacks."""
 
+from sentinel.model.audit import Survey
 from sentinel.model.pages import Page
 from sentinel.model.posts import Post
 from sentinel.model.sites import Site
@@ -36,4 +37,7 @@ def find_shortfall(store: Store, site: Site) -> str | None:
             "posts are kept; the threads may need a login"
         )
     has_posts = store.values(Post, ["id"], {"site": site.id}, limit=1)
-    return None if has_posts or site.options.max_age else NO_POSTS[site.kind]
+    if not (has_posts or site.options.max_age):
+        return NO_POSTS[site.kind]
+    survey = store.get(Survey, site.id) if site.layout and site.layout.pattern else None
+    return ". ".join(survey.problems) if survey and survey.problems else None

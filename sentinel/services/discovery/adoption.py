@@ -4,6 +4,7 @@ from dataclasses import replace
 from urllib.parse import urljoin
 
 from sentinel.errors import SiteTrouble
+from sentinel.model.audit import Lead
 from sentinel.model.layout import ForumStructure
 from sentinel.model.pages import Page
 from sentinel.model.record import digest
@@ -12,11 +13,16 @@ from sentinel.services.sites.access import has_login
 from sentinel.store import Store
 from sentinel.strategy.pattern import url_pattern
 
+FOUND_BY_AUDIT = ("other_patterns", "listing_shapes", "folds", "thread_pager", "listing_pager")
+
 
 def needs_learning(store: Store, site: Site) -> bool:
     """A forum with no pattern may have had too few threads to show one."""
-    unknown = site.layout is None or (
-        site.layout.pattern is None and site.options.strategy != "bfs"
+    layout = site.layout
+    unknown = (
+        layout is None
+        or bool(layout.misread)
+        or (layout.pattern is None and site.options.strategy != "bfs")
     )
     return site.kind == "forum" and (unknown or site.progress.learnt_with != _terms(store, site))
 
@@ -30,9 +36,15 @@ def adopt_layout(store: Store, site: Site, layout: ForumStructure) -> None:
     if old and old.pattern == layout.pattern and not layout.count_pattern:
         # The scope is a part of every post's identity.
         layout.id_scope = old.id_scope
+    if old and old.pattern == layout.pattern:
+        layout = replace(layout, **{name: getattr(old, name) for name in FOUND_BY_AUDIT})
+        if old.misread and old.template != layout.template:
+            read = {"site": site.id, "kind": "thread", "status": "present"}
+            store.update(Page, read, {"priority": 0})
+    store.delete(Lead, {"site": site.id})
     site.layout = layout
     site.progress.learnt_with = _terms(store, site)
-    site.progress.relearnt |= old is not None and old != layout
+    site.progress.relearnt |= old is not None and replace(old, misread=[]) != layout
     if old is None or old.pattern == layout.pattern:
         return
     site.progress.moved = True

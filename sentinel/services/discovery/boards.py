@@ -45,6 +45,8 @@ class BoardFinder:
             if any(map(self._adds_boards, candidate.addresses(candidate.pattern))):
                 self.patterns.append(candidate.pattern)
         layout.listing_patterns = [pattern.text for pattern in self.patterns]
+        own_threads = self._listed(self.start) - self._everywhere
+        layout.starts_at_board = len(own_threads) > len(self._boards(self.start))
         layout.lone_listings = yield from self._lone_listings()
 
     def _try(self, candidate: CandidatePattern) -> Step[None]:
@@ -53,7 +55,9 @@ class BoardFinder:
             candidate.addresses(pattern), key=lambda url: url not in self.sample.responses
         )
         pages = yield from self.sample.fetch(urls[: 1 if self.patterns else PAGES_PER_CANDIDATE])
-        if any(self._lists_threads(url) or self._adds_boards(url) for url in pages):
+        # A switch of the view or the order leads back to a page that is known.
+        own = [url for url, doc in pages.items() if pattern.match(doc.url) or len(urls) > 1]
+        if any(self._lists_threads(url) or self._adds_boards(url) for url in own):
             self.patterns.append(pattern)
             self.sample.consult(pages)
 
@@ -104,7 +108,9 @@ class BoardFinder:
     def _lists_threads(self, url: str) -> bool:
         doc = self.sample.document(url)
         is_thread = doc is not None and self.thread_pattern.match(doc.url) is not None
-        return not is_thread and bool(self._listed(url) - self._everywhere)
+        listed = self._listed(url) - self._everywhere
+        # One post on a page of its own names its thread, and no other.
+        return not is_thread and len(listed) > (url in self.sample.parts_of_threads)
 
     def _adds_boards(self, url: str) -> bool:
         return not self._boards(url) <= self._boards(self.start)

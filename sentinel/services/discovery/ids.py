@@ -15,11 +15,13 @@ from sentinel.services.parsing.outcomes import visible_lines
 from sentinel.strategy.candidates import CandidatePattern
 from sentinel.strategy.induction import count_patterns
 from sentinel.strategy.pattern import UrlPattern
+from sentinel.strategy.urls import names_id
 
 # Counting pays while at least this share of IDs are threads.
 LOWEST_DENSITY = 0.25
 DENSITY_PROBES = 8
 NEWEST = 20
+SURE_GAP = 2
 WORDS = re.compile(r"[^\W\d]{2}[-_+][^\W\d]{2}|%")
 
 
@@ -71,7 +73,7 @@ def choose_strategy(
         return
     newest = ids[-NEWEST:]
     # The median overlooks a few long gaps, such as removed spam leaves.
-    dense = median([b - a for a, b in pairwise(newest)] or [1]) * LOWEST_DENSITY <= 1
+    dense = median([b - a for a, b in pairwise(newest)] or [1]) <= SURE_GAP
     if not dense:
         low, high = ids[len(ids) // 4], ids[3 * len(ids) // 4]
         spread = {
@@ -79,7 +81,9 @@ def choose_strategy(
             for step in range(1, DENSITY_PROBES + 1)
         }
         pages = yield from sample.fetch(address(counted, {"id": str(n)}) for n in spread)
-        dense = sum(bool(texts(page)) for page in pages.values()) >= LOWEST_DENSITY * len(spread)
+        # Where replies share the sequence, a reply's ID may redirect to its thread.
+        own = [doc for url, doc in pages.items() if names_id(doc.url, counted.id_in(url) or "")]
+        dense = sum(bool(texts(doc)) for doc in own) >= LOWEST_DENSITY * len(spread)
     layout.strategy = "ids" if dense else "links"
 
 

@@ -43,7 +43,9 @@ class StructureLearner:
             if candidate is None:
                 yield from self._explore()
                 candidate = yield from self.threads.find()
-            if candidate is None:
+            if whole := (yield from self.threads.find_whole_threads(candidate)):
+                self.layout = yield from self._complete(whole, (yield from self._outline(whole)))
+            elif candidate is None:
                 self.threads.check_for_wall()
             else:
                 self.layout = (yield from self._layout(candidate)) or self.layout
@@ -69,30 +71,38 @@ class StructureLearner:
         self.sample.consult((yield from self.sample.fetch(list(unseen)[:LONE_LINKS])))
 
     def _layout(self, first: CandidatePattern) -> Step[ForumStructure | None]:
-        threads = self.threads
-        layout = ForumStructure(
-            strategy="links", origin=urljoin(first.addresses(first.pattern)[0], "/")
-        )
-        yield from self._find_boards(first, layout)
+        layout = yield from self._outline(first)
         # The listings may show that the start page's links misled.
-        confirmed = (yield from threads.find()) or first
+        confirmed = (yield from self.threads.find()) or first
         if confirmed.pattern.text != first.pattern.text:
-            yield from self._find_boards(confirmed, layout)
-        candidate = threads.widen(confirmed)
+            layout = yield from self._outline(confirmed)
+        candidate = self.threads.widen(confirmed)
         if candidate is None or _fits_listings(candidate.pattern, layout):
             return None
+        return (yield from self._complete(candidate, layout))
+
+    def _complete(
+        self, candidate: CandidatePattern, layout: ForumStructure
+    ) -> Step[ForumStructure]:
+        threads = self.threads
         layout.pattern = candidate.pattern.text
-        layout.paging = yield from threads.study(candidate)
+        layout.paging = yield from threads.study(
+            candidate, self.site.layout.misread if self.site.layout else ()
+        )
         layout.template = threads.template
         pages = filter(None, map(self.sample.responses.get, (self.site.url, *threads.pages)))
         layout.logged_in = self._has_login and all(offers_logout(page.text or "") for page in pages)
         yield from choose_strategy(threads, layout, candidate)
         return layout
 
-    def _find_boards(self, threads: CandidatePattern, layout: ForumStructure) -> Step[None]:
+    def _outline(self, threads: CandidatePattern) -> Step[ForumStructure]:
+        """The structure as far as its listings."""
+        origin = urljoin(threads.addresses(threads.pattern)[0], "/")
+        layout = ForumStructure(strategy="links", origin=origin)
         pages = self.threads.pages
         authors = {post.author or "" for doc in pages.values() for post in self.threads.posts(doc)}
         yield from BoardFinder(self.sample, threads.pattern, pages, authors).find(layout)
+        return layout
 
 
 def _fits_listings(pattern: UrlPattern, layout: ForumStructure) -> bool:

@@ -16,6 +16,8 @@ from sentinel.strategy.urls import base_path, local_part
 type Step[T] = Generator[list[str], None, T]
 
 MAX_PAGES = 80
+FEWEST_MENU_PAGES = 3
+MENU_PAGES = 5
 
 
 class Sample:
@@ -25,6 +27,8 @@ class Sample:
         self.responses: dict[str, Fetched | None] = {}
         # The pages whose links are evidence: those that turned out not to be threads.
         self.consulted = [site.url]
+        # Pages that show one post of a thread.
+        self.parts_of_threads: set[str] = set()
         self._documents: dict[str, Document | None] = {}
         self._links: dict[str, list[Anchor]] = {}
 
@@ -38,7 +42,8 @@ class Sample:
         self.consulted += [url for url in urls if url not in self.consulted]
 
     def evidence(self) -> list[Anchor]:
-        links = [link for url in self.consulted for link in self.links(url)]
+        menu = self._menu()
+        links = [link for url in self.consulted for link in self.links(url) if link not in menu]
         # Two forums may share a host; but the start page may also be one board of a forum.
         folder = base_path(self.site.url) + "/"
         inside = [link for link in links if local_part(link.url).startswith(folder)]
@@ -52,6 +57,12 @@ class Sample:
             yield unseen
         answered = (url for url in wanted if (got := self.responses.get(url)) and got.status == 200)
         return {url: doc for url in answered if (doc := self.document(url))}
+
+    def _menu(self) -> set[Anchor]:
+        """The links that every page has. A portal's may outnumber its forum's."""
+        pages = [url for url, got in self.responses.items() if got and got.status == 200]
+        links = [set(found) for url in pages[:MENU_PAGES] if (found := self.links(url))]
+        return set.intersection(*links) if len(links) >= FEWEST_MENU_PAGES else set()
 
     def document(self, url: str) -> Document | None:
         if url not in self._documents and (fetched := self.responses.get(url)):

@@ -1,7 +1,8 @@
 """Learning which of a forum's links lead to threads, by fetching a sample of the likeliest."""
 
+import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,13 +14,22 @@ from sentinel.extract.posts.read import extract_posts
 from sentinel.model.extracted import ExtractedPost
 from sentinel.model.layout import Paging
 from sentinel.model.template import Template
+from sentinel.services.discovery.previews import are_listing_rows, find_fuller_view
 from sentinel.services.discovery.sample import Sample, Step
 from sentinel.services.parsing.outcomes import refusal, walled, whole_answer
-from sentinel.strategy.candidates import CandidatePattern, may_be_content, rank_candidates, rate
-from sentinel.strategy.induction import without_extras
+from sentinel.strategy.candidates import (
+    MAX_GROUP,
+    CandidatePattern,
+    may_be_content,
+    rank_candidates,
+    rate,
+)
+from sentinel.strategy.induction import induce, without_extras
 from sentinel.strategy.paging import next_page
 from sentinel.strategy.pattern import UrlPattern, url_pattern
 from sentinel.strategy.urls import clean_url, names_id
+
+logger = logging.getLogger(__name__)
 
 MAX_CANDIDATES = 10
 FIRST_SAMPLE = 3
@@ -51,12 +61,38 @@ class ThreadFinder:
             if (candidate := self._next_to_try()) is None:
                 break
             self._tried.append(candidate)
-            if confirmed := (yield from self._confirm(candidate)):
+            confirmed = yield from self._confirm(candidate)
+            logger.debug("Threads at %s: %s", candidate.pattern, bool(confirmed))
+            if confirmed:
                 self._confirmed.append(confirmed)
         if (best := self._best()) is None:
             return None
         self.pages, self.template = best.pages, best.template
         return self._rate(best.pattern)
+
+    def find_whole_threads(
+        self, candidate: CandidatePattern | None
+    ) -> Step[CandidatePattern | None]:
+        """The threads behind the confirmed pages, or behind the start page, if these only show
+        parts of threads.
+        """
+        start = self.sample.document(self.sample.site.url)
+        pages = self.pages or ({self.sample.site.url: start} if start else {})
+        if self.options.pattern or not (texts := self._texts(pages)):
+            return None
+        pattern = candidate.pattern if candidate else None
+        fuller = yield from find_fuller_view(self.sample, pattern, texts, self._texts)
+        if fuller is None:
+            return None
+        previews = [url for url, found in texts.items() if len(found) > 1]
+        self.sample.consult(previews)
+        self.sample.parts_of_threads |= texts.keys() - previews
+        whole = rate(fuller, self.sample.evidence(), exact=False)
+        found = yield from self._fetch(self._addresses(whole)[:FULL_SAMPLE])
+        if (template := self.learn_template(found.values())) is None:
+            return None
+        self.pages, self.template = found, template
+        return whole
 
     def widen(self, candidate: CandidatePattern) -> CandidatePattern | None:
         """The pattern in the light of more listings, which may show that a part of it is a
@@ -82,11 +118,17 @@ class ThreadFinder:
                 reuses_ids = 2 * (gained - new_ids) > len(best.links)
                 if gained > 0 and (wider.score > best.score or reuses_ids):
                     best = wider
-        return best if 3 * fitting(best.pattern) > len(titles) else None
+        if 3 * fitting(best.pattern) > len(titles):
+            return best
+        # Its links were a few odd ones among titles, whose own pattern may fit boards too.
+        loose = induce(sorted(titles)[:MAX_GROUP]) if len(titles) >= FULL_SAMPLE else None
+        has_replies = any(len(self.posts(doc)) > 1 for doc in self.pages.values())
+        fits = loose and has_replies and all(map(loose.match, self.pages))
+        return self._rate(loose) if loose and fits else None
 
-    def study(self, candidate: CandidatePattern) -> Step[Paging | None]:
+    def study(self, candidate: CandidatePattern, misread: Iterable[str]) -> Step[Paging | None]:
         """Learn the template from more threads and a second page, and give the paging."""
-        self.pages |= yield from self._fetch(self._addresses(candidate)[:FULL_SAMPLE])
+        self.pages |= yield from self._fetch([*misread, *self._addresses(candidate)[:FULL_SAMPLE]])
         paging = None
         for url, doc in list(self.pages.items()):
             thread_id = candidate.pattern.id_in(url)
@@ -97,7 +139,14 @@ class ThreadFinder:
                 self.pages |= second
                 paging = following.paging
                 break
-        self.template = self.learn_template(self.pages.values()) or self.template
+        old = self.sample.site.layout
+        templates = [self.learn_template(self.pages.values()) or self.template]
+        # Badly read pages may be no threads at all, and then teach a worse template.
+        if old and old.misread:
+            templates.insert(0, old.template)
+        self.template = (
+            max(templates, key=self._fields_read) if len(templates) > 1 else templates[0]
+        )
         yield from self._find_noise()
         return paging
 
@@ -150,6 +199,15 @@ class ThreadFinder:
             for again in (yield from self._fetch([f"{url}#again"])).values():
                 template.noise = noise_selector(self.pages[url], again, template)
 
+    def _fields_read(self, template: Template | None) -> int:
+        posts = (post for doc in self.pages.values() for post in self.posts(doc, template))
+        return sum(1 + bool(post.author) + bool(post.posted_at) for post in posts)
+
+    def _texts(self, pages: Mapping[str, Document]) -> dict[str, set[str]]:
+        template = self.template if pages is self.pages else self.learn_template(pages.values())
+        found = ((url, self.posts(doc, template)) for url, doc in pages.items() if template)
+        return {url: {post.text for post in posts} for url, posts in found if posts}
+
     def _best(self) -> Confirmed | None:
         return max(self._confirmed, key=lambda one: self._rate(one.pattern).score, default=None)
 
@@ -184,8 +242,11 @@ class ThreadFinder:
                 self.learn_template(pages.values()) if forced or not self.options.pattern else None
             )
             posts = {url: self.posts(doc, template) for url, doc in pages.items() if template}
+            if template and not forced and self._are_listings(pages, posts, template):
+                posts = {}
             # Rules and profiles can pass for threads of one post.
-            if forced or variant.is_convincing or any(len(found) > 1 for found in posts.values()):
+            has_replies = any(len(found) > 1 for found in posts.values())
+            if forced or variant.is_convincing or has_replies:
                 threads = {url: pages[url] for url, found in posts.items() if found}
             else:
                 threads = {}
@@ -196,6 +257,16 @@ class ThreadFinder:
                 if forced or not (too_wide or self._names_posts(pattern, threads, template)):
                     return Confirmed(pattern, threads, template)
         return None
+
+    def _are_listings(
+        self,
+        pages: Mapping[str, Document],
+        posts: Mapping[str, list[ExtractedPost]],
+        template: Template,
+    ) -> bool:
+        authors = {post.author or "" for found in posts.values() for post in found}
+        listings = sum(are_listing_rows(doc, template, authors) for doc in pages.values())
+        return 2 * listings > sum(len(found) > 1 for found in posts.values())
 
     def _fetch(self, urls: Iterable[str]) -> Step[dict[str, Document]]:
         pages = yield from self.sample.fetch(urls)

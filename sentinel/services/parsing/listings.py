@@ -16,16 +16,20 @@ from sentinel.model.pages import Page, PageKind, thread_number
 from sentinel.model.record import digest, utc_now
 from sentinel.model.visit import Anchor, Outlink
 from sentinel.strategy.candidates import CandidatePattern, rank_candidates, width
+from sentinel.strategy.paging import is_pager_link
 from sentinel.strategy.pattern import UrlPattern, url_pattern
+from sentinel.strategy.shapes import is_safe_to_try, link_shape
 from sentinel.strategy.urls import MAX_URL_LENGTH, clean_url, host_of, is_action, is_alias
 
 Links = Mapping[Anchor, LexborNode]
 # Gives the series and the address to fetch, for a link of the wanted kind.
 Identify = Callable[[str], tuple[str, str] | None]
+IdentifyLink = Callable[[Anchor], tuple[str, str] | None]
 
 FEWEST_LISTED = 3
 LOWEST_LISTING_SCORE = 0.3
 CANDIDATES = 4
+MOST_COUNTERS = 6
 # What the score of links with nothing beside them is multiplied by.
 BARE_ROWS = 0.2
 
@@ -80,10 +84,30 @@ def by_pattern(pattern: UrlPattern, *, exact: bool = False, scope: str | None = 
 
 
 def thread_finder(layout: ForumStructure) -> Identify:
-    return by_pattern(url_pattern(layout.pattern or ""), scope=layout.id_scope)
+    """Threads at a further pattern may count for themselves, so their series names the pattern."""
+    by_name = not url_pattern(layout.pattern or "").numeric
+    main = by_pattern(url_pattern(layout.pattern or ""), scope=layout.id_scope)
+    others = [by_pattern(url_pattern(text)) for text in layout.other_patterns]
+
+    # Where threads go by name, a numbered board may fit their pattern too.
+    boards = [p for p in map(url_pattern, layout.listing_patterns) if p.numeric and by_name]
+
+    def identify(url: str) -> tuple[str, str] | None:
+        if named := main(url):
+            return None if any(board.match(url) for board in boards) else named
+        found = ((number, named) for number, find in enumerate(others) if (named := find(url)))
+        return next(((f"~{number}/{key}", url) for number, (key, url) in found), None)
+
+    return identify if others or boards else main
 
 
-def board_finder(layout: ForumStructure, page: Page, next_url: str | None) -> Identify:
+def thread_pattern(layout: ForumStructure, series: str) -> UrlPattern:
+    other = re.match(r"~(\d+)/", series)
+    chosen = layout.other_patterns[int(other[1]) :][:1] if other else []
+    return url_pattern(chosen[0] if chosen else layout.pattern or "")
+
+
+def board_finder(layout: ForumStructure, page: Page, next_url: str | None) -> IdentifyLink:
     """Recognises the links from one listing to others."""
     finders = [by_pattern(url_pattern(text), exact=True) for text in layout.listing_patterns]
     by_name = any("{key}" in text for text in layout.listing_patterns)
@@ -92,29 +116,28 @@ def board_finder(layout: ForumStructure, page: Page, next_url: str | None) -> Id
         rf"{re.escape(page.url.rstrip('/'))}/(?!(?:feed|rss|page)\b)[^\W\d][\w%-]*/?"
     )
 
-    def identify(url: str) -> tuple[str, str] | None:
-        if url == next_url:
+    def identify(anchor: Anchor) -> tuple[str, str] | None:
+        if (url := anchor.url) == next_url:
             return None
         for number, find in enumerate(finders):
             if named := find(url):
                 series = f"{number}:{named[0]}"
                 return None if series == page.series else (series, named[1])
-        return (
-            (url, url)
-            if by_name and page.depth and child.fullmatch(url) and not is_action(url)
-            else None
-        )
+        if by_name and page.kind == "listing" and page.depth and child.fullmatch(url):
+            return None if is_action(url) or is_pager_link(anchor) else (url, url)
+        is_adopted = layout.listing_shapes and link_shape(anchor) in layout.listing_shapes
+        return (url, url) if is_adopted and url != page.url and is_safe_to_try(anchor) else None
 
     return identify
 
 
 def entries(
-    kind: PageKind, links: Links, identify: Identify, now: datetime, zone: tzinfo
+    kind: PageKind, links: Links, identify: IdentifyLink, now: datetime, zone: tzinfo
 ) -> list[Outlink]:
     """One entry for each thread or board that the links name, marked by its row."""
     titles: dict[str, tuple[Anchor, str]] = {}
     for anchor in links:
-        if named := identify(anchor.url):
+        if named := identify(anchor):
             series, url = named
             if series not in titles or _prominence(anchor) > _prominence(titles[series][0]):
                 titles[series] = anchor, url
@@ -131,6 +154,7 @@ def entries(
             mark=_mark(rows[series], thread_number(series), views)
             if kind == "thread" or rows[series].active_at
             else None,
+            counts=[_number(count) for count in reversed(rows[series].counts[-MOST_COUNTERS:])],
             active_at=rows[series].active_at,
             relative=rows[series].relative,
         )
@@ -148,8 +172,13 @@ def _view_column(rows: Iterable[ListingRow]) -> int | None:
     totals: Counter[int] = Counter()
     for row in rows:
         for column, count in enumerate(reversed(row.counts)):
-            totals[column] += int(re.sub(r"\D", "", count)) * (1000 if count[-1].isalpha() else 1)
+            totals[column] += _number(count)
     return totals.most_common(1)[0][0] if len(totals) > 1 else None
+
+
+def _number(count: str) -> int:
+    """Only roughly, for one that is abbreviated."""
+    return int(re.sub(r"\D", "", count)[:12]) * (1000 if count[-1].isalpha() else 1)
 
 
 def _mark(row: ListingRow, series: str, views: int | None) -> str | None:

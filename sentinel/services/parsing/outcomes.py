@@ -11,6 +11,8 @@ from sentinel.model.fetched import Fetched
 from sentinel.model.layout import ForumStructure
 from sentinel.model.pages import Status
 from sentinel.services.parsing.answers import fingerprint
+from sentinel.text.vocabulary import any_phrase
+from sentinel.text.width import text_size
 
 SHORTEST_NOTICE = 6
 LONGEST_NOTICE = 300
@@ -18,20 +20,11 @@ LONGEST_NOTICE = 300
 WALL = "one notice in place of their content"
 MERGED = "it has been merged into another thread"
 NOT_FOUND = "it answers as an address that does not exist"
+UNFIT = "the page does not fit what was learnt"
 STILL_LISTED = "it answers as missing, but is still listed"
-GONE = re.compile(
-    r"not (?:be )?found|not exist|no such|been (?:deleted|removed)|invalid (?:thread|topic)"
-    r"|不存在|已被?[删刪]除|找不到|見つかりません|存在しません"
-    r"|existiert nicht|n'existe pas|no existe|не существует|не найден",
-    re.IGNORECASE,
-)
-DENIED = re.compile(
-    r"not have (?:permission|access)|not (?:authori[sz]ed|allowed|permitted)|access denied"
-    r"|members only|logged in to view|keine berechtigung"
-    r"|没有权限|沒有權限|无权|無權|権限がありません",
-    re.IGNORECASE,
-)
-BANNED = re.compile(r"\b(?:banned|blocked|blacklisted)\b|禁止访问|封禁|gesperrt", re.IGNORECASE)
+GONE = re.compile(any_phrase("notices.gone"), re.IGNORECASE)
+DENIED = re.compile(any_phrase("notices.denied"), re.IGNORECASE)
+BANNED = re.compile(any_phrase("notices.banned"), re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +94,7 @@ def without_content(fetched: Fetched, doc: Document, layout: ForumStructure) -> 
     if len(doc.tree.css("a[href]")) < 3:
         detail = f"a bare page that says {notices[:80]!r}"
         return Outcome("failed", detail, SiteTrouble("outage", detail))
-    return unreadable("the page does not fit what was learnt")
+    return unreadable(UNFIT)
 
 
 def visible_lines(doc: Document) -> list[str]:
@@ -110,7 +103,7 @@ def visible_lines(doc: Document) -> list[str]:
     tree.strip_tags(["script", "style"])
     pieces = tree.body.text(separator="\n").splitlines() if tree.body else []
     lines = (" ".join(re.sub(r"\d+", "", piece).split()) for piece in pieces)
-    return [line[:LONGEST_NOTICE] for line in lines if len(line) >= SHORTEST_NOTICE]
+    return [line[:LONGEST_NOTICE] for line in lines if text_size(line) >= SHORTEST_NOTICE]
 
 
 def whole_answer(fetched: Fetched, doc: Document) -> Answer:

@@ -28,7 +28,15 @@ def set_health(store: Store, site: Site, health: Health, detail: str | None, now
         # The key names the state that ends, so two workers or a repeat alert only once.
         key = f"{site.id}|health|{site.health_since}|{health}"
         title = f"{site.id} {MEANINGS[health]}"
-        queue_alert(store, key, title, detail or f"Its state was {site.health}.", url=site.url)
+        queue_alert(
+            store,
+            key,
+            title,
+            detail or f"Its state was {site.health}.",
+            url=site.url,
+            kind="health",
+            site=site.id,
+        )
     site.health, site.health_detail, site.health_since = health, detail, now
     changes = {"health": health, "health_detail": detail, "health_since": now}
     store.update(Site, {"id": site.id, "fence": site.fence}, changes)

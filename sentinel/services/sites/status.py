@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from sentinel.model.audit import Survey
 from sentinel.model.pages import Page
 from sentinel.model.sites import Health, Site
 from sentinel.services.media.queue import count_embeds
@@ -24,8 +25,8 @@ class SiteStatus:
     detail: str | None
     health_since: datetime | None
     strategy: str | None
-    # The share of known pages that have been read, less those that are gone or closed.
-    coverage: float
+    # An estimate of the share of the site's posts that are stored; None if nothing tells.
+    coverage: float | None
     pages: int
     queued: int
     failed: int
@@ -75,7 +76,7 @@ def site_status(store: Store, site: Site, now: datetime) -> SiteStatus:
         detail="; ".join(note for note in notes if note) or None,
         health_since=site.health_since,
         strategy=site.layout.strategy if site.layout else "bfs" if site.kind == "site" else None,
-        coverage=present / (present + unread) if present else 0.0,
+        coverage=_coverage(store, site, present / (present + unread) if present else 0.0),
         pages=present,
         queued=store.count(Page, own | {"priority": {"$ne": None}}),
         failed=by_status.get("failed", 0),
@@ -90,6 +91,16 @@ def site_status(store: Store, site: Site, now: datetime) -> SiteStatus:
         counts=site.counts,
         is_wrong=stalled or overdue > 0 or _is_in_trouble(site),
     )
+
+
+def _coverage(store: Store, site: Site, pages_read: float) -> float | None:
+    """An ordinary site's posts are its pages. A forum's listings may count those never seen."""
+    if site.kind == "site" or not pages_read:
+        return pages_read
+    survey = store.get(Survey, site.id)
+    if survey and survey.coverage is not None:
+        return survey.coverage * pages_read
+    return pages_read if pages_read < 1 and site.crawled_at is None else None
 
 
 def is_stalled(site: Site, now: datetime) -> bool:
