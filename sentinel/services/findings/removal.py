@@ -10,6 +10,7 @@ from sentinel.services.contacts.index import forget_contacts
 from sentinel.services.findings.evidence import exhibits_of, forget_evidence
 from sentinel.services.findings.recording import findings_of, remove_findings
 from sentinel.services.search import unindex_posts
+from sentinel.services.semantic.vectors import forget_vectors
 from sentinel.store import Store
 
 
@@ -37,6 +38,7 @@ def remove_belongings(store: Store, post_ids: Sequence[str]) -> None:
     forget_evidence(store, exhibits_of(store, post_ids))
     remove_findings(store, findings_of(store, post_ids))
     forget_contacts(store, post_ids)
+    forget_vectors(store, post_ids)
     store.delete(Pin, {"id": {"$in": post_ids}})
     for kind in (Revision, Link, Copy, Embed):
         store.delete(kind, {"post": {"$in": post_ids}})
