@@ -15,6 +15,7 @@ from sentinel.services.findings.recording import preview_findings
 from sentinel.services.ingest.signs import mark_signs
 from sentinel.services.posts.batches import BATCH, select_posts
 from sentinel.services.search.quotes import original_quotes
+from sentinel.services.semantic.vectors import load_senses
 from sentinel.services.topics.scoring import Scorer
 from sentinel.store import Store
 
@@ -34,12 +35,13 @@ def rescore(
     *,
     dry_run: bool,
     every_topic: bool = False,
+    alert: bool = False,
 ) -> Iterator[FlagChange]:
-    """Score the posts again, a batch at a time. Verdicts stay, and nothing raises an alert.
+    """Score the posts again, a batch at a time. Verdicts stay, and by default none alerts.
 
     With `every_topic`, the findings of any topic but these, which must have been removed, go too.
     """
-    scorer = Scorer(topics)
+    scorer = Scorer(topics, load_senses(topics, store))
     names = None if every_topic else {topic.name for topic in topics}
     for batch in map(list, batched(posts, BATCH, strict=False)):
         mark_signs(store, batch)
@@ -48,7 +50,7 @@ def rescore(
         if dry_run:
             plan = preview_findings(store, batch, found, kind="topic", topics=names)
         else:
-            plan = record_for_stored(store, batch, found, kind="topic", topics=names, alert=False)
+            plan = record_for_stored(store, batch, found, kind="topic", topics=names, alert=alert)
         yield from _changes(plan)
 
 
