@@ -1,11 +1,16 @@
 """Recognises a page that is only a frame for scripts to fill."""
 
+import re
+
 from selectolax.lexbor import LexborHTMLParser
 
 # Text is counted in bytes of UTF-8, which is fair to Chinese and Japanese.
 HARDLY_ANY_TEXT = 30
 MOST_TEXT_AROUND_MOUNT = 1000
 LINKS_OF_A_FULL_PAGE = 40
+# This runs on the event loop, and parsing may take time that is quadratic in the tags.
+MOST_TAGS = 3000
+SCRIPT = re.compile(rb"<script\b.*?(?:</script|\Z)", re.DOTALL)
 # Where frameworks put an application.
 MOUNTS = "#app, #root, #__next, #__nuxt, #main, #content, main, app-root, [ng-view], [data-app]"
 SCRIPTS = 'script:not([type*="json"]):not([type*="template"])'
@@ -13,6 +18,8 @@ SCRIPTS = 'script:not([type*="json"]):not([type*="template"])'
 
 def is_client_rendered(body: bytes) -> bool:
     if b"<script" not in body or body.count(b"<a ") > LINKS_OF_A_FULL_PAGE:
+        return False
+    if body.count(b"<") > MOST_TAGS and SCRIPT.sub(b"", body).count(b"<") > MOST_TAGS:
         return False
     tree = LexborHTMLParser(body)
     if tree.css_first(SCRIPTS) is None:

@@ -1,5 +1,6 @@
 """Decides which pages go through the browser. Playwright is imported only once one does."""
 
+import asyncio
 import logging
 from collections import Counter
 from typing import TYPE_CHECKING
@@ -78,7 +79,7 @@ class RenderingMiddleware(Middleware):
         page = await self._render(request, served)
         if page.status != 200:
             return page
-        if visible_bytes(page.body) <= visible_bytes(served.body):
+        if await asyncio.to_thread(visible_bytes, page.body) <= visible_bytes(served.body):
             self._rendered_in_vain[site.id] += 1
             return served
         self._rendered_in_vain[site.id] = 0

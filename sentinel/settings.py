@@ -49,5 +49,7 @@ ITEM_PIPELINES = {
     "sentinel.pipelines.storage.StoragePipeline": 900,
 }
 
+# The CPU time in which a page must be read.
+SENTINEL_PAGE_SECONDS = 10
 # How long a dead worker's sites wait before another machine takes them.
 SENTINEL_LEASE_SECONDS = 60

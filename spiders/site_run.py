@@ -17,7 +17,7 @@ from twisted.python.failure import Failure
 from sentinel.errors import SiteTrouble
 from sentinel.job.context import SiteContext
 from sentinel.job.job import Job
-from sentinel.job.meta import SITE, START, VALIDATORS
+from sentinel.job.meta import POLL, SITE, START, VALIDATORS
 from sentinel.job.responses import to_fetched
 from sentinel.model.fetched import Fetched
 from sentinel.model.pages import Page
@@ -25,11 +25,12 @@ from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
 from sentinel.model.visit import Changes, Visit
 from sentinel.services.crawl import leases
-from sentinel.services.crawl.crawl import Crawl, note_response
+from sentinel.services.crawl.crawl import Crawl
 from sentinel.services.crawl.loop import CrawlLoop, teach
 from sentinel.services.crawl.scheduling import MakeScheduler
 from sentinel.services.discovery.learner import StructureLearner
-from sentinel.services.parsing.reader import failed_visit, read_visit, set_aside
+from sentinel.services.parsing.reader import failed_visit
+from sentinel.spiders.page_reader import PageReader
 from sentinel.store import Store
 
 # Redirects are Scrapy's to follow; Sentinel judges every other status itself.
@@ -40,8 +41,8 @@ JUDGED = frozenset(range(100, 1000)) - {301, 302, 303, 307, 308}
 class Turn:
     """What the store's thread answers when it is asked for work."""
 
-    # Each with the headers that make its request conditional.
-    pages: list[tuple[Page, dict[str, str]]]
+    # Each with the `meta` for its request.
+    pages: list[tuple[Page, dict[str, object]]]
     snapshot: Site
     counts: Counter[str]
     in_trouble: bool
@@ -53,6 +54,7 @@ class SiteRun:
         self.id = site.id
         self.context = SiteContext(site, job.store_thread, job.crawler.stats)
         self.stopping = False
+        self._reader = PageReader(job, self.context)
         self._engine = job.crawler.engine
         # Responses from learning, which the crawl need not fetch again.
         self._samples: dict[str, Fetched | None] = {}
@@ -93,7 +95,7 @@ class SiteRun:
 
     async def learn(self, learner: StructureLearner) -> None:
         answers: dict[str, Fetched | None] = {}
-        while urls := await self.job.analyse(teach, learner, answers):
+        while urls := await self.job.learn(teach, learner, answers):
             fetched = await asyncio.gather(*(self._sample(learner.site, url) for url in urls))
             answers = dict(zip(urls, fetched, strict=True))
         self._samples = learner.sample.responses
@@ -126,7 +128,14 @@ class SiteRun:
             if url == site.url or (isinstance(error, SiteTrouble) and error.health != "login"):
                 raise _trouble(error, url) from error
             return None
-        return to_fetched(response)
+        fetched = await self.job.analyse(to_fetched, response)
+        try:
+            await self._reader.try_sample(fetched)
+        except SiteTrouble:
+            if url == site.url:
+                raise
+            return None
+        return fetched
 
     async def _serve(self, crawl: Crawl, wait: bool) -> None:
         context = self.context
@@ -153,8 +162,8 @@ class SiteRun:
         if turn := await self._while_leased(lambda: _next_turn(crawl, room)):
             self.context.snapshot = turn.snapshot
             self.context.count(turn.counts)
-            for page, validators in turn.pages:
-                await self._hand_over(await self._work_for(page, validators), page)
+            for page, meta in turn.pages:
+                await self._hand_over(await self._work_for(page, meta), page)
         return turn
 
     async def _hand_over(self, work: Request | Visit, page: Page) -> None:
@@ -169,9 +178,9 @@ class SiteRun:
         if not self._engine.running:
             raise DownloadCancelledError("The crawl is stopping")
 
-    async def _work_for(self, page: Page, validators: dict[str, str]) -> Request | Visit:
+    async def _work_for(self, page: Page, meta: dict[str, object]) -> Request | Visit:
         if fetched := self._samples.pop(page.url, None):
-            return await self._read(page, lambda: fetched)
+            return await self._reader.read(page, fetched)
         try:
             request = _request(
                 self.context.snapshot,
@@ -182,11 +191,11 @@ class SiteRun:
             )
         except ValueError as error:
             return _refused(page, IgnoreRequest(f"Not a valid address: {error}"))
-        request.meta[VALIDATORS] = validators
+        request.meta.update(meta)
         return request
 
     async def _on_response(self, response: Response, page: Page) -> AsyncIterator[Visit]:
-        visit = await self._read(page, lambda: to_fetched(response))
+        visit = await self._reader.read(page, response, is_poll=response.meta[POLL])
         yield visit
 
     def _on_failure(self, failure: Failure) -> Iterator[Visit]:
@@ -194,25 +203,12 @@ class SiteRun:
         if error is not None and not isinstance(error, DownloadCancelledError):
             yield _refused(page, error)
 
-    async def _read(self, page: Page, fetched: Callable[[], Fetched]) -> Visit:
-        site = self.context.snapshot
-        try:
-            return await self.job.analyse(lambda: read_response(site, page, fetched()))
-        except Exception as error:  # noqa: BLE001
-            visit = Visit(page=page, url=page.url, at=utc_now(), status="failed")
-            set_aside(visit, error)
-            return visit
-
-
-def read_response(snapshot: Site, page: Page, fetched: Fetched) -> Visit:
-    """The links of a start page are read on the host that it has led to."""
-    site = snapshot.snapshot()
-    note_response(site, page.url, fetched)
-    return read_visit(site, page, fetched)
-
 
 def _next_turn(crawl: Crawl, room: int) -> Turn:
-    pages = [(page, crawl.validators(page)) for page in crawl.next_pages(room, utc_now())]
+    pages: list[tuple[Page, dict[str, object]]] = [
+        (page, {VALIDATORS: crawl.validators(page), POLL: crawl.is_poll(page)})
+        for page in crawl.next_pages(room, utc_now())
+    ]
     in_trouble = crawl.watchdog.trouble is not None
     return Turn(pages, crawl.site.snapshot(), crawl.tally.report(), in_trouble)
 

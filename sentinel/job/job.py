@@ -12,7 +12,9 @@ from scrapy.crawler import Crawler
 from sentinel.job.context import SiteContext
 from sentinel.job.deliveries import AlertSender
 from sentinel.job.failures import Failures
+from sentinel.job.readers import Readers
 from sentinel.job.store_thread import StoreThread
+from sentinel.services.crawl.poll_cache import PollCache
 
 
 class Job:
@@ -29,7 +31,10 @@ class Job:
         self.alerts = AlertSender(self.store_thread)
         self.failures = Failures(crawler)
         self.fail = self.failures.fail
+        self.readers = Readers(crawler.settings.getfloat("SENTINEL_PAGE_SECONDS"))
+        self.polls = PollCache()
         self._analysis_thread = ThreadPoolExecutor(1, "analysis")
+        self._learning_thread = ThreadPoolExecutor(1, "learning")
         crawler.signals.connect(self._close, signals.engine_stopped)
 
     @classmethod
@@ -57,6 +62,12 @@ class Job:
             self._analysis_thread, partial(work, *args, **kwargs)
         )
 
-    def _close(self) -> None:
+    async def learn[*Ts, T](self, work: Callable[[*Ts], T], *args: *Ts) -> T:
+        """Like `analyse`, for steps of learning, which no other site's page should wait for."""
+        return await asyncio.get_running_loop().run_in_executor(self._learning_thread, work, *args)
+
+    async def _close(self) -> None:
+        await self.readers.close()
+        self._learning_thread.shutdown(cancel_futures=True)
         self._analysis_thread.shutdown(cancel_futures=True)
         self.store_thread.close()

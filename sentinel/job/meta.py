@@ -8,6 +8,8 @@ SITE: Final = "site"
 START: Final = "start"
 # The headers that make the request conditional.
 VALIDATORS: Final = "validators"
+# True for a look at a page that has most likely not changed.
+POLL: Final = "poll"
 # True to download the body whatever its Content-Type, unless that is a picture or a sound.
 EXPECTS_TEXT: Final = "expects_text"
 DONT_LOG_IN: Final = "dont_log_in"

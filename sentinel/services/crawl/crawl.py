@@ -14,6 +14,7 @@ from sentinel.model.visit import Changes, Visit
 from sentinel.services.crawl import deletions
 from sentinel.services.crawl.counting import Counting
 from sentinel.services.crawl.frontier import CANARY, CONFIRM, SIGNALLED, SOURCE, Frontier
+from sentinel.services.crawl.poll_cache import LIFETIME
 from sentinel.services.crawl.scheduling import MakeScheduler, OneOffScheduler
 from sentinel.services.crawl.settlement import Settlement
 from sentinel.services.crawl.tally import Tally
@@ -103,9 +104,14 @@ class Crawl:
     def validators(self, page: Page) -> dict[str, str]:
         """The headers that make the page's request conditional, if it should be."""
         audit = (page.visits + crc32(page.id.encode())) % AUDIT_EVERY == 0
-        trusted = self.site.progress.honest_validators and page.content_hash and not page.doubts
-        trusted = trusted and page.reading == self._reading
+        trusted = self.site.progress.honest_validators and self._is_settled(page)
         return page.validators if trusted and not audit else {}
+
+    def is_poll(self, page: Page) -> bool:
+        """Whether it is one of the monitor's frequent looks, and nothing has signalled a change."""
+        due, last = page.next_visit, page.fetched_at
+        is_frequent = due is not None and last is not None and due - last < LIFETIME / 2
+        return page.priority is None and is_frequent and self._is_settled(page)
 
     def commit(self, visit: Visit) -> None:
         """Store a visit. Every write has a fixed key and the page's comes last, so a repeat
@@ -138,6 +144,10 @@ class Crawl:
                 self.watchdog.repeats.condemn(answer, retry=False)
             self.frontier.requeue_all({"priority": CANARY}, CONFIRM)
         self.settlement.doubt_not_found()
+
+    def _is_settled(self, page: Page) -> bool:
+        """Whether the same page again would tell nothing new."""
+        return bool(page.content_hash) and not page.doubts and page.reading == self._reading
 
     def _write(self, visit: Visit) -> None:
         site, page = self.site, visit.page
@@ -206,7 +216,10 @@ class Crawl:
                 page.changed_at = visit.at
             if holds_posts(page):
                 page.sensitivity = self._sensitivity(visit)
-            page.signalled = _is_announced(visit) if page.kind == "listing" else bool(page.marks)
+            if page.kind != "listing":
+                page.signalled = bool(page.marks)
+            elif visit.validators is not None:
+                page.signalled = _is_announced(visit)
             page.url = visit.url if page.depth and not changes.held else page.url
             page.title = page.title if changes.held else visit.title
             if visit.posts and not changes.held:

@@ -178,7 +178,7 @@ class PolledFollowUps(FollowUps):
 
     def remember(self, visit: Visit) -> None:
         """Call it once the visit is stored."""
-        if visit.page.number == 1 and not holds_posts(visit.page):
+        if visit.page.number == 1 and not holds_posts(visit.page) and visit.validators is not None:
             self._rows[visit.page.id] = _hash_rows(visit)
 
 

@@ -1,8 +1,10 @@
 """Matching a page's posts to the stored posts that they are."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from itertools import count
+from itertools import count, islice
+from operator import attrgetter
 
 from sentinel.model.pages import Page, page_id
 from sentinel.model.posts import Post
@@ -10,6 +12,11 @@ from sentinel.model.sites import Site
 from sentinel.store import Store
 
 type Likeness = Callable[[Post, Post], bool]
+# Posts can be alike only if they have the same key.
+type Key = Callable[[Post], object]
+
+# Posts keep their order, so a post's match is among the first of those that are left.
+MOST_COMPARED = 100
 
 
 def recognise(
@@ -26,26 +33,36 @@ def recognise(
     reused = [post for post in posts if _is_another(stored.get(post.id), post)]
     for post in reused:
         _take_next_key(store, post, stored)
-    unknown = [post for post in posts if post.id not in stored and post not in reused]
+    rekeyed = {post.id for post in reused}
+    unknown = [post for post in posts if post.id not in stored and post.id not in rekeyed]
     if not unknown:
         return stored
     claimed = {post.id for post in posts}
     own = [old for old in stored.values() if old.id not in claimed]
     others = [old for old in _nearby(store, site, page, unknown) if old.id not in claimed]
-    steps: list[tuple[Likeness, list[Post]]] = [
-        (_same_source, own + others),
-        (_same_words, own + others),
-        (_edited, own),
+    steps: list[tuple[Key, Likeness, list[Post]]] = [
+        (attrgetter("source_id"), _same_source, own + others),
+        (attrgetter("content_hash"), _same_words, own + others),
+        (attrgetter("author"), _edited, own),
     ]
     if reread:
-        steps += [(_same_text, own), (_overlapping, own)]
-    for alike, candidates in steps:
-        for post in list(unknown):
-            if old := next((c for c in candidates if c.id not in claimed and alike(c, post)), None):
-                post.id = old.id
-                claimed.add(old.id)
-                stored[old.id] = old
-                unknown.remove(post)
+        steps += [(attrgetter("content_hash"), _same_text, own), (lambda _: 0, _overlapping, own)]
+    for key, alike, candidates in steps:
+        groups: defaultdict[object, dict[str, Post]] = defaultdict(dict)
+        for old in candidates:
+            if old.id not in claimed:
+                groups[key(old)].setdefault(old.id, old)
+        unmatched = []
+        for post in unknown:
+            group = groups[key(post)]
+            matches = (old for old in islice(group.values(), MOST_COMPARED) if alike(old, post))
+            if match := next(matches, None):
+                post.id = match.id
+                claimed.add(match.id)
+                stored[match.id] = group.pop(match.id)
+            else:
+                unmatched.append(post)
+        unknown = unmatched
     return stored
 
 
