@@ -9,7 +9,6 @@ from scrapy.crawler import Crawler
 from scrapy.utils.httpobj import urlparse_cached
 from w3lib.url import safe_url_string
 
-from sentinel.job.responses import FetchError as FetchError  # noqa: PLC0414
 from sentinel.model.sites import SiteConfig
 from sentinel.strategy import urls
 

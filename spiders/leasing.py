@@ -21,6 +21,7 @@ from sentinel.model.visit import Visit
 from sentinel.services.actors.upkeep import upkeep
 from sentinel.services.crawl import leases
 from sentinel.services.crawl.scorers import Scorers
+from sentinel.services.handover.report import queue_due_reports
 from sentinel.spiders.base import SentinelSpider
 from sentinel.spiders.media_run import SharedDecoder
 from sentinel.spiders.site_run import SiteRun
@@ -155,6 +156,7 @@ class LeasingSpider(SentinelSpider):
     async def _keep_up(self) -> None:
         while await self.job.in_store(upkeep):
             pass
+        await self.job.in_store(queue_due_reports, utc_now())
 
     async def _reload_topics(self) -> None:
         await self.job.on_store_thread(self._scorers.expire)

@@ -65,8 +65,14 @@ def test_the_same_relative_date_is_news_after_a_longer_pause(store):
     poller = Poller(store, Forum(PRESETS["explicit"], threads=12, boards=1))
     page, fetched, cache = poller.page, poller.crawl.fetch(poller.page.url), PollCache()
     visit = read_visit(poller.crawl.site, page, fetched)
-    visit.entries[0].relative, visit.entries[0].active_at = True, fetched.date - timedelta(minutes=2)
+    visit.entries[0].relative, visit.entries[0].active_at = (
+        True,
+        fetched.date - timedelta(minutes=2),
+    )
     cache.put(page.id, remember(visit, fetched, None))
     page.fetched_at = visit.at
     later = [visit.at + timedelta(minutes=minutes) for minutes in (1, 3)]
-    assert [cache.is_unchanged(page, fetched.url, fetched.body, at) for at in later] == [True, False]
+    assert [cache.is_unchanged(page, fetched.url, fetched.body, at) for at in later] == [
+        True,
+        False,
+    ]

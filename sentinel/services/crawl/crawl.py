@@ -19,6 +19,7 @@ from sentinel.services.crawl.scheduling import MakeScheduler, OneOffScheduler
 from sentinel.services.crawl.settlement import Settlement
 from sentinel.services.crawl.tally import Tally
 from sentinel.services.crawl.watchdog import Watchdog
+from sentinel.services.findings.late_evidence import complete_evidence
 from sentinel.services.findings.removal import discard_posts
 from sentinel.services.ingest.steps import store_changes
 from sentinel.services.parsing.posts import reading_digest
@@ -160,6 +161,7 @@ class Crawl:
                 fetched=visit.fetched,
                 alert=site.crawled_at is not None or page.priority == SIGNALLED,
             )
+            complete_evidence(self.store, visit)
             self._undo(visit.changes)
             self.watchdog.observe(visit)
             if visit.changes.vanished:
