@@ -14,6 +14,7 @@ from zope.interface import implementer
 from sentinel.errors import InputError
 from sentinel.job.job import Job
 from sentinel.job.meta import FROM_POST, SITE, START, SUBRESOURCE
+from sentinel.job.socks import is_left_to_proxy
 from sentinel.middlewares.addresses import SETTING, Network, allowed_networks, is_reachable
 from sentinel.middlewares.base import Middleware, ascii_host, is_on_site
 
@@ -43,16 +44,18 @@ class AddressGuardMiddleware(Middleware):
         name = urlparse_cached(request).hostname or ""
         # The filter passes any named host, and does not see the connections that a proxy makes.
         if _strays(request) if self._is_named(name) else proxy:
-            await self._check(name)
+            await self._check(request, name)
 
     async def process_exception(self, request: Request, exception: Exception) -> None:
         # A name whose addresses were all withheld looks unknown; say what really happened.
         name = urlparse_cached(request).hostname or ""
         if isinstance(exception, CannotResolveHostError) and not self._is_named(name):
-            await self._check(name)
+            await self._check(request, name)
 
-    async def _check(self, name: str) -> None:
+    async def _check(self, request: Request, name: str) -> None:
         assert self._resolver
+        if is_left_to_proxy(request, name):
+            return
         addresses = await self._resolver.look_up(name)
         if not all(is_reachable(address, self._allowed) for address in addresses):
             self.crawler.stats.inc_value("guard/refused")

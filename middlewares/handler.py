@@ -1,12 +1,16 @@
 """Scrapy's HTTP handler, with a limit on response headers, which DOWNLOAD_MAXSIZE leaves out.
 
-Scrapy has no public hook for that, so this module alone extends its private classes.
+Scrapy has no public hook for that, so this module and `job.socks` extend its private classes.
 """
 
 from typing import Any
 
+from scrapy import Request
 from scrapy.core.downloader.handlers import http11
 from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from sentinel.job.socks import SocksRoutes, is_socks
 
 HEADER_LIMIT = 256 * 1024
 
@@ -34,3 +38,12 @@ class BoundedDownloadHandler(http11.HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._pool._factory = _Factory
+        self._socks = SocksRoutes(lambda: BoundedDownloadHandler(crawler))
+
+    async def download_request(self, request: Request) -> Response:
+        download = self._socks.download if is_socks(request) else super().download_request
+        return await download(request)
+
+    async def close(self) -> None:
+        await self._socks.close()
+        await super().close()

@@ -12,7 +12,11 @@ from scrapy.utils.httpobj import urlparse_cached
 from sentinel.config import WITHHELD_PROXY, complete_proxies
 from sentinel.errors import InputError, SiteTrouble
 from sentinel.job.job import Job
+from sentinel.job.responses import FetchError
+from sentinel.job.socks import is_onion
 from sentinel.services.sites.access import parse_proxy
+
+NEEDS_TOR = "An .onion address needs Tor's proxy, as in -a proxy=socks5://127.0.0.1:9050"
 
 
 class ProxyMiddleware(HttpProxyMiddleware):
@@ -47,3 +51,5 @@ class ProxyMiddleware(HttpProxyMiddleware):
             self._job.fail(fault)
             raise DownloadCancelledError(str(fault))
         super().process_request(request)
+        if is_onion(parts.hostname or "") and not request.meta.get("proxy"):
+            raise FetchError(NEEDS_TOR)

@@ -123,7 +123,10 @@ class Crawl:
         if visit.fetched:
             note_response(self.site, page.url, visit.fetched)
         if page.kind == "probe":
-            self.site.progress.not_found = visit.answer
+            if self.site.layout and self.site.layout.pattern:
+                self.settlement.audit.judge(visit)
+            else:
+                self.site.progress.not_found = visit.answer
             self.frontier.forget(page)
         else:
             self._write(visit)
@@ -170,6 +173,7 @@ class Crawl:
             leads_on = leads_on or self.follow_ups.lists_news(visit)
             moved = self.follow_ups.queue(visit) if leads_on else 0
             self.counting.observe(visit)
+            self.settlement.audit.note(visit)
             if self.frontier.overflowed:
                 self.frontier.overflowed, visit.limited = False, True
                 visit.detail = f"the site has reached max_size, {site.options.max_size} pages"

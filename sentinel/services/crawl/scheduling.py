@@ -9,6 +9,7 @@ from sentinel.model.visit import Visit
 from sentinel.services.crawl.follow_ups import FollowUps
 from sentinel.services.crawl.frontier import SOURCE, Frontier
 from sentinel.services.crawl.settlement import Settlement
+from sentinel.services.crawl.silent_posts import queue_active_threads
 
 type MakeScheduler = Callable[[Frontier, Settlement], Scheduler]
 
@@ -53,6 +54,7 @@ class OneOffScheduler:
         # Without listings, the pages that the start page links to stand in for them.
         hubs = {"kind": "page", "status": "present", "depth": 1, "signalled": False}
         self.frontier.requeue_all(hubs, 0)
+        queue_active_threads(self.frontier)
 
     def begin(self) -> None:
         self._begun = 0
