@@ -1,7 +1,7 @@
 """The pattern that a group of addresses shares."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from os.path import commonprefix
 
@@ -20,8 +20,11 @@ EXTENSION = re.compile(r"\.[a-z]{3,5}$")
 
 
 def induce(urls: Sequence[str]) -> UrlPattern | None:
-    """The pattern of distinct addresses with equally many folders and the same parameters."""
-    splits = [split_url(url) for url in urls]
+    """The pattern of distinct addresses: of most, if they differ in folders or parameters."""
+    by_form = defaultdict(list)
+    for path, parameters in map(split_url, urls):
+        by_form[len(re.findall("[/?]", path)), *sorted(parameters)].append((path, parameters))
+    splits = max(by_form.values(), key=len)
     names = list(splits[0][1])
     rows = [
         [*re.split(r"(?<=[/?])", path), *(parameters[name] for name in names)]
@@ -38,7 +41,7 @@ def induce(urls: Sequence[str]) -> UrlPattern | None:
         return None
     boards = {in_path + index for index, name in enumerate(names) if name in BOARD_PARAMETERS}
     # Of equally good places, a lone address has its ID last, and a group has it first.
-    ordered = choices if len(urls) > 1 else choices[::-1]
+    ordered = choices if len(splits) > 1 else choices[::-1]
     _, id_form, id_place = max(ordered, key=lambda choice: (choice[0], choice[2] not in boards))
     forms = [
         id_form if place == id_place else _plain_form(column, after_id=place > id_place)

@@ -68,6 +68,9 @@ def clean_url(url: str) -> str:
     page = PATH_SESSION.sub("", page)
     parameters = PARAMETER_SEPARATOR.split(query)
     kept = [parameter for parameter in parameters if parameter and not _is_noise(parameter)]
+    # A bare number after named parameters is there to defeat caches.
+    if len(kept) > 1 and kept[-1].isdigit() and "=" in kept[-2]:
+        kept.pop()
     if len(kept) < len(parameters):
         query = ("&" if "&" in query and ";" not in query else ";").join(kept)
     return f"{page}?{query}" if query else page

@@ -16,6 +16,7 @@ from sentinel.model.layout import Paging
 from sentinel.model.template import Template
 from sentinel.services.discovery.previews import are_listing_rows, find_fuller_view
 from sentinel.services.discovery.sample import Sample, Step
+from sentinel.services.parsing.listings import listed_threads
 from sentinel.services.parsing.outcomes import refusal, walled, whole_answer
 from sentinel.strategy.candidates import (
     MAX_GROUP,
@@ -34,6 +35,7 @@ logger = logging.getLogger(__name__)
 MAX_CANDIDATES = 10
 FIRST_SAMPLE = 3
 FULL_SAMPLE = 7
+MANY_TITLES = 20
 
 
 @dataclass(slots=True)
@@ -120,11 +122,13 @@ class ThreadFinder:
                     best = wider
         if 3 * fitting(best.pattern) > len(titles):
             return best
+        if not any(len(self.posts(doc)) > 1 for doc in self.pages.values()):
+            return None
+        if best.is_convincing and len(best.links) >= MANY_TITLES:
+            return best
         # Its links were a few odd ones among titles, whose own pattern may fit boards too.
         loose = induce(sorted(titles)[:MAX_GROUP]) if len(titles) >= FULL_SAMPLE else None
-        has_replies = any(len(self.posts(doc)) > 1 for doc in self.pages.values())
-        fits = loose and has_replies and all(map(loose.match, self.pages))
-        return self._rate(loose) if loose and fits else None
+        return self._rate(loose) if loose and all(map(loose.match, self.pages)) else None
 
     def study(self, candidate: CandidatePattern, misread: Iterable[str]) -> Step[Paging | None]:
         """Learn the template from more threads and a second page, and give the paging."""
@@ -241,6 +245,10 @@ class ThreadFinder:
             template = (
                 self.learn_template(pages.values()) if forced or not self.options.pattern else None
             )
+            if template is None and variant.is_convincing and not self._rules_out(pages):
+                # The first few may be announcements without replies.
+                pages = yield from self._fetch(self._addresses(variant)[: 3 * FIRST_SAMPLE])
+                template = self.learn_template(pages.values())
             posts = {url: self.posts(doc, template) for url, doc in pages.items() if template}
             if template and not forced and self._are_listings(pages, posts, template):
                 posts = {}
@@ -283,6 +291,10 @@ class ThreadFinder:
         return list(
             dict.fromkeys(url for pair in zip(urls, urls[::-1], strict=True) for url in pair)
         )
+
+    def _rules_out(self, pages: Mapping[str, Document]) -> bool:
+        """Whether there is no such page, or one is a listing."""
+        return not pages or bool(self.options.pattern) or any(map(listed_threads, pages.values()))
 
     def _lists_more(self, url: str, pattern: UrlPattern) -> bool:
         """Whether a page that fits the pattern is a listing, so that the pattern fits too much."""
