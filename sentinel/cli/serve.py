@@ -14,7 +14,8 @@ from sentinel.store import NoStore, open_store
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
 @click.option("--name", "names", multiple=True, help="A host name that the console is reached by.")
-def command(host: str, port: int, names: tuple[str, ...]) -> None:
+@click.option("--monitor", is_flag=True, help="Also run the monitor, which reads the sites.")
+def command(host: str, port: int, names: tuple[str, ...], monitor: bool) -> None:
     """Open the analysts' console.
 
     Until there is an account, it prints an address with a token that lets you in.
@@ -24,4 +25,4 @@ def command(host: str, port: int, names: tuple[str, ...]) -> None:
         open_store(absent="refuse").close()
     except NoStore as error:
         tell(f"There is no store {error.place} yet, so the console starts with an empty one.")
-    console.serve(store_location(), host, port, names=names, password=password)
+    console.serve(store_location(), host, port, names=names, password=password, monitor=monitor)

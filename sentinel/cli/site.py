@@ -1,11 +1,10 @@
 import click
 
 from sentinel.cli.output import print_rows, tell
-from sentinel.errors import InputError
 from sentinel.model.arguments import complete_url
 from sentinel.model.sites import Site, SiteKind
 from sentinel.services.sites import config
-from sentinel.services.sites.lists import read_sites
+from sentinel.services.sites.lists import check_listed, read_sites
 from sentinel.store import open_store
 
 NAMES = click.argument("names", metavar="SITE...", nargs=-1, required=True)
@@ -43,12 +42,11 @@ def add(
     with open_store() as store:
         for each in wanted:
             config.check_site(store, *each)
-        for row in read_sites(path, tell) if path else ():
-            wanted.append((row.url, row.kind or kind, shared | row.arguments))
-            try:
-                config.check_site(store, *wanted[-1])
-            except InputError as error:
-                raise row.line.error(str(error)) from error
+        listed = read_sites(path, tell) if path else []
+        for row in listed:
+            row.kind, row.arguments = row.kind or kind, shared | row.arguments
+        check_listed(store, listed)
+        wanted += [(row.url, row.kind, row.arguments) for row in listed]
         with store.batch():
             outcomes = [config.watch_site(store, *each, force=force) for each in wanted]
     for added in outcomes:

@@ -1,6 +1,7 @@
 """The analysts' console: server-rendered pages over the services."""
 
 import logging
+import signal
 import sys
 from collections.abc import Collection
 from contextlib import closing
@@ -15,9 +16,10 @@ from sentinel.errors import InputError
 from sentinel.model.topics import MAX_FILE_BYTES
 from sentinel.services.accounts.people import check_password, has_accounts
 from sentinel.services.review.adoption import adopt_earlier_findings
+from sentinel.services.tasks.runners import running
 from sentinel.store import open_store
 
-# The largest form holds a topic's file, percent-encoded.
+# The largest form holds a topic's file, percent-encoded. It also limits uploads.
 LARGEST_FORM = 4 * MAX_FILE_BYTES
 
 
@@ -28,6 +30,7 @@ def serve(
     *,
     names: Collection[str] = (),
     password: str | None = None,
+    monitor: bool = False,
 ) -> None:
     """Serve until interrupted. `names` are further host names that it is reached by.
 
@@ -42,9 +45,11 @@ def serve(
     # Waitress warns whenever a request has to wait for a thread.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     with closing(Stores(store_location)) as stores:
+        app = create_app(stores, Guard(host, names), secret)
+        app.config["MONITOR"] = monitor
         try:
             server = waitress.create_server(
-                create_app(stores, Guard(host, names), secret),
+                app,
                 host=host,
                 port=port,
                 ident="Sentinel",
@@ -54,5 +59,10 @@ def serve(
             raise InputError(f"Cannot listen on {host} port {port}: {error}") from error
         address = f"[{host}]" if ":" in host else host
         url = f"http://{address}:{port}/{query}"
-        print(f"The console is at {url} (Ctrl-C stops it)", file=sys.stderr)
-        server.run()
+        # Ending by an exception also stops the monitor and the tasks.
+        for name in {"SIGTERM", "SIGHUP"} & vars(signal).keys():
+            if signal.getsignal(signal.Signals[name]) != signal.SIG_IGN:
+                signal.signal(signal.Signals[name], signal.default_int_handler)
+        with running(store_location, monitor=monitor):
+            print(f"The console is at {url} (Ctrl-C stops it)", file=sys.stderr)
+            server.run()

@@ -69,6 +69,21 @@ def difference(before: str, after: str) -> list[Piece]:
     return [piece for piece in pieces if piece.text]
 
 
+def changed_lines(before: str, after: str) -> list[Piece]:
+    """The lines that differ, each block after the line before it."""
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    pieces = []
+    old_end = new_end = 0
+    for block in Indel.opcodes(old, new).as_matching_blocks():
+        if (old_end, new_end) != (block.a, block.b):
+            pieces += [Piece("…\n" + "".join(new[max(new_end - 1, 0) : new_end]), "gap")]
+            pieces += [Piece(f"− {line}", "removed") for line in old[old_end : block.a]]
+            pieces += [Piece(f"+ {line}", "added") for line in new[new_end : block.b]]
+        old_end, new_end = block.a + block.size, block.b + block.size
+    more = len(pieces) - MOST_PIECES
+    return pieces[:MOST_PIECES] + [Piece(f"… and {more:,} more", "gap")] * (more > 0)
+
+
 def shared(text: str, other: str) -> list[Piece]:
     """The text, with what the other one has too marked."""
     return [
@@ -108,5 +123,5 @@ def passage(pieces: Sequence[Piece], length: int, lead: int) -> str:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     function.__name__: function
-    for function in (marked, difference, shared, in_context, opening, passage)
+    for function in (marked, difference, changed_lines, shared, in_context, opening, passage)
 }

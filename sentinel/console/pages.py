@@ -1,7 +1,12 @@
 """What all pages share: the choice of HTML or JSON, and paging."""
 
-from collections.abc import Mapping, Sequence
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
@@ -10,6 +15,7 @@ from flask import Response, abort, g, redirect, render_template, request, url_fo
 from werkzeug import Response as Redirect
 
 from sentinel.analysis.translation.translator import LANGUAGES
+from sentinel.errors import InputError
 from sentinel.model.filters import Filters, parse_filters
 from sentinel.text.cards import mask_cards
 
@@ -20,6 +26,9 @@ CRAWLED = frozenset(
 PAGE_SIZE = 50
 DEEPEST_SKIP = 100_000
 LONGEST_TRAIL = 20
+UNSAFE_IN_NAME = re.compile(r"[/\\:\0-\x1f]|^\.+$")
+# In characters, of up to four bytes each.
+LONGEST_FILE_NAME = 60
 
 
 @dataclass(slots=True)
@@ -132,6 +141,28 @@ def required[T](record: T | None, noun: str) -> T:
     if record is None:
         abort(404, f"There is no such {noun}. It may have been removed.")
     return record
+
+
+def uploads(field: str) -> dict[str, bytes]:
+    """The chosen files by name. A name is the sender's to make up, and must not lead anywhere."""
+    return {
+        UNSAFE_IN_NAME.sub("_", file.filename)[-LONGEST_FILE_NAME:]: file.read()
+        for file in request.files.getlist(field)
+        if file.filename
+    }
+
+
+@contextmanager
+def saved_files(files: Mapping[str, bytes]) -> Iterator[list[Path]]:
+    """The files on disk, for the readers of input files, whose messages then omit the folder."""
+    with TemporaryDirectory() as folder:
+        paths = [Path(folder, name) for name in files]
+        for path in paths:
+            path.write_bytes(files[path.name])
+        try:
+            yield paths
+        except InputError as error:
+            raise InputError(str(error).replace(folder + os.sep, "")) from error
 
 
 def typed_text(name: str) -> str:

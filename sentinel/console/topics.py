@@ -1,26 +1,41 @@
-"""Topics: editing, trials, suggested terms and the precision-recall curve."""
+"""Topics: the list, creating one, and its editor. Nothing is saved before it can be tried."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from flask import Blueprint, Response, redirect, request, url_for
 from werkzeug import Response as Redirect
 
 from sentinel.console.access import allow
-from sentinel.console.pages import go_back, show, typed_text
+from sentinel.console.pages import saved_files, show, typed_text, uploads
 from sentinel.console.stores import current_store
-from sentinel.errors import InputError
-from sentinel.input_files.lists import text_table
-from sentinel.model.topics import Topic, check_name, parse_topic
-from sentinel.services.ingest.trials import run_trial
+from sentinel.console.tasks import start, task_by_id
+from sentinel.console.topic_form import MOST_ROWS, form_rows, typed_source
+from sentinel.errors import InputError, Stale
+from sentinel.input_files.lists import read_table, text_table
+from sentinel.model.topics import Topic, check_name, format_topic, parse_topic
 from sentinel.services.review.choices import site_ids
 from sentinel.services.review.triage import View, count_states
+from sentinel.services.tasks import board
+from sentinel.services.tasks.topics import DRAFT, NEGATIVES, POSITIVES, draft_source, save_draft
 from sentinel.services.topics import catalog
+from sentinel.services.topics.editing import merged
 from sentinel.services.topics.scoring import Scorer
-from sentinel.services.training import train
+from sentinel.services.topics.word_lists import read_words
 
 pages = Blueprint("topics", __name__)
 
 LONGEST_TRIAL_TEXT = 100_000
+
+
+@dataclass(slots=True)
+class Draft:
+    name: str
+    source: str
+    # The saved version that it started from; 0 for a new topic.
+    version: int
+    # The task that has learnt it.
+    learnt_by: str = ""
 
 
 @pages.get("/topics")
@@ -45,96 +60,155 @@ def listing(problem: str | None = None, *, may_replace: bool = False) -> Respons
 @pages.post("/topics")
 @allow("analyst")
 def add() -> Response | Redirect:
+    """Start a draft from words, a description or examples."""
     store, name = current_store(), request.form["name"].strip()
     try:
         check_name(name)
         if catalog.is_shipped(store, name):
             if "replace" not in request.form:
-                problem = f"{name} is a shipped topic. This list would drop its terms and rules."
+                problem = f"{name} is a shipped topic. A new one would drop its terms and rules."
                 return listing(problem, may_replace=True)
         elif name in catalog.topic_names(store):
             raise InputError(f"There is a topic {name} already.")
-        typed = text_table(typed_text("terms").splitlines(keepends=True), "The terms")
-        catalog.add_word_list(store, name, typed, has_header=False)
+        match request.form.get("from", "words"):
+            case "description":
+                return _describe(name)
+            case "examples":
+                return start_learning(name, is_new=True)
+            case _:
+                return _from_words(name)
     except InputError as error:
         return listing(str(error))
-    return redirect(url_for(".edit", name=name), 303)
 
 
 @pages.get("/topics/<name>")
 @allow("reader")
 def edit(name: str) -> Response:
-    version = request.args.get("version", type=int)
-    return _editor(name, catalog.topic_source(current_store(), name, version))
+    """The version in use, an earlier `version`, or the `draft` of a task."""
+    store = current_store()
+    if key := request.args.get("draft"):
+        given = task_by_id(key).arguments
+        source, version = draft_source(store, key), int(given.get("version", 0))
+        return _editor(Draft(name, source, version, given.get("learnt_by", key)))
+    source = catalog.topic_source(store, name, request.args.get("version", type=int))
+    return _editor(Draft(name, source, _version(name)))
 
 
 @pages.post("/topics/<name>")
 @allow("analyst")
 def submit(name: str) -> Response | Redirect:
-    """Save the edited file, or try it without saving."""
-    source = typed_text("source")
+    """Save the draft, try it, merge it, or show it in the other view."""
+    form = request.form
+    version = form.get("version", type=int)
+    version = _version(name) if version is None else version
+    draft = Draft(name, typed_text("source"), version, form.get("learnt_by", ""))
     try:
-        match request.form["action"]:
-            case "text":
-                return _editor(name, source, assessed=_try_text(parse_topic(source, name)))
-            case "posts":
-                topic, site = parse_topic(source, name), request.form.get("site") or None
-                return _editor(name, source, trial=run_trial(current_store(), topic, site))
-            case _:
-                _save(name, source)
+        draft.source = typed_source(name)
+        return _act(draft, form["action"])
+    except Stale as error:
+        return _conflict(draft, str(error))
     except InputError as error:
-        return _editor(name, source, problem=str(error))
-    return redirect(url_for(".edit", name=name), 303)
+        return _editor(draft, 400, problem=str(error), is_refused=True)
 
 
-@pages.get("/topics/<name>/suggestions")
-@allow("reader")
-def suggestions(name: str) -> Response:
-    store = current_store()
-    topic = catalog.load_topic(store, name)
-    return show("suggestions.html", {"suggestions": train.suggest_terms(store, name)}, topic=topic)
+def start_learning(name: str, *, is_new: bool = False) -> Redirect:
+    pasted = {POSITIVES: typed_text("positives"), NEGATIVES: typed_text("negatives")}
+    files = uploads("examples") | {key: text.encode() for key, text in pasted.items() if text}
+    if is_new and not files:
+        raise InputError("Paste some examples, or choose a file of them.")
+    arguments = {"name": name, "version": str(_version(name))}
+    return start("learn", f"Learn {name}", arguments | ({"replace": ""} if is_new else {}), files)
 
 
-@pages.post("/topics/<name>/suggestions")
-@allow("analyst")
-def accept(name: str) -> Redirect:
-    if terms := request.form.getlist("term"):
-        catalog.accept_terms(current_store(), name, terms, request.form.get("weight", type=float))
-    return go_back()
+def _act(draft: Draft, action: str) -> Response | Redirect:
+    store, name = current_store(), draft.name
+    match action:
+        case "form" | "file":
+            parse_topic(draft.source, name)
+            return _editor(draft, view=action)
+        case "text":
+            return _editor(draft, assessed=_try_text(parse_topic(draft.source, name)))
+        case "posts":
+            parse_topic(draft.source, name)
+            arguments = {"name": name, "version": str(draft.version), "learnt_by": draft.learnt_by}
+            arguments["site"] = request.form.get("site", "")
+            files = {DRAFT: draft.source.encode()}
+            return _editor(
+                draft, task=board.submit(store, "trial", f"Try {name}", arguments, files)
+            )
+        case "merge":
+            base = catalog.topic_source(store, name, draft.version) if draft.version else ""
+            theirs = request.form.get("theirs", 0, int)
+            source = merged(base, draft.source, catalog.topic_source(store, name, theirs), name)
+            return _editor(Draft(name, source, theirs, draft.learnt_by))
+        case "replace":
+            draft.version = request.form.get("theirs", 0, int)
+    save_draft(store, name, draft.source, draft.version, draft.learnt_by)
+    return redirect(url_for(".edit", name=name, saved=""), 303)
 
 
-@pages.get("/topics/<name>/curve")
-@allow("reader")
-def curve(name: str) -> Response:
-    store = current_store()
-    topic = catalog.load_topic(store, name)
+def _conflict(draft: Draft, problem: str) -> Response:
+    store, name = current_store(), draft.name
+    if not (current := _version(name)):
+        draft.version = 0
+        return _editor(draft, 409, problem=f"{name} was deleted. Save again to bring it back.")
+    before = catalog.topic_source(store, name, draft.version) if draft.version else ""
+    conflict = {"version": current, "before": before, "after": catalog.topic_source(store, name)}
+    return _editor(draft, 409, problem=problem, conflict=conflict)
+
+
+def _editor(
+    draft: Draft, status: int = 200, *, view: str = "", is_refused: bool = False, **outcome: Any
+) -> Response:
+    store, name = current_store(), draft.name
     try:
-        evaluation = train.evaluate_topic(store, name)
-    except InputError:  # It has neither examples nor verdicts of both kinds.
-        return show("curve.html", {"curve": [], "in_use": None}, topic=topic)
-    counts = {"confirmed": evaluation.positives, "rejected": evaluation.negatives}
-    data = {"curve": evaluation.curve, "in_use": evaluation.in_use} | counts
-    return show("curve.html", data, topic=topic, learnt=bool(catalog.topic_curve(store, name)))
+        topic: Topic | None = parse_topic(draft.source, name)
+    except InputError:
+        topic = None
+    view = view or request.values.get("view", "form")
+    has_form = topic is not None and len(topic.terms) <= MOST_ROWS
+    saved = catalog.load_topic(store, name) if name in catalog.topic_names(store) else None
+    data = {"source": draft.source, "version": draft.version}
+    data |= {"versions": catalog.topic_versions(store, name)}
+    data |= dict.fromkeys(["assessed", "task", "problem", "conflict"]) | outcome
+    return show(
+        "topic.html",
+        data,
+        status=status,
+        draft=draft,
+        name=name,
+        topic=saved,
+        drafted=topic,
+        is_changed=is_refused or not saved or draft.source != catalog.topic_source(store, name),
+        has_form=has_form,
+        form=form_rows(topic, is_refused) if topic and has_form and view == "form" else None,
+        sites=site_ids(store),
+    )
 
 
-def _editor(name: str, source: str, **outcome: Any) -> Response:
+def _from_words(name: str) -> Response:
+    notes: list[str] = []
+    terms: dict[str, float] = {}
+    if typed := typed_text("terms").strip():
+        terms |= read_words(text_table(typed.splitlines(keepends=True), "The terms"), False)
+    with saved_files(uploads("words")) as paths:
+        for path in paths:
+            terms |= read_words(read_table(path), None, notes.append)
+    source = format_topic(Topic(name=name, terms=terms))
+    parse_topic(source, name)
+    return _editor(Draft(name, source, _version(name)), notes=notes)
+
+
+def _describe(name: str) -> Redirect:
+    if not (description := typed_text("description").strip()):
+        raise InputError("Say in a sentence or two what to look for.")
+    arguments = {"name": name, "version": str(_version(name))}
+    return start("describe", f"Draft {name}", arguments, {POSITIVES: description.encode()})
+
+
+def _version(name: str) -> int:
     store = current_store()
-    topic = catalog.load_topic(store, name)
-    data = {"source": source, "versions": catalog.topic_versions(store, name)}
-    data |= dict.fromkeys(["assessed", "trial", "problem"]) | outcome  # type: ignore[arg-type]
-    status = 400 if "problem" in outcome else 200
-    return show("topic.html", data, status=status, topic=topic, sites=site_ids(store))
-
-
-def _save(name: str, source: str) -> None:
-    store = current_store()
-    current = catalog.load_topic(store, name).version
-    if request.form.get("version", current, int) != current:
-        raise InputError(
-            f"Version {current} was saved while you were editing. Look at it in another tab, or "
-            "save again to replace it."
-        )
-    catalog.save_topic(store, name, source)
+    return catalog.load_topic(store, name).version if name in catalog.topic_names(store) else 0
 
 
 def _try_text(topic: Topic) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from sentinel.services.review import triage
 from sentinel.services.review.decisions import Outcome, decide, undo_last, undo_within
 from sentinel.services.review.notes import add_note
 from sentinel.services.review.shown import Shown
+from sentinel.services.tasks.topics import improve_if_due
 
 pages = Blueprint("verdicts", __name__)
 
@@ -35,9 +36,10 @@ def act_on_seen() -> Response | Redirect:
     if action == "note":
         return _answer(Outcome(sum(add_note(store, shown, note) for shown in selection)))
     try:
-        return _answer(decide(store, selection, VERDICTS[action], note))
+        outcome = decide(store, selection, VERDICTS[action], note)
     except Stale as error:
         return _current_state(selection[0], str(error), note)
+    return _answer(outcome)
 
 
 @pages.post("/review/<target>")
@@ -61,6 +63,7 @@ def _action() -> str:
 
 
 def _answer(outcome: Outcome) -> Response | Redirect:
+    improve_if_due(current_store())
     if wants_json():
         return jsonify(outcome)
     if outcome.refusals:

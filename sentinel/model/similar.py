@@ -50,3 +50,5 @@ class SimilarSite(Record):
     # What the search started from: addresses, or a topic's name.
     like: list[str]
     found_at: datetime
+    # True once somebody has turned it down, which a later search respects.
+    dismissed: bool = False

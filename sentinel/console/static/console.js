@@ -108,6 +108,15 @@ addEventListener("click", (event) => {
   inTurn(() => renew(dataset.swap, address, new FormData(form, control)));
 });
 
+// A chart starts at its latest bars, and the graph at its middle.
+function scrollDrawings() {
+  for (const box of document.querySelectorAll(".drawing")) {
+    box.scrollLeft = (box.scrollWidth - box.clientWidth) / (find(".graph", box) ? 2 : 1);
+  }
+}
+scrollDrawings();
+addEventListener("replaced", scrollDrawings);
+
 addEventListener("popstate", () => location.reload());
 
 // A part that shows unfinished work names the address of its next state.
@@ -123,9 +132,7 @@ setTimeout(poll, 500);
 const editor = find("form[data-draft]");
 if (editor) {
   const warn = (event) => editor.dataset.draft && event.preventDefault();
-  editor.addEventListener("input", ({ target }) => {
-    if (!target.closest(".trying")) editor.dataset.draft = "changed";
-  });
+  editor.addEventListener("input", () => (editor.dataset.draft = "changed"));
   addEventListener("beforeunload", warn);
   editor.addEventListener("submit", () => removeEventListener("beforeunload", warn));
 }

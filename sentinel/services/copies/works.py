@@ -15,6 +15,7 @@ from sentinel.services.copies.check import keep_copies, match_id, to_finding
 from sentinel.services.copies.matching import match_posts
 from sentinel.services.findings.backfill import record_for_stored
 from sentinel.services.findings.recording import findings_of, remove_findings
+from sentinel.services.history.log import record
 from sentinel.store import Store
 
 LONGEST_NAME = 200
@@ -35,6 +36,7 @@ def add_work(store: Store, name: str, text: str, *, replace: bool = False) -> Wo
         raise InputError(f"Another text is registered as {name}. Rename it, or pass --replace.")
     work = Work(id=name, added_at=utc_now(), characters=len(text), sketch=sketch(tokens), text=text)
     store.put([work])
+    record(store, "work", name, "replaced" if existing else "registered")
     return work
 
 
@@ -98,6 +100,8 @@ def remove_works(store: Store, names: Sequence[str]) -> None:
             remove_findings(store, [one for one in findings if not (one.verdict or one.note)])
         store.delete(Copy, {"work": {"$in": list(names)}})
         store.delete(Work, {"id": {"$in": list(names)}})
+        for name in names:
+            record(store, "work", name, "removed")
         if store.values(Work, ["id"], limit=1):
             publish_works(store)
         else:

@@ -1,6 +1,8 @@
 """What an unsaved topic would do to the stored posts."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding
@@ -14,6 +16,9 @@ from sentinel.store import Store
 
 SHOWN = 50
 
+# Shows the progress through some items, given a step's name and their number.
+type Counting = Callable[[Iterable[Any], str, int], Iterable[Any]]
+
 
 @dataclass(slots=True)
 class TrialCount:
@@ -23,7 +28,7 @@ class TrialCount:
     def add(self, finding: Finding) -> None:
         self.count += 1
         if len(self.first) < SHOWN:
-            self.first.append(finding)
+            self.first.append(replace(finding, text=None))
 
 
 @dataclass(slots=True, kw_only=True)
@@ -36,9 +41,10 @@ class Trial:
     missed: TrialCount = field(default_factory=TrialCount)
 
 
-def run_trial(store: Store, topic: Topic, site: str | None = None) -> Trial:
+def run_trial(store: Store, topic: Topic, site: str | None, counting: Counting) -> Trial:
     trial = Trial(posts=store.count(Post, {"site": site} if site else None))
-    for one in rescore(store, select_posts(store, Filters(site=site)), [topic], dry_run=True):
+    posts = counting(select_posts(store, Filters(site=site)), "Scoring", trial.posts)
+    for one in rescore(store, posts, [topic], dry_run=True):
         (trial.gained if one.change == "gained" else trial.lost).add(one.finding)
     scorer = Scorer([topic])
     confirmed = select_findings(store, Filters(site=site, topic=topic.name), ["confirmed"])

@@ -7,7 +7,7 @@ from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.model.sites import Site
-from sentinel.services.review.choices import subject_names
+from sentinel.services.review.choices import sites_with_posts, subject_names
 from sentinel.services.review.triage import IN_STATE, View
 from sentinel.services.search.candidates import Candidates
 from sentinel.store import Store
@@ -21,7 +21,7 @@ def misnamed(store: Store, filters: Filters) -> list[str]:
     site, topic, language = filters.site, filters.topic, filters.language
     messages = []
     if site and not _is_site(store, site):
-        messages.append(f"There is no site {site!r}.{_known(_sites_with_posts(store))}")
+        messages.append(f"There is no site {site!r}.{_known(sites_with_posts(store))}")
     if topic and not _is_subject(store, topic):
         messages.append(f"There is no topic or work {topic!r}.{_known(iter(subject_names(store)))}")
     if language and not Candidates(text_index(store)).has_language(language):
@@ -42,15 +42,6 @@ def _is_subject(store: Store, name: str) -> bool:
     return name in subject_names(store) or any(
         store.values(Finding, ["id"], view.where, limit=1) for view in views
     )
-
-
-def _sites_with_posts(store: Store) -> Iterator[str]:
-    name = ""
-    while following := store.values(
-        Post, ["site"], {"site": {"$gt": name}}, order=["site"], limit=1
-    ):
-        name = following[0][0]
-        yield name
 
 
 def _known(names: Iterator[str]) -> str:

@@ -4,6 +4,8 @@ Each look-up stops at the latest `SAMPLE` posts. For a rare term that is all of 
 one it shows how common, and the older posts are reached by asking for several terms at once.
 """
 
+from dataclasses import replace
+from datetime import timedelta
 from functools import lru_cache
 
 from sentinel.analysis.search.query import QueryVersion, Term
@@ -29,6 +31,7 @@ class Candidates:
         numbers = index.numbers()
         self.newest = min(newest or numbers.stop, numbers.stop - 1)
         self._numbers = range(numbers.start, self.newest + 1)
+        self._index = index
         self._lookup = lru_cache(20_000)(lambda wanted: index.find(wanted, SAMPLE, self.newest))
 
     def sample(self, wanted: str) -> list[int]:
@@ -54,13 +57,24 @@ class Candidates:
                 best[number] = max(best.get(number, 0.0), score * scale)
         return sorted(best.items(), key=lambda item: (-item[1], -item[0]))
 
-    def _scores(self, reading: QueryVersion, filters: Filters) -> dict[int, float]:
-        required = [
-            *filter_condition(filters),
-            *filter_condition(Filters(language=reading.language)),
-            *([phrase] for phrase in reading.phrases),
-            *(list(term.needles) for group in reading.groups for term in group),
+    def matching(
+        self, readings: list[QueryVersion], filters: Filters, highest: int, limit: int
+    ) -> list[int]:
+        """The highest numbers of all posts that may be hits; without readings, for the filters."""
+        # The first moment that is left out must not bring its whole day in.
+        filters = replace(filters, until=filters.until and filters.until - timedelta.resolution)
+        conditions = [
+            [*_required(reading, filters), wanted]
+            for reading in readings
+            if (wanted := [one for term in reading.terms if not term.minor for one in term.needles])
         ]
+        found: set[int] = set()
+        for condition in conditions if readings else [filter_condition(filters)]:
+            found.update(self._index.find(condition, limit, min(highest, self.newest)))
+        return sorted(found, reverse=True)[:limit]
+
+    def _scores(self, reading: QueryVersion, filters: Filters) -> dict[int, float]:
+        required = _required(reading, filters)
         terms = _leading(reading)
         if not terms or (required and not self._find(required)):
             return {}
@@ -110,6 +124,15 @@ class Candidates:
 
     def _find(self, condition: Condition) -> list[int]:
         return self._lookup(tuple(dict.fromkeys(map(tuple, condition))))
+
+
+def _required(reading: QueryVersion, filters: Filters) -> list[list[str]]:
+    return [
+        *filter_condition(filters),
+        *filter_condition(Filters(language=reading.language)),
+        *([phrase] for phrase in reading.phrases),
+        *(list(term.needles) for group in reading.groups for term in group),
+    ]
 
 
 def _leading(reading: QueryVersion) -> list[Term]:

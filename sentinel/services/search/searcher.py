@@ -1,6 +1,6 @@
 """Ranked search over stored posts and pages, across English, Chinese and Japanese."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import chain, islice
 from statistics import fmean
@@ -25,12 +25,13 @@ from sentinel.services.search.glossing import dictionary_language, gloss, transl
 from sentinel.services.search.indexing import body, finding_topics, headlines
 from sentinel.store import Store
 from sentinel.store.search import text_index
+from sentinel.text.cards import mask_cards
 from sentinel.text.searchable import Folded, fold
 from sentinel.text.similarity import near_duplicates, signature
 
 MOST_HITS = 500
 NO_PHRASE = "No post has the quoted phrase. These have words of the query in another language."
-CUT_SHORT = f"A search ends at {MOST_HITS} hits. To reach others, add words or a filter."
+CUT_SHORT = f"A search ends at {MOST_HITS} hits. To reach others, add a filter, or use the console."
 # Hits are settled down to each of these ranks in turn, so a short list is the start of a long one.
 # The first is a page of ten, and the hit that shows there to be another page.
 DEPTHS = (11, 101, MOST_HITS)
@@ -93,40 +94,50 @@ class Searcher:
         reader: str | None = None,
     ) -> Results:
         """The best hits. Titles are glossed in the `reader`'s language, by default the query's."""
-        filters = filters or Filters()
-        results = Results(query=query, hits=[], translations=[], notes=[])
-        typed = parse_query(query)
-        if not typed.terms:
-            return results
-        source = dictionary_language(query, reader)
-        ranked = self._ranked([typed, *self._translated(query, source, filters, results)], filters)
-        best = list(islice(ranked, 1))
-        if not best and (sentence := sentence_without_quotes(query)):
-            # What a sentence quotes is mostly a name, which no dictionary has.
-            readings = self._translated(sentence, source, filters, results)
-            ranked = self._ranked(list(readings), filters)
-            if best := list(islice(ranked, 1)):
-                results.notes.append(NO_PHRASE)
-        reader = reader or source
-        ranked = chain(best, ranked)
-        for candidate, match, duplicates in islice(
-            ranked, skip, max(skip, min(skip + limit, MOST_HITS))
-        ):
-            post = candidate.post
-            results.hits.append(
-                Hit(
-                    post=post,
-                    score=round(match.score, 4),
-                    snippet=snippet(candidate.body, candidate.folded, match),
-                    gloss=gloss((post.title or "")[:LONGEST_GLOSSED], post.language, reader),
-                    country=country(post.url),
-                    kind="hub" if post.hub >= HUB else "content",
-                    duplicates=duplicates,
-                )
-            )
+        results, _, ranked = self._start(query, filters or Filters(), reader)
+        wanted = islice(ranked, skip, max(skip, min(skip + limit, MOST_HITS)))
+        results.hits = self._hits(wanted, query, reader)
         if results.hits and skip + len(results.hits) == MOST_HITS:
             results.notes.append(CUT_SHORT)
         return results
+
+    def _start(
+        self, query: str, filters: Filters, reader: str | None
+    ) -> tuple[Results, list[QueryVersion], Iterator[Ranked]]:
+        """Results that lack only their hits, the ways in which the query is read, and the hits."""
+        results = Results(query=query, hits=[], translations=[], notes=[])
+        typed = parse_query(query)
+        if not typed.terms:
+            return results, [], iter([])
+        source = dictionary_language(query, reader)
+        readings = [typed, *self._translated(query, source, filters, results)]
+        ranked = self._ranked(readings, filters)
+        best = list(islice(ranked, 1))
+        if not best and (sentence := sentence_without_quotes(query)):
+            # What a sentence quotes is mostly a name, which no dictionary has.
+            readings = list(self._translated(sentence, source, filters, results))
+            ranked = self._ranked(readings, filters)
+            if best := list(islice(ranked, 1)):
+                results.notes.append(NO_PHRASE)
+        return results, readings, chain(best, ranked)
+
+    def _hits(self, ranked: Iterable[Ranked], query: str, reader: str | None) -> list[Hit]:
+        reader = reader or dictionary_language(query, None)
+        hits = []
+        for candidate, match, duplicates in ranked:
+            post = candidate.post
+            passage = snippet(mask_cards(candidate.body), candidate.folded, match)
+            hit = Hit(
+                post=post,
+                score=round(match.score, 4),
+                snippet=passage,
+                gloss=gloss((post.title or "")[:LONGEST_GLOSSED], post.language, reader),
+                country=country(post.url),
+                kind="hub" if post.hub >= HUB else "content",
+                duplicates=duplicates,
+            )
+            hits.append(hit)
+        return hits
 
     def _translated(
         self, query: str, source: str, filters: Filters, results: Results

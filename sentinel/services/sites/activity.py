@@ -10,7 +10,13 @@ from sentinel.model.pages import Page
 from sentinel.model.posts import Post
 from sentinel.store import Store
 
-STEPS = {"day": timedelta(days=1), "week": timedelta(weeks=1), "month": timedelta(days=30)}
+STEPS = {
+    "day": timedelta(days=1),
+    "week": timedelta(weeks=1),
+    "month": timedelta(days=30),
+    "quarter": timedelta(days=91),
+    "year": timedelta(days=365),
+}
 PERIODS = 36
 UPCOMING = 8
 
@@ -46,7 +52,7 @@ def fitting_step(store: Store, site: str, now: datetime) -> str:
         earlier = {"site": site, "posted_at": {"$lt": now - (PERIODS - 1) * length}}
         if not store.values(Post, ["posted_at"], earlier, limit=1):
             return step
-    return "month"
+    return "year"
 
 
 def upcoming_pages(store: Store, site: str) -> list[Page]:

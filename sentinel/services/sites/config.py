@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, fields, replace
+from datetime import timedelta
 from itertools import accumulate, chain
 from typing import Any, Literal
 from zoneinfo import ZoneInfoNotFoundError
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-from sentinel.errors import InputError
+from sentinel.errors import InputError, Stale
 from sentinel.model.access import Access
-from sentinel.model.arguments import complete_url, parse_arguments, parse_url
+from sentinel.model.arguments import SECONDS, complete_url, parse_arguments, parse_url
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site, SiteKind, SiteOptions
 from sentinel.services.history.log import record
@@ -104,6 +105,30 @@ def check_site(store: Store, url: str, kind: SiteKind | None, arguments: Mapping
     changed_access(Access(id=""), url, *map(arguments.get, ACCESS))
 
 
+def change_options(
+    store: Store, site: Site, changes: Mapping[str, str], shown: Mapping[str, str]
+) -> None:
+    """`shown` has the options as the person saw them, in the form of `written_options`."""
+    current = written_options(site.options)
+    for name in changes:
+        if current[name] not in {shown[name], changes[name]}:
+            now = current[name] or "its default"
+            raise Stale(f"Somebody has set {name} to {now} meanwhile. Save again to replace that.")
+    if changes:
+        _save(store, site.url, None, changes)
+        if site.watch == "on":
+            set_watch(store, site, "on")
+
+
+def written_options(options: SiteOptions) -> dict[str, str]:
+    """Each option as one would type it; empty where it has its default."""
+    defaults = asdict(SiteOptions())
+    return {
+        name: "" if value == defaults[name] else _written(value)
+        for name, value in asdict(options).items()
+    }
+
+
 def find_site(store: Store, name: str) -> Site:
     """The site with this ID or address."""
     _check_text(name)
@@ -129,6 +154,14 @@ def remove_site(store: Store, site: Site) -> None:
     """Stop watching a site and forget its login. Its posts and findings stay."""
     set_watch(store, site, None)
     forget_access(store, site.id)
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, timedelta):
+        seconds = value.total_seconds()
+        unit = next((unit for unit in "dhm" if not seconds % SECONDS[unit]), "s")
+        return f"{seconds / SECONDS[unit]:.12g}{unit}"
+    return ", ".join(value) if isinstance(value, list) else str(value)
 
 
 def _start_address(url: str) -> str:
@@ -179,17 +212,15 @@ def _save(store: Store, url: str, kind: SiteKind | None, arguments: Mapping[str,
         store.update(
             Site, {"id": site.id}, {"url": url, "kind": site.kind, "options": site.options}
         )
-    changes = [
-        f"{name} = {value}" for name, value in _settings(site) if (name, value) not in before
-    ]
+    changes = [f"{name} = {value or 'default'}" for name, value in _settings(site) - before]
     # Secrets are named, and never quoted.
     if changes := changes + [name for name, value in secrets.items() if value is not None]:
-        record(store, "site", site.id, "changed", "\n".join(changes))
+        record(store, "site", site.id, "changed", "\n".join(sorted(changes)))
     return site
 
 
-def _settings(site: Site) -> list[tuple[str, Any]]:
-    return [("url", site.url), ("kind", site.kind), *asdict(site.options).items()]
+def _settings(site: Site) -> set[tuple[str, str]]:
+    return {("url", site.url), ("kind", site.kind), *written_options(site.options).items()}
 
 
 def _changed_options(store: Store, old: SiteOptions, arguments: Mapping[str, Any]) -> SiteOptions:

@@ -11,7 +11,8 @@ from sentinel.input_files.lists import chosen_sheets, read_table
 from sentinel.input_files.sheets import Line, Note, Sheet, fitted, unheard
 from sentinel.model.arguments import complete_url, looks_like_address
 from sentinel.model.sites import SiteKind
-from sentinel.services.sites.config import SITE_ARGUMENTS
+from sentinel.services.sites.config import SITE_ARGUMENTS, Added, check_site, watch_site
+from sentinel.store import Store
 
 KINDS: dict[str, SiteKind] = {
     **dict.fromkeys(["forum", "bbs", "board", "论坛", "論壇", "掲示板", "フォーラム"], "forum"),
@@ -47,6 +48,21 @@ def read_sites(path: str, note: Note = unheard) -> list[ListedSite]:
         for name in {"cookies", "login"} & site.arguments.keys():
             site.arguments[name] = str(Path(path).parent / Path(site.arguments[name]).expanduser())
     return listed
+
+
+def watch_listed(store: Store, listed: Sequence[ListedSite]) -> list[Added]:
+    """All of them or, if one cannot be watched, none."""
+    check_listed(store, listed)
+    with store.batch():
+        return [watch_site(store, row.url, row.kind, row.arguments) for row in listed]
+
+
+def check_listed(store: Store, listed: Sequence[ListedSite]) -> None:
+    for row in listed:
+        try:
+            check_site(store, row.url, row.kind, row.arguments)
+        except InputError as error:
+            raise row.line.error(str(error)) from error
 
 
 def _has_addresses(sheet: Sheet) -> bool:

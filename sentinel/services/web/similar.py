@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 from urllib.parse import urljoin, urlsplit
 
 from sentinel.analysis.jaccard import Likeness, count_terms
@@ -12,6 +13,7 @@ from sentinel.model.posts import Post, is_imported
 from sentinel.model.record import utc_now
 from sentinel.model.similar import Profile, SimilarPage, SimilarSite
 from sentinel.model.sites import Site
+from sentinel.services.history.log import record
 from sentinel.services.parsing.profiles import MEDIA, ProfiledPage, page_address, read_document
 from sentinel.services.parsing.web_pages import page_document
 from sentinel.services.topics.catalog import load_topics
@@ -21,6 +23,10 @@ from sentinel.strategy.best_first import BestFirst, CandidateLink, fair_list, si
 MOST_INPUTS = 50
 # All scores are worked out anew whenever the pages seen have grown by this factor.
 RESCORE_GROWTH = 1.5
+# These lead to one kind of page, and are no front page.
+CONTENT_FOLDERS = frozenset(
+    "t d p c topic topics thread threads post posts discussion questions article articles".split()
+)
 
 
 class SimilarSearch:
@@ -123,7 +129,7 @@ def confirmed_inputs(store: Store, topic: str) -> tuple[list[ProfiledPage], list
 
 
 def save_candidates(store: Store, sites: Sequence[SimilarSite]) -> None:
-    store.put(sites)
+    store.put(sites, keep=["dismissed"])
 
 
 def candidates(store: Store, *, limit: int = 100, skip: int = 0) -> list[tuple[SimilarSite, bool]]:
@@ -131,12 +137,27 @@ def candidates(store: Store, *, limit: int = 100, skip: int = 0) -> list[tuple[S
     watched = {
         urlsplit(url).netloc for (url,) in store.values(Site, ["url"], {"watch": {"$ne": None}})
     }
-    sites = store.find(SimilarSite, order=["-score"], limit=limit, skip=skip)
-    return [(site, urlsplit(site.url).netloc in watched) for site in sites]
+    sites = store.find(SimilarSite, {"dismissed": {"$ne": True}}, order=["-score"])
+    # The site that a search started from is no news.
+    new = [site for site in sites if site.id not in {site_of(url) for url in site.like}]
+    rows = [(site, urlsplit(site.url).netloc in watched) for site in new]
+    return rows[skip : skip + limit]
+
+
+def start_address(site: SimilarSite) -> str:
+    """The folder that its similar pages share, such as a forum's under /forum/."""
+    folders = [
+        [*takewhile(str.isalpha, urlsplit(page.url).path.split("/")[1:-1])][:1]
+        for page in site.pages
+        if urlsplit(page.url).netloc == urlsplit(site.url).netloc
+    ]
+    shared = folders[0] if folders and all(one == folders[0] for one in folders) else []
+    return urljoin(site.url, "".join(f"{name}/" for name in shared if name not in CONTENT_FOLDERS))
 
 
 def dismiss_candidate(store: Store, site: str) -> None:
-    store.delete(SimilarSite, {"id": site})
+    store.update(SimilarSite, {"id": site}, {"dismissed": True})
+    record(store, "site", site, "dismissed")
 
 
 def _try_reading(fetched: Fetched | None) -> ProfiledPage | None:

@@ -1,0 +1,1 @@
+"""Work in the background, which has progress, can be cancelled, and outlasts a restart."""
