@@ -25,7 +25,8 @@ from sentinel.model.pages import Page, page_id
 from sentinel.model.posts import Link, Post
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
-from sentinel.services.review.queue import queue
+from sentinel.services.review.adoption import adopt_earlier_findings
+from sentinel.services.review.queue import ORDERS, queue
 from sentinel.services.review.triage import View
 from sentinel.store import Store, open_store
 
@@ -91,7 +92,15 @@ def addresses(store: Store) -> dict[str, str]:
     english, chinese = corpus.vocabulary("en"), corpus.vocabulary("zh")
     pages: dict[str, tuple[str, dict[str, object]]] = {
         "queue": ("/", {}),
-        "queue, page 40": ("/", {"skip": 39 * 50}),
+        "queue, page 40": ("/", {"skip": queue(store, View(), limit=39 * 50)[-1].position}),
+        **{
+            f"queue, order {order}": ("/", {"order": order}) for order in ORDERS if order != "score"
+        },
+        "queue, one language": ("/", {"language": "zh"}),
+        "queue, one author": ("/", {"author": "user7"}),
+        "queue, one year": ("/", {"since": "2025-01-01", "until": "2025-12-31"}),
+        "queue, site and language": ("/", {"site": SITE, "language": "en", "order": "newest"}),
+        "queue, new ones": ("/", {"found_after": "2026-12-01"}),
         "queue, one site": ("/", {"site": SITE}),
         "queue, one topic": ("/", {"topic": "fraud"}),
         "queue, site and topic": ("/", {"site": "tiny.example.org", "topic": "piracy"}),
@@ -109,6 +118,10 @@ def addresses(store: Store) -> dict[str, str]:
         "search, English": ("/search", {"q": f"{english[40]} {english[900]}"}),
         "search, Chinese": ("/search", {"q": chinese[200]}),
         "search, filtered": ("/search", {"q": english[10], "site": SITE, "topic": "gambling"}),
+        "search, past the ranked hits": ("/search", {"q": english[40], "skip": "n500000"}),
+        "search, last ranked hits": ("/search", {"q": english[40], "skip": 490}),
+        "search, filters alone": ("/search", {"site": SITE, "until": "2024-06-30"}),
+        "history": ("/history", {}),
         "topics": ("/topics", {}),
         "topic": ("/topics/gambling", {}),
         "suggested terms": ("/topics/gambling/suggestions", {}),
@@ -130,6 +143,7 @@ def main(path: str, size: int = 1_000_000) -> None:
     with open_store(path) as store:
         if is_new:
             corpus.fill(store, size)
+        adopt_earlier_findings(store)
         if not store.count(Site):
             furnish(store)
         print(", ".join(f"{store.count(k):,} {k.collection}" for k in (Post, Finding, Page, Link)))

@@ -18,7 +18,8 @@ from sentinel.errors import InputError, Stale, StoreError
 logger = logging.getLogger(__name__)
 
 # Each name is a module of this package that holds a blueprint called `pages`.
-AREAS = "accounts history review verdicts posts search sites topics topic_care copies works graph tasks".split()
+AREAS = """accounts history review verdicts posts search sites topics topic_care copies works graph
+    tasks""".split()
 MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
