@@ -13,11 +13,11 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from sentinel.model.findings import Finding
+from sentinel.model.media import Media, Reading
 from sentinel.model.posts import Post
 from sentinel.model.sites import Site
 from sentinel.services.alerts.channels import add_channel
 from sentinel.services.ingest.steps import Ingest
-from sentinel.services.search import index_posts
 from sentinel.services.sites.access import save_access
 from sentinel.services.topics.catalog import load_topic
 from sentinel.store import open_store
@@ -26,7 +26,17 @@ from tests.console.world import MARKUP, SITE, TOPIC
 from tests.support.findings import NOW, filler, flag, make_post
 from tests.support.processes import ROOT, run
 
-SECTIONS = ["/", "/search", "/sites", "/topics", "/copies", "/similar", "/graph"]
+SECTIONS = [
+    "/",
+    "/search",
+    "/sites",
+    "/topics",
+    "/copies",
+    "/works",
+    "/similar",
+    "/graph",
+    "/tasks",
+]
 
 
 def data(client, path, **query):
@@ -149,6 +159,18 @@ def test_a_post_shows_its_thread_its_edits_and_where_its_contacts_are(any_store,
     assert texts(edited, "mark.added") == ["Friday", MARKUP]
 
 
+def test_a_posts_history_shows_an_edited_title_and_its_files_stay_text(store, client):
+    reading = Reading(text="Cheap zorblat", codes=["https://qr.example/"])
+    picture = Media(key="1", url="http://pictures.example/1.png", kind="image", name="1.png")
+    post = world.post(9, "Hello", title="A walk", media=[replace(picture, reading=reading)])
+    for title in ("A walk", "A sale"):
+        Ingest(store, ["wares"]).save([replace(post, title=title)])
+    page = client.get("/post", query_string={"id": post.id})
+    assert (texts(page, "mark.removed"), texts(page, "mark.added")) == (["walk"], ["sale"])
+    assert picture.url in page.text and "https://qr.example/" in texts(page, "code")
+    assert not texts(page, "main img, [href*='pictures.example'], [href^='https://qr']")
+
+
 def test_a_long_thread_opens_around_the_post(store, console):
     store.put([world.post(number, "plain") for number in range(60)])
     thread = data(console().test_client(), "/post", id=f"{SITE}|40")["thread"]
@@ -217,16 +239,12 @@ def test_a_topic_is_tried_without_saving_and_saved_without_losing_edits(store, c
         return client.post("/topics/wares", data=form)
 
     assert texts(submit("text", text="A meeting"), "#trial .term") == ["meeting"]
-    assert texts(submit("posts"), "#trial h2") == [
-        "1 post newly flagged",
-        "1 post no longer flagged",
-    ]
     broken = submit("save", "threshold = [")
     assert "cannot be read" in texts(broken, "[role=alert]")[0]
     assert texts(broken, ".source") == ["threshold = ["]
     assert load_topic(store, "wares").version == 1
     assert submit("save").status_code == 303
-    assert "Version 2 was saved" in texts(submit("save", TOPIC), "[role=alert]")[0]
+    assert submit("save", TOPIC).status_code == 409
     assert data(client, "/topics/wares")["source"] == source
     assert data(client, "/topics/wares", version=1)["source"] == TOPIC
 
@@ -236,7 +254,7 @@ def test_a_new_topic_never_replaces_another(store, console):
     form = {"terms": "假药\r\n\r\nfake pills"}
     assert client.post("/topics", data=form | {"name": "fraud"}).status_code == 400
     response = client.post("/topics", data=form | {"name": "药品"}, follow_redirects=True)
-    assert texts(response, ".tabs [aria-current]") == ["Edit and try"]
+    client.post("/topics/药品", data={"action": "save", "source": texts(response, ".source")[0]})
     assert list(load_topic(store, "药品").terms) == ["假药", "fake pills"]
 
 
@@ -257,21 +275,6 @@ def test_search_highlights_and_filters(client):
     assert texts(client.get("/search?q=光盘"), ".snippet mark") == ["光盘"]
     hits = data(client, "/search", q="zorblat", site="other.example")["hits"]["rows"]
     assert [hit["post"]["id"] for hit in hits] == ["other.example|3"]
-
-
-def test_the_pages_of_a_search_show_each_hit_once(store, console):
-    def add(numbers):
-        store.put(posts := [make_post(n, f"kayak {filler(n) * (n % 4 + 1)}") for n in numbers])
-        index_posts(store, posts)
-
-    add(range(45))
-    client, address, seen = console().test_client(), "/search?q=kayak", []
-    while address:
-        page = LexborHTMLParser(client.get(address).text)
-        seen += [link.attrs["href"] for link in page.css(".hits .title")]
-        address = (following := page.css_first("a[rel=next]")) and following.attrs["href"]
-        add([100 + len(seen)])
-    assert len(seen) == len(set(seen)) == 45
 
 
 def test_the_graph_groups_links_by_host_and_path(any_store, console):

@@ -1,9 +1,17 @@
 from collections import Counter
+from datetime import timedelta
+from io import BytesIO
 
 from sentinel.model.findings import Finding
+from sentinel.model.record import utc_now
+from sentinel.model.similar import SimilarPage, SimilarSite
 from sentinel.model.sites import Site
 from sentinel.services.ingest.steps import Ingest
+from sentinel.services.tasks import board
+from sentinel.services.tasks.kinds import perform
 from sentinel.services.topics.catalog import load_topic, save_topic
+from sentinel.services.web.similar import save_candidates
+from sentinel.strategy.best_first import site_of
 from tests.console.world import SITE, TOPIC, post
 from tests.support.commands import rows
 from tests.support.findings import filler
@@ -16,8 +24,10 @@ def test_a_trial_gives_what_a_dry_run_gives(store, console):
     store.update(Finding, {"post": f"{SITE}|0"}, {"verdict": "confirmed"})
     source = TOPIC.replace("zorblat", "flimsork")
     client, form = console().test_client(), {"action": "posts", "source": source}
-    trial = client.post("/topics/wares?format=json", data=form).json["trial"]
-    assert "1 confirmed finding would stay" in client.post("/topics/wares", data=form).text
+    task = client.post("/topics/wares?format=json", data=form).json["task"]["id"]
+    perform(store, task, board.claim(store).attempt)
+    trial = client.get(f"/tasks/{task}?format=json").json["task"]["result"]
+    assert "1 confirmed finding would stay" in client.get(f"/tasks/{task}").text
     assert (store.count(Finding), trial["posts"]) == (4, len(texts))
     save_topic(store, "wares", source)
     dry_run = Counter(row["change"] for row in rows("rescore", "wares", "--dry-run"))
@@ -38,7 +48,9 @@ def test_a_word_list_replaces_a_shipped_topic_only_by_its_own_button(store, cons
     client, form = console().test_client(), {"name": "fraud", "terms": "fake diploma, 假文凭，假证"}
     assert 'name="replace"' in client.post("/topics", data=form).text
     assert load_topic(store, "fraud").rules
-    client.post("/topics", data=form | {"replace": ""})
+    draft = client.post("/topics?format=json", data=form | {"replace": ""}).json
+    assert load_topic(store, "fraud").rules
+    client.post("/topics/fraud", data={"action": "save", "source": draft["source"]})
     assert list(load_topic(store, "fraud").terms) == ["fake diploma", "假文凭", "假证"]
 
 
@@ -49,3 +61,59 @@ def test_a_watched_site_is_changed_only_by_its_own_button(store, client):
     assert store.find(Site) == before
     client.post("/sites", data=form | {"force": ""})
     assert store.get(Site, SITE).kind == "site"
+
+
+def test_two_people_change_a_sites_options_without_overwriting(store, client):
+    address = f"/site?id={SITE}"
+    client.post(address, data={"budget": "100", "sweep": ""})
+    assert client.post(address, data={"budget": "", "sweep": "1w"}).status_code == 303
+    refused = client.post(address, data={"budget": "200"})
+    assert refused.status_code == 409 and 'value="200"' in refused.text
+    options = store.get(Site, SITE).options
+    assert (options.budget, options.sweep) == (100, timedelta(weeks=1))
+
+
+def test_a_list_of_sites_cannot_name_the_servers_files(store, console):
+    table = b"url,cookies\nhttp://one.example/,\nhttp://two.example/,jar.txt\n"
+    answer = (
+        console().test_client().post("/sites/list", data={"file": (BytesIO(table), "../a.csv")})
+    )
+    assert ">.._a.csv, line 3: only `sentinel site add` sets cookies" in answer.text
+    assert not store.count(Site)
+
+
+def test_candidates_are_watched_at_their_folder_and_stay_dismissed(any_store, console):
+    def candidate(*urls):
+        scores = dict.fromkeys(["score", "link_score", "term_score"], 0.5)
+        return SimilarSite(
+            id=site_of(urls[0]),
+            url="/".join(urls[0].split("/")[:3]) + "/",
+            score=0.5,
+            pages=[SimilarPage(url=url, title=None, **scores) for url in urls],
+            like=["http://www.example.com/a"],
+            found_at=utc_now(),
+        )
+
+    found = [
+        candidate("http://bbs.example.org/forum/view.php?t=1", "http://www.example.org/about"),
+        candidate("http://example.net/t/1", "http://example.net/t/2"),
+        candidate("http://blog.example.com/b"),
+    ]
+    save_candidates(any_store, found)
+    client = console().test_client()
+
+    def starts():
+        return {r["start"] for r in client.get("/similar?format=json").json["candidates"]["rows"]}
+
+    assert starts() == {"http://bbs.example.org/forum/", "http://example.net/"}
+    client.post("/similar?id=example.net", data={"dismiss": ""})
+    client.post("/similar?id=example.org", data={"kind": "forum"})
+    save_candidates(any_store, found)
+    assert starts() == {"http://bbs.example.org/forum/"}
+    assert any_store.get(Site, "bbs.example.org/forum").watch == "on"
+
+
+def test_old_posts_fit_the_chart(store, client):
+    store.put([post(9, "Long ago", posted_at=utc_now() - timedelta(days=15 * 365))])
+    site = client.get(f"/site?id={SITE}&format=json").json
+    assert (site["step"], sum(period["posts"] for period in site["activity"])) == ("year", 7)
