@@ -88,7 +88,7 @@ def _link(random: Random, post: Post) -> Link:
 
 
 def addresses(store: Store) -> dict[str, str]:
-    largest = max(queue(store, View(), limit=500), key=lambda entry: entry.size)
+    largest = max(queue(store, View(), limit=50), key=lambda entry: entry.size)
     english, chinese = corpus.vocabulary("en"), corpus.vocabulary("zh")
     pages: dict[str, tuple[str, dict[str, object]]] = {
         "queue": ("/", {}),

@@ -28,7 +28,6 @@ from sentinel.services.review.misnamed import misnamed
 from sentinel.services.review.notes import campaign_thread, notes_of
 from sentinel.services.review.progress import first_steps
 from sentinel.services.review.queue import queue as queue_rows
-from sentinel.services.review.shown import Shown
 from sentinel.services.review.triage import IN_STATE, View
 from sentinel.services.review.visits import attend
 
@@ -118,7 +117,7 @@ def campaign_detail(campaign: str, view: View, window: Window) -> dict[str, Any]
     store, has_left = current_store(), False
     others = (replace(base, state=state) for base in (view, View()) for state in IN_STATE)
     for within in (view, *others):
-        if in_view := store.values(Finding, ["key", "revision"], within.within(campaign)):
+        if in_view := store.count(Finding, within.within(campaign)):
             break
         has_left = True
     findings = triage.members(store, campaign, within, limit=window.limit, skip=window.skip)
@@ -129,8 +128,8 @@ def campaign_detail(campaign: str, view: View, window: Window) -> dict[str, Any]
         "campaign": campaign,
         "view": within,
         "has_left": has_left,
-        "in_view": len(in_view),
-        "seen": str(Shown.of(within.state, in_view)),
+        "in_view": in_view,
+        "seen": str(triage.shown_in(store, within, campaign)),
         "verdicts": triage.count_verdicts(store, campaign),
         "best": dossier(store, members.rows[0], campaign_thread(store, campaign)),
         "members": members,

@@ -104,7 +104,9 @@ def states(store):
     return store.count_by(Finding, "verdict")
 
 
-def test_notes_form_one_thread_that_follows_a_merge(any_store):
+@pytest.mark.parametrize("reach", [3, 1000])
+def test_notes_form_one_thread_that_follows_a_merge(any_store, monkeypatch, reach):
+    monkeypatch.setattr("sentinel.services.review.notes.REACH", reach)
     first, second = flag(any_store, make_post(1, "tg @one_seller"), make_post(2, "QQ 12345678"))
     acting_as("a", set_note, any_store, {"id": first.id}, "mine")
     acting_as("b", set_note, any_store, {"campaign": first.campaign}, "ours")
@@ -177,6 +179,7 @@ def test_a_verdict_carries_over_until_the_offer_or_contact_changes(any_store):
 @pytest.mark.parametrize("order", ORDERS)
 def test_pages_by_position_miss_nothing_while_others_judge(any_store, monkeypatch, order):
     monkeypatch.setattr("sentinel.services.review.queue.STRIDE", 4)
+    monkeypatch.setattr("sentinel.services.review.queue.LARGE", 2)
     random = Random(1)
     for score, topic in [(0.9, "fraud"), (0.6, "piracy")]:
         posts = [

@@ -14,6 +14,7 @@ NOTED = "noted"
 LONGEST_NOTE = 10_000
 # The history's own page has earlier verdicts. Notes are all shown.
 MOST_DECISIONS = 20
+REACH = 1000
 
 
 def check_note(text: str) -> None:
@@ -36,8 +37,15 @@ def add_note(store: Store, shown: Shown, text: str) -> int:
 
 def campaign_thread(store: Store, campaign: str) -> list[Event]:
     """The notes and latest decisions on any of its findings, oldest first."""
-    ids = [key for (key,) in store.values(Finding, ["id"], {"campaign": campaign})]
-    return _trimmed(store.find(Event, {"subject": {"$in": ids}}))
+    ids = [key for (key,) in store.values(Finding, ["id"], {"campaign": campaign}, limit=REACH)]
+    if len(ids) < REACH:
+        return _trimmed(store.find(Event, {"subject": {"$in": ids}}))
+    # For a very large campaign, it is quicker to start from the latest events.
+    latest = store.find(Event, {"area": "review"}, order=["-id"], limit=REACH)
+    subjects = {"id": {"$in": [event.subject for event in latest]}}
+    campaigns = dict(store.values(Finding, ["id", "campaign"], subjects))
+    own = [one for one in latest if one.action != NOTED and campaigns.get(one.subject) == campaign]
+    return _trimmed(own + notes_of(store, [campaign]).get(campaign, []))
 
 
 def finding_thread(store: Store, finding: Finding) -> list[Event]:

@@ -15,7 +15,7 @@ import msgspec
 from sentinel.errors import InputError
 from sentinel.model.findings import Finding
 from sentinel.services.review.shown import Shown
-from sentinel.services.review.triage import View
+from sentinel.services.review.triage import View, shown_in
 from sentinel.store import Store, Where
 
 # Each follows an index.
@@ -27,6 +27,8 @@ ORDERS = {
     **{name: [name, "-score", "campaign"] for name in ("site", "topic", "language", "author")},
 }
 STRIDE = 500
+# A larger campaign is not read whole.
+LARGE = 500
 
 # A finding's values for the fields of an order.
 type Place = tuple[Any, ...]
@@ -103,25 +105,38 @@ def _rows(
     store: Store, view: View, order: Sequence[str], places: Sequence[Place]
 ) -> Iterator[QueueRow]:
     """Less the campaigns that stood on an earlier page, or have been reviewed meanwhile."""
-    members = defaultdict(list)
     within = {"campaign": {"$in": [place[-1] for place in places]}, **view.where}
-    for row in store.values(Finding, ["id", "key", "revision", "site", *_names(order)], within):
+    sizes = store.count_by(Finding, "campaign", within)
+    members, fields = defaultdict(list), ["id", "key", "revision", "site", *_names(order)]
+    small = [campaign for campaign, size in sizes.items() if size <= LARGE]
+    for row in store.values(Finding, fields, {**within, "campaign": {"$in": small}}):
         members[row[-1]].append(row)
     firsts = {campaign: _first(rows, order) for campaign, rows in members.items()}
-    leading = {place: firsts[place[-1]] for place in places if place[-1] in firsts}
-    ids = {place: first[0] for place, first in leading.items() if first[4:] == place}
-    findings = store.get_many(Finding, ids.values())
-    for place, key in ids.items():
-        if key in findings:
-            rows = members[place[-1]]
+    for campaign in sizes.keys() - small:
+        found = store.values(Finding, fields, view.within(campaign), order=order[:-1], limit=1)
+        firsts |= {campaign: row for row in found}
+    ids = {first[4:]: first[0] for first in firsts.values()}
+    findings = store.get_many(Finding, [ids[place] for place in places if place in ids])
+    for place in places:
+        if best := findings.get(ids.get(place, "")):
+            campaign, rows = place[-1], members[place[-1]]
             yield QueueRow(
-                campaign=place[-1],
-                best=findings[key],
-                size=len(rows),
-                sites=sorted({row[3] for row in rows}),
-                seen=str(Shown.of(view.state, (row[1:3] for row in rows))),
+                campaign=campaign,
+                best=best,
+                size=sizes[campaign],
+                sites=sorted({row[3] for row in rows} or _sites(store, view, campaign)),
+                seen=str(
+                    Shown.of(view.state, (row[1:3] for row in rows))
+                    if rows
+                    else shown_in(store, view, campaign)
+                ),
                 position=urlsafe_b64encode(msgspec.json.encode(place)).decode(),
             )
+
+
+def _sites(store: Store, view: View, campaign: str) -> set[str]:
+    # Not `count_by`: to save a sort, SQLite would read the whole index by site.
+    return {site for (site,) in store.values(Finding, ["site"], view.within(campaign))}
 
 
 def _first(rows: list[Place], order: Sequence[str]) -> Place:

@@ -10,7 +10,7 @@ from sentinel.errors import InputError
 from sentinel.model.findings import State
 
 # One action covers no more. The rest of a larger campaign stays in the queue.
-MOST_AT_ONCE = 20_000
+MOST_AT_ONCE = 10_000
 WRITTEN_FINDING = re.compile(r"([0-9a-f]{10})(?:\.(\d{1,9}))?")
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
+from itertools import batched
 from typing import Self
 
 from sentinel.errors import InputError, Stale
@@ -11,7 +12,7 @@ from sentinel.model.findings import Finding, State, Verdict
 from sentinel.services.history.log import actor
 from sentinel.services.review.decisions import decide
 from sentinel.services.review.notes import add_note
-from sentinel.services.review.shown import Shown
+from sentinel.services.review.shown import MOST_AT_ONCE, Shown
 from sentinel.store import Store, Where
 
 IN_STATE: dict[State, Where] = {
@@ -73,6 +74,13 @@ def members(
     return store.find(Finding, where, order=order, limit=limit, skip=skip)
 
 
+def shown_in(store: Store, view: View, campaign: str) -> Shown:
+    where = view.within(campaign)
+    return Shown.of(
+        view.state, store.values(Finding, ["key", "revision"], where, limit=MOST_AT_ONCE)
+    )
+
+
 def resolve(store: Store, typed: str) -> Where:
     """What selects the finding or campaign with this short ID, its start, or a finding's `id`."""
     short = SHORT_ID.fullmatch(typed.strip().lower())
@@ -128,4 +136,8 @@ def _selection(store: Store, where: Where) -> list[Shown]:
     ):
         state: State = verdict or ("open" if flagged else "filtered")
         by_state.setdefault(state, []).append((key, revision))
-    return [Shown.of(state, findings) for state, findings in by_state.items()]
+    return [
+        Shown.of(state, part)
+        for state, findings in by_state.items()
+        for part in batched(findings, MOST_AT_ONCE, strict=False)
+    ]
