@@ -22,6 +22,7 @@ from sentinel.services.review.export import finding_rows
 from sentinel.services.review.notes import campaign_thread, finding_thread
 from sentinel.services.review.queue import ORDERS, queue
 from sentinel.services.review.triage import View
+from sentinel.services.training.feedback import improve_topics
 from sentinel.store import Store, Where, open_store
 
 Command = Callable[..., None]
@@ -113,7 +114,7 @@ def show(typed: str, page: int) -> None:
 @click.argument("contact")
 @page_option
 def contact(contact: str, page: int) -> None:
-    """List the posts with findings that give a contact, such as qq:12345678."""
+    """List the findings of the posts that give a contact, such as qq:12345678."""
     with open_store() as store:
         mentions = mentions_of(store, contact, limit=PAGE, skip=(page - 1) * PAGE)
         found = findings_of(store, [mention.post for mention in mentions])
@@ -191,6 +192,10 @@ def _judge(ids: Sequence[str], verdict: Verdict | None, view: View, note: str | 
         lambda store, target: triage.give_verdict(store, target, verdict, view, note),
         f"it has no {view.state} findings here. --state, --site and --topic choose others",
     )
+    with open_store() as store:
+        for learnt in improve_topics(store):
+            topic = learnt.topic
+            tell(f"Topic {topic.name} is at version {topic.version}. {learnt.outlook or ''}")
 
 
 def _apply(

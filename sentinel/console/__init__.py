@@ -16,6 +16,7 @@ from sentinel.errors import InputError
 from sentinel.model.topics import MAX_FILE_BYTES
 from sentinel.services.accounts.people import check_password, has_accounts
 from sentinel.services.review.adoption import adopt_earlier_findings
+from sentinel.services.tasks.actors import group_if_due
 from sentinel.services.tasks.runners import running
 from sentinel.store import open_store
 
@@ -41,6 +42,7 @@ def serve(
     secret = password or token_urlsafe()
     with open_store(store_location) as store:
         adopt_earlier_findings(store)
+        group_if_due(store)
         query = "" if password or has_accounts(store) else f"?token={secret}"
     # Waitress warns whenever a request has to wait for a thread.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)

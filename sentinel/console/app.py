@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 # Each name is a module of this package that holds a blueprint called `pages`.
 AREAS = """accounts history review verdicts posts search sites topics topic_care copies works graph
-    tasks""".split()
+    tasks overview actors""".split()
 MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 

@@ -1,4 +1,4 @@
-"""A post with its thread and history, and the posts that give a contact."""
+"""A post, with its thread and history."""
 
 from flask import Blueprint, Response, request
 
@@ -12,6 +12,7 @@ from sentinel.services.contacts.index import (
     posts_with,
     recorded_contacts,
 )
+from sentinel.services.contacts.stale import account_key
 from sentinel.services.findings.campaigns import merged_contacts
 from sentinel.services.findings.recording import findings_of
 from sentinel.services.posts import history
@@ -48,13 +49,4 @@ def post() -> Response:
         "contacts": contacts,
         "thread": window.of(history.thread_of(store, post, limit=window.limit, skip=window.skip)),
     }
-    return show("post.html", data)
-
-
-@pages.get("/contact")
-@allow("reader")
-def contact() -> Response:
-    store, contact, window = current_store(), request.args["id"], asked_window()
-    posts = window.of(posts_with(store, contact, limit=window.limit, skip=window.skip))
-    data = {"contact": contact, "count": count_mentions(store, contact), "posts": posts}
-    return show("contact.html", data)
+    return show("post.html", data, account=account_key(post.site, post.author))

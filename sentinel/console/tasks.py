@@ -20,6 +20,7 @@ from sentinel.console.review import asked_view
 from sentinel.console.stores import current_store
 from sentinel.errors import InputError
 from sentinel.model.tasks import UNFINISHED, Task
+from sentinel.services.handover import exports
 from sentinel.services.tasks import board
 from sentinel.services.tasks.files import FORMATS
 
@@ -87,6 +88,14 @@ def export() -> Redirect:
     named = [view.state, campaign, view.topic, view.site, view.language, view.author]
     arguments = {"view": msgspec.json.encode(view).decode(), "campaign": campaign, "format": ending}
     return start("export", f"{FORMATS[ending]}: {', '.join(filter(None, named))}", arguments)
+
+
+@pages.post("/export/contacts")
+@allow("analyst")
+def export_contacts() -> Redirect:
+    if (ending := request.form["as"]) not in exports.FORMATS:
+        raise InputError(f"{ending!r} is none of {', '.join(exports.FORMATS)}")
+    return start("contacts", f"Contacts as {ending.upper()}", {"format": ending})
 
 
 @pages.post("/import")

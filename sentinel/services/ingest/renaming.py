@@ -1,6 +1,6 @@
 """What renaming or deleting a topic means for everything that names it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import batched, chain
 
@@ -83,7 +83,7 @@ def remove_open_findings(store: Store, name: str, counting: Counting) -> int:
 
 
 def _batches(
-    store: Store, topic: str, states: list[Where], counting: Counting
+    store: Store, topic: str, states: Sequence[Where], counting: Counting
 ) -> Iterator[list[Finding]]:
     own = ({**state, "topic": topic, "kind": "topic"} for state in states)
     ids = [key for (key,) in chain(*(store.values(Finding, ["id"], where) for where in own))]

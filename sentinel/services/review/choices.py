@@ -7,6 +7,7 @@ from sentinel.model.posts import Post
 from sentinel.model.sites import Site
 from sentinel.model.works import Work
 from sentinel.services.topics.catalog import topic_names
+from sentinel.services.watchlists.catalog import load_watchlists
 from sentinel.store import Store
 
 MOST_CHOICES = 1000
@@ -40,5 +41,5 @@ def work_ids(store: Store) -> list[str]:
 
 
 def subject_names(store: Store) -> list[str]:
-    """What a finding's `topic` can be: a topic or a protected work."""
-    return [*topic_names(store), *work_ids(store)]
+    """What a finding's `topic` can be: a topic, a watchlist or a protected work."""
+    return [*topic_names(store), *(one.id for one in load_watchlists(store)), *work_ids(store)]

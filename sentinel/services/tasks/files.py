@@ -9,20 +9,27 @@ from typing import Any
 import msgspec
 
 from sentinel.errors import InputError
+from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
-from sentinel.services.actors.upkeep import catch_up
 from sentinel.services.copies import works
+from sentinel.services.handover.case import write_case
+from sentinel.services.handover.exports import select_rows, write_rows
 from sentinel.services.ingest.importing import Summary, import_posts, read_posts
 from sentinel.services.posts.batches import BATCH, Match
-from sentinel.services.review.case import write_case
-from sentinel.services.review.export import FIELDS, finding_rows, write_csv, write_jsonl
+from sentinel.services.review.export import finding_rows
 from sentinel.services.review.triage import View
+from sentinel.services.tasks.actors import group
 from sentinel.services.tasks.run import Run
 from sentinel.store import Store
 
-FORMATS = {"csv": "Findings as CSV", "jsonl": "Findings as JSON Lines", "zip": "Evidence as ZIP"}
+FORMATS = {
+    "xlsx": "Findings for Excel",
+    "csv": "Findings as CSV",
+    "jsonl": "Findings as JSON Lines",
+    "zip": "Evidence as ZIP",
+}
 
 
 def export(run: Run) -> dict[str, Any]:
@@ -43,20 +50,25 @@ def export(run: Run) -> dict[str, Any]:
         path = Path(make_archive(str(folder), "zip", run.folder, folder.name))
     else:
         with (path := run.folder / f"findings-{stem}.{ending}").open("wb") as file:
-            if ending == "csv":
-                write_csv(rows, FIELDS["findings"].split(), file)
-            else:
-                write_jsonl(rows, file)
-    run.keep(path)
-    return {"download": path.name, "findings": len(ids), "bytes": path.stat().st_size}
+            write_rows(run.store, rows, "findings", ending, file, "")
+    return _offer(run, path)
+
+
+def export_contacts(run: Run) -> dict[str, Any]:
+    group(run)
+    ending = run.arguments["format"]
+    rows = run.counting(select_rows(run.store, "contacts", Filters(), (), Filters()), "Writing")
+    suffix = f"{ending}.json" if ending in {"stix", "misp"} else ending
+    with (path := run.folder / f"contacts-{utc_now():%Y-%m-%d}.{suffix}").open("wb") as file:
+        write_rows(run.store, rows, "contacts", ending, file, "")
+    return _offer(run, path)
 
 
 def import_file(run: Run) -> Summary:
     [path] = run.files()
     posts = read_posts(str(path), site=run.arguments["site"] or None, day_first=None, note=run.note)
     summary = import_posts(run.store, run.counting(posts, "Importing"))
-    run.report(step="Grouping")
-    catch_up(run.store)
+    group(run)
     return summary
 
 
@@ -68,6 +80,11 @@ def check_works(run: Run) -> dict[str, Any]:
     for _ in run.counting(posts, "Checking stored posts", run.store.count(Post)):
         pass
     return {"works": [row for row in works.list_works(run.store) if row["name"] in names]}
+
+
+def _offer(run: Run, path: Path) -> dict[str, Any]:
+    run.keep(path)
+    return {"download": path.name, "bytes": path.stat().st_size}
 
 
 def _matches(store: Store, ids: list[str]) -> Iterator[Match]:

@@ -11,7 +11,7 @@ import msgspec
 from sentinel.errors import InputError, SiteError
 from sentinel.model.tasks import Task
 from sentinel.services.history.log import ACTOR
-from sentinel.services.tasks import board, crawls, files, topics
+from sentinel.services.tasks import actors, board, crawls, files, topics
 from sentinel.services.tasks.run import Run, Stopped
 from sentinel.store import Store
 
@@ -25,6 +25,9 @@ KINDS: dict[str, Callable[[Run], Any]] = {
     "rename": topics.rename,
     "delete": topics.delete,
     "export": files.export,
+    "contacts": files.export_contacts,
+    "group": actors.group,
+    "watchlist": actors.apply_watchlist,
     "import": files.import_file,
     "works": files.check_works,
     "inspect": crawls.inspect,

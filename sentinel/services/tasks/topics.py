@@ -12,12 +12,12 @@ from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
 from sentinel.model.tasks import Task
 from sentinel.model.topics import CurvePoint, Topic, Training, format_topic, parse_topic
-from sentinel.services.actors.upkeep import catch_up
 from sentinel.services.ingest import renaming
 from sentinel.services.ingest.rescore import rescore
 from sentinel.services.ingest.trials import Trial, run_trial
 from sentinel.services.posts.batches import BATCH
 from sentinel.services.tasks import board
+from sentinel.services.tasks.actors import group
 from sentinel.services.tasks.run import Run
 from sentinel.services.topics import catalog
 from sentinel.services.training import drafts, examples, feedback
@@ -91,8 +91,7 @@ def apply(run: Run) -> dict[str, int]:
 
     for one in rescore(run.store, posts(), [topic], dry_run=False):
         counts[one.change] += 1
-    run.report(step="Grouping", total=None)
-    catch_up(run.store)
+    group(run)
     return {name: counts[name] for name in ("posts", "gained", "lost")}
 
 
@@ -144,8 +143,7 @@ def rename(run: Run) -> dict[str, Any]:
 def delete(run: Run) -> dict[str, Any]:
     removed = renaming.remove_open_findings(run.store, run.arguments["name"], run.counting)
     run.note(f"Findings without a verdict or a note that went with it: {removed:,}.")
-    catch_up(run.store)
-    return {}
+    return group(run)
 
 
 def _keep_draft(run: Run, topic: Topic) -> dict[str, Any]:
