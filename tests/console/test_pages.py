@@ -82,7 +82,7 @@ def test_crawled_markup_stays_text_and_secrets_stay_out_on_every_page(store, cli
         shown += MARKUP in page.body.text()
         assert not page.css("script:not([src^='/static/']), style, [style], [onerror]")
         assert not page.css("[src]:not([src^='/static/'])")
-        for link in page.css("a:not([href^='/'], [href='#main'])"):
+        for link in page.css("a:not([href^='/'], [href^='#'])"):
             assert link.attrs["href"].startswith(("http://", "https://"))
             assert link.attrs["rel"] == "noreferrer noopener"
     assert shown > 10

@@ -51,7 +51,7 @@ def test_a_task_whose_runner_vanished_goes_on_where_it_was(any_store, monkeypatc
     assert board.claim(any_store) is None
     any_store.update(Task, {}, {"leased_until": utc_now()})
     assert run_next(any_store).result == {"posts": 7, "gained": 7, "lost": 0}
-    assert seen == [0, 2, 4, 4, 6, None]
+    assert seen == [0, 2, 4, 4, 6, 0]
     assert not board.report(any_store, first)
     assert any_store.count(Finding) == 7
 
@@ -80,7 +80,8 @@ def test_a_stop_leaves_a_task_waiting_and_cancelling_ends_its_processes(store, s
         assert store.get(Task, task.id).state == "waiting"
         with running(str(store_path)):
             wait_until(lambda: server.hits)
-            assert (started := set(psutil.Process().children(recursive=True)) - before)
+            started = set(psutil.Process().children(recursive=True)) - before
+            assert len(started) == 2
             board.cancel(store, task.id)
             wait_until(lambda: not any(process.is_running() for process in started))
     finally:

@@ -114,7 +114,8 @@ def _rows(
     firsts = {campaign: _first(rows, order) for campaign, rows in members.items()}
     for campaign in sizes.keys() - small:
         found = store.values(Finding, fields, view.within(campaign), order=order[:-1], limit=1)
-        firsts |= {campaign: row for row in found}
+        if found:
+            firsts[campaign] = found[0]
     ids = {first[4:]: first[0] for first in firsts.values()}
     findings = store.get_many(Finding, [ids[place] for place in places if place in ids])
     for place in places:
