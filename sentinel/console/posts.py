@@ -17,6 +17,8 @@ from sentinel.services.findings.campaigns import merged_contacts
 from sentinel.services.findings.recording import findings_of
 from sentinel.services.posts import history
 from sentinel.services.review.details import dossier, with_texts
+from sentinel.services.semantic.similar import more_like
+from sentinel.services.semantic.vectors import encoder_installed
 
 pages = Blueprint("posts", __name__)
 
@@ -49,4 +51,12 @@ def post() -> Response:
         "contacts": contacts,
         "thread": window.of(history.thread_of(store, post, limit=window.limit, skip=window.skip)),
     }
-    return show("post.html", data, account=account_key(post.site, post.author))
+    account = account_key(post.site, post.author)
+    return show("post.html", data, account=account, has_encoder=encoder_installed())
+
+
+@pages.get("/post/like")
+@allow("reader")
+def like() -> Response:
+    post = required(current_store().get(Post, request.args["id"]), "post")
+    return show("like.html", {"post": post, "neighbours": more_like(current_store(), post.id)})

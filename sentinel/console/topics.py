@@ -16,6 +16,7 @@ from sentinel.input_files.lists import read_table, text_table
 from sentinel.model.topics import Topic, check_name, format_topic, parse_topic
 from sentinel.services.review.choices import site_ids
 from sentinel.services.review.triage import View, count_states
+from sentinel.services.semantic.vectors import load_senses
 from sentinel.services.tasks import board
 from sentinel.services.tasks.topics import DRAFT, NEGATIVES, POSITIVES, draft_source, save_draft
 from sentinel.services.topics import catalog
@@ -126,6 +127,8 @@ def _act(draft: Draft, action: str) -> Response | Redirect:
         case "form" | "file":
             parse_topic(draft.source, name)
             return _editor(draft, view=action)
+        case "show":
+            return _editor(draft)
         case "text":
             return _editor(draft, assessed=_try_text(parse_topic(draft.source, name)))
         case "posts":
@@ -215,4 +218,4 @@ def _try_text(topic: Topic) -> dict[str, Any]:
     text = typed_text("text")
     if len(text) > LONGEST_TRIAL_TEXT:
         raise InputError(f"A trial text has at most {LONGEST_TRIAL_TEXT:,} characters.")
-    return {"text": text, "assessment": Scorer([topic]).assess(text)}
+    return {"text": text, "assessment": Scorer([topic], load_senses([topic], None)).assess(text)}

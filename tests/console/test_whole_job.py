@@ -69,6 +69,7 @@ def test_a_newcomer_makes_tries_applies_and_renames_a_topic(team):
     work(store)
     follow(page, "Review them")
     expect_count(page, "open", 2)
+    page.wait_for_load_state()
     page.keyboard.type("cx")
     expect_count(page, "open", 0)
     page.goto("/topics/papers")
@@ -124,26 +125,22 @@ def test_a_topic_is_learnt_from_examples_and_keeps_its_curve(team):
 def test_an_edit_that_comes_back_from_the_history_meets_the_conflict(team):
     store = team.store
     save_topic(store, "wares", TOPIC)
-    page, prompts = team.member("a", "/topics/wares?view=file"), []
-    page.on("dialog", lambda dialog: (prompts.append(dialog.type), dialog.accept()))
+    page = team.member("a", "/topics/wares?view=file")
+    page.once("dialog", lambda dialog: dialog.accept())
     page.click(".source")
     page.fill(".source", TOPIC + '"mine" = 2\n')
     follow(page, "Sites")
     page.wait_for_url("**/sites")
     save_topic(store, "wares", TOPIC + '"theirs" = 3\n')
     page.go_back()
+    expect(page.locator(".source")).to_have_value(TOPIC + '"mine" = 2\n')
     press(page, "Save")
     expect(page.locator(".changes .added")).to_contain_text('"theirs" = 3')
-    press(page, "Merge it with my draft")
     page.click(".source")
-    follow(page, "Sites")
-    page.wait_for_url("**/sites")
-    assert prompts == ["beforeunload"] * 2
-    page.goto("/topics/wares?view=file&version=1")
-    page.evaluate("document.querySelector('[name=version]').value = 1")
-    page.fill(".source", TOPIC + '"mine" = 2\n')
-    for button in ("Save", "Merge it with my draft", "Save"):
-        press(page, button)
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    page.get_by_role("link", name="Sites").click(no_wait_after=True)
+    press(page, "Merge it with my draft")
+    press(page, "Save")
     expect(page.locator(".head")).to_contain_text("Version 3")
     assert {"mine", "theirs"} <= load_topic(store, "wares").terms.keys()
 

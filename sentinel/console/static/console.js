@@ -1,6 +1,7 @@
 // Keys, and links and buttons that renew one part of a page. All pages also work without them.
 import { ask, find, replace, report } from "./page.js";
 import { isPaneKey, move, paneShown, pressInPane, saveNote, discardNote, tick, undo } from "./review.js";
+import "./draft.js";
 import { inTurn, isBusy } from "./turns.js";
 
 const COMMANDS = { j: () => move(1), k: () => move(-1), s: tick, u: undo };
@@ -127,12 +128,3 @@ async function poll() {
   setTimeout(poll, 1000);
 }
 setTimeout(poll, 500);
-
-// A draft is not left by accident. One that came back from the server is marked as "changed".
-const editor = find("form[data-draft]");
-if (editor) {
-  const warn = (event) => editor.dataset.draft && event.preventDefault();
-  editor.addEventListener("input", () => (editor.dataset.draft = "changed"));
-  addEventListener("beforeunload", warn);
-  editor.addEventListener("submit", () => removeEventListener("beforeunload", warn));
-}

@@ -11,6 +11,7 @@ from sentinel.model.topics import Topic
 from sentinel.services.findings.history import matched_text
 from sentinel.services.ingest.rescore import rescore
 from sentinel.services.posts.batches import select_findings, select_posts
+from sentinel.services.semantic.vectors import load_senses
 from sentinel.services.topics.scoring import Scorer
 from sentinel.store import Store
 
@@ -46,7 +47,7 @@ def run_trial(store: Store, topic: Topic, site: str | None, counting: Counting) 
     posts = counting(select_posts(store, Filters(site=site)), "Scoring", trial.posts)
     for one in rescore(store, posts, [topic], dry_run=True):
         (trial.gained if one.change == "gained" else trial.lost).add(one.finding)
-    scorer = Scorer([topic])
+    scorer = Scorer([topic], load_senses([topic], store))
     confirmed = select_findings(store, Filters(site=site, topic=topic.name), ["confirmed"])
     for finding, post in confirmed:
         text = matched_text(store, finding, post) or finding.excerpt
