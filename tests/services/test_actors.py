@@ -38,6 +38,14 @@ def test_an_account_ties_its_posts_but_a_guest_does_not(store):
     assert groups(store) == [[1, 2], [3], [4], [5]]
 
 
+def test_a_regular_member_who_passes_on_two_adverts_does_not_join_them(store):
+    store.put([advert(number, author="mod") for number in range(10, 40)])
+    flag(store, *(advert(n, f"QQ 1000000{n % 2}", "mod" if n < 2 else f"a{n}") for n in range(4)))
+    assert groups(store) == [[0, 2], [1, 3]]
+    flag(store, advert(4, author="mod"))
+    assert groups(store) == [[0, 2], [1, 3], [4]]
+
+
 def test_a_picture_ties_its_posts(store):
     def showing(number, bits):
         reading = Reading(picture_hash=f"{0x5A3C << 200 | bits:064x}")

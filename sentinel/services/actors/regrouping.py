@@ -9,7 +9,7 @@ from sentinel.model.actors import Bond
 from sentinel.model.campaigns import Pin, Tie
 from sentinel.model.findings import Finding, short_id
 from sentinel.model.posts import Post
-from sentinel.services.actors.standing import standing_of
+from sentinel.services.actors.standing import is_regular, standing_of
 from sentinel.services.contacts.stale import account_key, mark_stale
 from sentinel.services.findings.marks import Likeness, Marks, read_marks
 from sentinel.store import Store
@@ -47,9 +47,10 @@ class Regrouping:
         self._ties = store.get_many(Tie, {k for m in self._marks.values() for k in m.signatures})
         self._clusters = _clusters(self._marks)
         self._pins = store.get_many(Pin, self._marks)
+        self._shared = self._regulars()
         members = list(map(self._member, self._marks))
         partition = Partition(members, self._standings(members))
-        self._shared = partition.shared
+        self._shared |= partition.shared
         self._homes = dict(self._named(partition.groups))
 
     def save(self) -> None:
@@ -89,11 +90,23 @@ class Regrouping:
             value = self._excerpts[post] if one.kind == "text" else one.signature.hex()
             yield self._clusters[one.signature], replace(blank, kind=one.kind, value=value)
 
+    def _regulars(self) -> set[str]:
+        """The ties of members who mostly write other things, and whose findings are by the way."""
+        findings = Counter(pair for marks in self._marks.values() for pair in marks.account.items())
+        return {
+            key
+            for (key, account), count in findings.items()
+            if (key in self._ties and self._ties[key].shared)
+            or (count > 1 and is_regular(self._store, account, count))
+        }
+
     def _member(self, post: str) -> Member:
         marks, pin = self._marks[post], self._pins.get(post)
         return Member(
             post=post,
-            account=next(iter(marks.account.values()), post),
+            account=next(
+                (one for key, one in marks.account.items() if key not in self._shared), post
+            ),
             handles=list(marks.handles),
             likenesses=[*marks.addresses, *{self._clusters[x.signature] for x in marks.likenesses}],
             pin=pin.campaign if pin else None,

@@ -1,4 +1,4 @@
-"""How likely a contact is to be one person's, by its kind and by how the stored posts use it."""
+"""How much a contact or an account says of who is selling, by how the stored posts use it."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -9,12 +9,14 @@ from sentinel.analysis.grouping import Standing
 from sentinel.model.campaigns import Contact, Mention
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
+from sentinel.services.actors.summaries import post_ids
 from sentinel.services.contacts.index import mentions_of
 from sentinel.store import Store
 
 SAMPLE = 60
 TEXTS_READ = 8
 FEWEST_STRANGERS = 2
+REGULAR_POSTS, REGULAR_RATIO = 30, 10
 # How posts introduce a number that is there for the public. Sellers have a "hotline" too.
 PUBLIC_SERVICE = re.compile(
     r"help ?line|problem gambling|gambling (?:problem|addiction)|gamble responsibly|crisis line"
@@ -44,6 +46,12 @@ def standing_of(store: Store, written: str, accounts: Collection[str]) -> Standi
         return "personal"
     fullest = max((Contact.parse(one.contact).value for one in mentions), key=len, default=None)
     return BY_LINE[line_type(fullest or contact.value)]
+
+
+def is_regular(store: Store, account: str, findings: int) -> bool:
+    """Whether an account with that many findings in a campaign has far more posts."""
+    many = max(REGULAR_POSTS, REGULAR_RATIO * findings)
+    return len(post_ids(store, "account", account, limit=many)) == many
 
 
 def _is_public_service(store: Store, written: str, mentions: Sequence[Mention]) -> bool:
