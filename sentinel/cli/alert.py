@@ -20,8 +20,6 @@ from sentinel.store import open_store
 
 NO_CHANNEL = "There is no channel yet. Add one with: sentinel alert add URL"
 SECRET = "Its requests are signed with this secret, which is not shown again: {}"
-# The report goes to the channels that ask for it with --report.
-KINDS = [kind for kind in get_args(AlertKind) if kind != "report"]
 COLUMNS = ["name", "service", "routes", "min_severity", "digest_seconds", "waiting", "error"]
 
 
@@ -42,7 +40,7 @@ def command() -> None:
 @click.option("--min-severity", default=0.0, help="Leave out findings that score below this.")
 @click.option("--digest", metavar="PERIOD", help="Collect alerts for this long: 15m, 1h, 1d.")
 @click.option("--report", metavar="PERIOD", help="Also send it the report this often: 1d, 7d.")
-@_route("kind", "Only alerts of this kind", type=click.Choice(KINDS))
+@_route("kind", "Only alerts of this kind", type=click.Choice(get_args(AlertKind)))
 @_route("topic", "Only alerts for this topic or protected work", metavar="NAME")
 @_route("watchlist", "Only alerts for this watchlist", metavar="NAME")
 @_route("site", "Only alerts about this site", metavar="SITE")
@@ -58,6 +56,8 @@ def add(
 
     Leave the URL out to type it or pipe it in, which keeps it out of the shell's history.
     """
+    if "report" in routes["kinds"] and not report:
+        raise InputError("Say how often the report is sent, as with --report 7d")
     digest_period, report_period = (
         parse_duration(one) if one else None for one in (digest, report)
     )
