@@ -16,6 +16,7 @@ from sentinel.model.findings import Finding
 from sentinel.services.actors import rulings
 from sentinel.services.actors.lookup import find_actor
 from sentinel.services.actors.summaries import latest_posts, leading_actors, load_actor, post_ids
+from sentinel.services.review.export import mask_row
 from sentinel.services.review.triage import SHORT_ID, resolve
 from sentinel.store import Store, open_store
 
@@ -71,7 +72,9 @@ def posts(actor: str, page: int) -> None:
     names = ["id", "site", "url", "author", "posted_at", "text"]
     with _current_store() as store:
         latest = latest_posts(store, *_find(store, actor), limit=PAGE, skip=(page - 1) * PAGE)
-    print_rows(({name: getattr(post, name) for name in names} for post in latest), names[2:])
+    print_rows(
+        (mask_row({name: getattr(post, name) for name in names}) for post in latest), names[2:]
+    )
 
 
 @command.command()

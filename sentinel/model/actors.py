@@ -93,6 +93,9 @@ class Indicator(Actor):
     collection = "contacts"
     indexes = (("-flagged", "-posts"), ("found_at", "flagged"))
 
+    # It is a helpline, or strangers use it for some other reason.
+    shared: bool = False
+
 
 @dataclass(slots=True, kw_only=True)
 class Campaign(Actor):

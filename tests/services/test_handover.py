@@ -77,6 +77,13 @@ def test_contacts_as_a_misp_event():
     assert all(one.type in allowed[one.category] for one in first.attributes)
 
 
+def test_a_helpline_is_no_indicator(store):
+    flag(store, make_post(1, "Bet with us, QQ 10203040. Gambling problem? Call 1-800-555-0199"))
+    [event] = json.loads(invoke("export", "contacts", "--format", "misp").stdout).values()
+    blocked = {one["value"]: one["to_ids"] for one in event["Attribute"]}
+    assert blocked == {"qq:10203040": True, "8005550199": False}
+
+
 def test_a_workbook_keeps_crawled_text_as_text(store, tmp_path):
     flag(store, make_post(1, "=1+1\x07 软件", posted_at=NOW))
     invoke("export", "findings", "-o", path := tmp_path / "findings.xlsx")

@@ -13,12 +13,12 @@ from sentinel.services.actors.standing import is_regular, standing_of
 from sentinel.services.contacts.stale import account_key, mark_stale
 from sentinel.services.findings.marks import Likeness, Marks, read_marks
 from sentinel.store import Store
+from sentinel.text.cards import mask_cards
 
 # A larger campaign stays as it is, unless an analyst splits it.
 MOST_FINDINGS = 10_000
 MOST_BONDS = 40
 EXAMPLES = 3
-EXCERPT = 120
 
 
 def regroup(store: Store, campaign: str) -> list[Bond] | None:
@@ -40,7 +40,7 @@ def regroup(store: Store, campaign: str) -> list[Bond] | None:
 class Regrouping:
     def __init__(self, store: Store, campaign: str, findings: Sequence[Finding]) -> None:
         self._store, self._campaign = store, campaign
-        self._excerpts = {found.post: found.excerpt[:EXCERPT] for found in findings}
+        self._excerpts = {found.post: mask_cards(found.excerpt) for found in findings}
         authors = store.values(Post, ["id", "site", "author"], {"id": {"$in": [*self._excerpts]}})
         self._accounts = {key: account_key(site, author) for key, site, author in authors}
         self._marks = read_marks(store, findings, self._accounts)
@@ -72,11 +72,16 @@ class Regrouping:
                 holders[key].append(post)
                 labels.setdefault(key, bond)
         bonds = [
-            replace(labels[key], posts=len(posts), examples=posts[:EXAMPLES], shared=shared)
+            replace(labels[key], posts=len(posts), examples=self._varied(posts), shared=shared)
             for key, posts in holders.items()
             if (shared := key in self._shared) or len(posts) > 1
         ]
         return sorted(bonds, key=lambda bond: (bond.shared, -bond.posts))[:MOST_BONDS]
+
+    def _varied(self, posts: Sequence[str]) -> list[str]:
+        """A few of them, by different accounts where there are several."""
+        by_account = {self._accounts.get(post): post for post in posts}
+        return list(dict.fromkeys([*by_account.values(), *posts]))[:EXAMPLES]
 
     def _labels(self, post: str) -> Iterator[tuple[str, Bond]]:
         marks, blank = self._marks[post], Bond(kind="analyst", value="", posts=0, examples=[])

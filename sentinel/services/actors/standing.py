@@ -6,11 +6,12 @@ from collections.abc import Collection, Sequence
 from sentinel.analysis.contacts import find_contacts
 from sentinel.analysis.contacts_phones import identity, line_type
 from sentinel.analysis.grouping import Standing
-from sentinel.model.campaigns import Contact, Mention
+from sentinel.model.campaigns import Contact, Mention, Tie
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.services.actors.summaries import post_ids
 from sentinel.services.contacts.index import mentions_of
+from sentinel.services.findings.marks import contact_tie
 from sentinel.store import Store
 
 SAMPLE = 60
@@ -35,7 +36,7 @@ def standing_of(store: Store, written: str, accounts: Collection[str]) -> Standi
     if contact.kind in {"wallet", "iban"}:
         return "private"
     mentions = mentions_of(store, written, limit=SAMPLE)
-    if contact.kind in {"phone", "mail"} and _is_public_service(store, written, mentions):
+    if _is_public_service(store, written, mentions):
         return "public"
     flagged = store.count_by(Finding, "post", {"post": {"$in": [one.post for one in mentions]}})
     ordinary = (one for one in mentions if one.post not in flagged)
@@ -48,6 +49,14 @@ def standing_of(store: Store, written: str, accounts: Collection[str]) -> Standi
     return BY_LINE[line_type(fullest or contact.value)]
 
 
+def is_shared(store: Store, written: str) -> bool:
+    """Whether it has been found to join strangers, or posts give it as a public service."""
+    tie = store.get(Tie, contact_tie(written))
+    if tie and tie.shared:
+        return True
+    return _is_public_service(store, written, mentions_of(store, written, limit=TEXTS_READ))
+
+
 def is_regular(store: Store, account: str, findings: int) -> bool:
     """Whether an account with that many findings in a campaign has far more posts."""
     many = max(REGULAR_POSTS, REGULAR_RATIO * findings)
@@ -55,6 +64,8 @@ def is_regular(store: Store, account: str, findings: int) -> bool:
 
 
 def _is_public_service(store: Store, written: str, mentions: Sequence[Mention]) -> bool:
+    if Contact.parse(written).kind not in {"phone", "mail"}:
+        return False
     keys = [mention.post for mention in mentions[:TEXTS_READ]]
     texts = [text for (text,) in store.values(Post, ["text"], {"id": {"$in": keys}})]
     return 2 * sum(_introduces(text, written) for text in texts) > len(texts)

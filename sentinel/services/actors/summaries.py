@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 
-from sentinel.analysis.contacts_phones import fullest
-from sentinel.model.actors import ACTORS, Actor, ActorKind, Campaign, Tally
+from sentinel.analysis.contacts_phones import fullest, identity
+from sentinel.model.actors import ACTORS, Actor, ActorKind, Campaign, Indicator, Tally
 from sentinel.model.campaigns import Mention
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
@@ -28,7 +28,16 @@ def load_actor(store: Store, kind: ActorKind, key: str) -> Actor | None:
     actor = summarise(store, kind, key, sample=LIVE_SAMPLE)
     if isinstance(actor, Campaign) and isinstance(stored, Campaign):
         actor.bonds = stored.bonds
+        drop_shared(actor)
+    elif isinstance(actor, Indicator) and isinstance(stored, Indicator):
+        actor.shared = stored.shared
     return actor
+
+
+def drop_shared(campaign: Campaign) -> None:
+    """A helpline that a seller cites is not the seller's contact."""
+    shared = {bond.value for bond in campaign.bonds if bond.shared}
+    campaign.contacts = [one for one in campaign.contacts if identity(one.name) not in shared]
 
 
 def leading_actors(store: Store, kind: ActorKind, *, limit: int, skip: int = 0) -> list[Actor]:

@@ -5,9 +5,10 @@ from time import monotonic
 from typing import cast
 
 from sentinel.analysis.contacts_phones import identity
-from sentinel.model.actors import ACTORS, Actor, ActorKind, Campaign, Stale
+from sentinel.model.actors import ACTORS, Actor, ActorKind, Campaign, Indicator, Stale
 from sentinel.services.actors.regrouping import regroup
-from sentinel.services.actors.summaries import summarise
+from sentinel.services.actors.standing import is_shared
+from sentinel.services.actors.summaries import drop_shared, summarise
 from sentinel.services.contacts.index import index_older_posts
 from sentinel.services.contacts.stale import mark_stale
 from sentinel.store import Store
@@ -57,6 +58,9 @@ def _refresh(store: Store, kind: ActorKind, key: str) -> None:
         before = store.get(Campaign, key)
         actor.bonds = before.bonds if bonds is None and before else bonds or []
         _mark_parties(store, actor, before)
+        drop_shared(actor)
+    elif isinstance(actor, Indicator) and actor.flagged:
+        actor.shared = is_shared(store, key)
     if actor and (kind != "account" or actor.flagged or actor.contacts):
         store.put([actor])
     else:

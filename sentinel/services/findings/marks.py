@@ -76,10 +76,14 @@ def read_marks(
         for contact in map(Contact.parse, given if len(given) <= MOST_TYING_CONTACTS else ()):
             # Two cards can look alike once they are masked.
             is_weak = contact.is_address or contact.kind == "card"
-            # By value alone, as one name serves on several services.
-            (own.addresses if is_weak else own.handles)[digest(contact.value)] = str(contact)
+            (own.addresses if is_weak else own.handles)[contact_tie(str(contact))] = str(contact)
     _drop_common_domains(store, marks)
     return marks
+
+
+def contact_tie(written: str) -> str:
+    """By value alone, as one name serves on several services."""
+    return digest(Contact.parse(written).value)
 
 
 def _drop_common_domains(store: Store, marks: Mapping[str, Marks]) -> None:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import batched
 
 from sentinel.analysis.contacts_phones import fullest
-from sentinel.model.campaigns import Contact, Mention, Tie
+from sentinel.model.actors import Indicator
+from sentinel.model.campaigns import Contact, Mention
 from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding, State
 from sentinel.model.posts import Post
-from sentinel.model.record import digest
 from sentinel.services.posts.batches import BATCH
 from sentinel.services.review.export import Row
 from sentinel.store import Store
@@ -32,10 +32,9 @@ def contact_rows(store: Store, filters: Filters, states: Collection[State] = ())
         for mention in mentions:
             if mention.post in findings:
                 by_identity[mention.identity].append(mention)
-        ties = store.get_many(Tie, map(_tie_id, by_identity))
+        shared = store.values(Indicator, ["id"], {"id": {"$in": [*by_identity]}, "shared": True})
         for key, own in sorted(by_identity.items()):
-            tie = ties.get(_tie_id(key))
-            yield _row(key, own, findings, shared=bool(tie and tie.shared))
+            yield _row(key, own, findings, shared=(key,) in shared)
 
 
 def _admitted(
@@ -93,7 +92,3 @@ def is_indicator(row: Row) -> bool:
 def description(row: Row) -> str:
     offers = f", {row['offers']} of them offers ({', '.join(row['topics'])})" * bool(row["offers"])
     return f"{row['contact']} in {row['posts']} posts{offers}, on {', '.join(row['sites'])}"
-
-
-def _tie_id(key: str) -> str:
-    return digest(Contact.parse(key).value)

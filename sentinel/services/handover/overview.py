@@ -147,7 +147,7 @@ def _is_new(campaign: Campaign, since: datetime) -> bool:
 def _new_contacts(
     store: Store, since: datetime, until: datetime, site: str | None, topic: str | None
 ) -> list[Indicator]:
-    where = {"found_at": {"$gt": since, "$lte": until}, "flagged": {"$gt": 0}}
+    where = {"found_at": {"$gt": since, "$lte": until}, "flagged": {"$gt": 0}, "shared": False}
     most = MOST_READ if site or topic else MOST_ROWS
     return [
         contact
