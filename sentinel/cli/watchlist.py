@@ -46,7 +46,8 @@ def remove(name: str, entries: tuple[str, ...]) -> None:
     """Remove entries or, with none, the whole watchlist. Reviewed findings stay."""
     with open_store() as store:
         watchlist = catalog.remove_entries(store, name, entries)
-        _apply(store, watchlist)
+        if watchlist.entries:
+            _apply(store, watchlist)
     tell(f"Entries left on {name}: {len(watchlist.entries)}.")
 
 

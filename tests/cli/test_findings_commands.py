@@ -74,6 +74,8 @@ def test_posts_are_exported_with_their_public_fields(any_store):
             "deleted_at": None,
             "media": [],
             "short_links": {},
+            "time_basis": None,
+            "time_precision": None,
             "first_seen": "2026-03-01T12:00:00Z",
             **aside,
         }

@@ -52,12 +52,12 @@ def test_all_proxy_carries_pages_and_what_their_scripts_ask_for(serve, chromium)
     assert all("Proxy-Authorization" in hit.headers for hit in proxy.hits)
 
 
-@pytest.mark.parametrize("proxy", ["socks5h://agent:horse@127.0.0.1:1", "http:/agent:horse"])
+@pytest.mark.parametrize("proxy", ["socks4://agent:horse@127.0.0.1:1", "http:/agent:horse"])
 def test_a_proxy_that_cannot_be_used_stops_the_crawl(serve, proxy):
     site = serve({})
     result = crawl("site", url=site.url(), env={"ALL_PROXY": proxy}, check=False)
     assert result.status == 1 and not site.hits
-    assert "all_proxy" in result.stderr and "SOCKS proxies are not supported" in result.stderr
+    assert "all_proxy" in result.stderr and "must look like" in result.stderr
     assert "horse" not in result.stderr and "Traceback" not in result.stderr
 
 

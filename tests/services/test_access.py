@@ -72,7 +72,7 @@ def test_each_secret_is_set_and_removed_on_its_own(store, write):
         ("login", "user = 'anna'\npassword = 's3cret'", "must hold username and password"),
         ("login", "username = ''\npassword = 's3cret'", "must hold username and password"),
         ("login", "username = 7\npassword = 's3cret'", "username in quotes"),
-        ("proxy", "socks5://agent:s3cret@proxy.example", "SOCKS"),
+        ("proxy", "socks4://agent:s3cret@proxy.example", "socks5://"),
         ("proxy", "http://agent:s3cret/x@proxy.example", "percent-encoded"),
     ],
 )

@@ -29,7 +29,8 @@ Row = dict[str, Any]
 
 FIELDS = {
     "posts": "id site url thread_id title author posted_at text quotes signature language "
-    "revision deleted_at hidden_text truncated media short_links first_seen",
+    "revision deleted_at hidden_text truncated media short_links first_seen "
+    "time_basis time_precision",
     "findings": "id key campaign state kind topic score flagged reason excerpt terms facts "
     "contacts site post url title author posted_at language text deleted_at found_at evidence "
     "verdict note reviewed_at part matched_text edited_since hidden_text truncated file",

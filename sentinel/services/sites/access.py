@@ -11,6 +11,8 @@ from sentinel.model.arguments import parse_url
 from sentinel.services.sites.cookie_files import parse_cookies
 from sentinel.store import Store
 
+PROXY_SCHEMES = {"http", "https", "socks5", "socks5h"}
+
 
 def save_access(
     store: Store,
@@ -87,13 +89,13 @@ def parse_proxy(text: str) -> str:
     try:
         parts = urlsplit(text.strip())
         bare = parts.path in {"", "/"} and not parts.query and not parts.fragment
-        if parts.scheme in {"http", "https"} and parts.hostname and parts.port != 0 and bare:
+        if parts.scheme in PROXY_SCHEMES and parts.hostname and parts.port != 0 and bare:
             return f"{parts.scheme}://{parts.netloc}"
     except ValueError:
         pass
     raise InputError(
-        "proxy must look like http://host:3128 or http://user:password@host:3128, with "
-        "special characters in the password percent-encoded. SOCKS proxies are not supported"
+        "proxy must look like http://user:password@host:3128 or socks5://host:9050, with "
+        "special characters in the password percent-encoded"
     )
 
 

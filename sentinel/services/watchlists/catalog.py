@@ -10,12 +10,15 @@ from sentinel.analysis.contacts_addresses import registered_domain
 from sentinel.analysis.watching.domains import readable_host
 from sentinel.errors import InputError
 from sentinel.model.campaigns import Contact, ContactKind
+from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
 from sentinel.model.watchlists import Watchlist
 from sentinel.services.findings.backfill import record_for_stored
+from sentinel.services.findings.recording import remove_findings
 from sentinel.services.history.log import record
 from sentinel.services.posts.batches import BATCH
+from sentinel.services.search import index_posts
 from sentinel.services.watchlists.matching import mentions_in
 from sentinel.store import Store
 
@@ -52,7 +55,7 @@ def add_entries(store: Store, name: str, typed: Sequence[str]) -> Watchlist:
 
 
 def remove_entries(store: Store, name: str, typed: Sequence[str]) -> Watchlist:
-    """With none named, all of them. A watchlist goes with its last entry."""
+    """With none named, all of them. With its last entry, it goes with its open findings."""
     watchlist = get_watchlist(store, name)
     leaving = {one if one in watchlist.entries else read_entry(one)[1] for one in typed}
     if unknown := leaving.difference(watchlist.entries):
@@ -99,5 +102,14 @@ def _save(store: Store, watchlist: Watchlist, action: str, typed: Sequence[str])
             store.put([watchlist])
         else:
             store.delete(Watchlist, {"id": watchlist.id})
+            _drop_findings(store, watchlist.id)
         record(store, "watchlist", watchlist.id, action, ", ".join(read_entry(t)[1] for t in typed))
     return watchlist
+
+
+def _drop_findings(store: Store, name: str) -> None:
+    unreviewed = {"verdict": None, "topic": name, "kind": "watchlist", "note": None}
+    while findings := store.find(Finding, unreviewed, limit=BATCH):
+        remove_findings(store, findings)
+        # The index knows each post's topics, for the filter.
+        index_posts(store, list(store.get_many(Post, {one.post for one in findings}).values()))
