@@ -12,7 +12,7 @@ from scrapy.http import HtmlResponse, Response
 
 from sentinel.errors import SiteTrouble
 from sentinel.extract.barriers import barrier
-from sentinel.job.meta import BROWSER_LOGIN, DONT_RENDER, SITE, START
+from sentinel.job.meta import BROWSER_LOGIN, DONT_RENDER, GUESSED, SITE, START
 from sentinel.job.responses import SITE_NEEDS_BROWSER, to_fetched
 from sentinel.middlewares.base import Middleware
 from sentinel.middlewares.client_rendered import is_client_rendered, visible_bytes
@@ -65,7 +65,10 @@ class RenderingMiddleware(Middleware):
         if not is_client_rendered(response.body):
             self._empty_in_a_row[site.id] = 0
         elif self._rendered_in_vain[site.id] < CONCLUSIVE and not _is_challenge(response):
-            return await self._try_browser(request, response, site)
+            if not request.meta.get(GUESSED):
+                return await self._try_browser(request, response, site)
+            # A script may draw no more than "no such thread", which says nothing of the site.
+            return await self._render(request, response) if self._program() else response
         return response
 
     async def _try_browser(

@@ -117,9 +117,13 @@ class LeasingSpider(SentinelSpider):
         if self.job.failures.failed and not (self.runs or self.counts):
             return
         try:
-            for run in list(self.runs.values()):
+            runs = list(self.runs.values())
+            for run in runs:
                 await self.release(run)
             self.logger.info("%s: %s", reason.capitalize(), _describe(self.counts))
+            for site in (run.context.snapshot for run in runs):
+                if site.health == "incomplete" and not self.watches:
+                    self.logger.info("Some of %s is missing: %s", site.id, site.health_detail)
             alerts = self.job.alerts
             await (alerts.stop() if reason == "shutdown" else alerts.send_due())
         except Exception as error:  # noqa: BLE001

@@ -17,7 +17,7 @@ from twisted.python.failure import Failure
 from sentinel.errors import SiteTrouble
 from sentinel.job.context import SiteContext
 from sentinel.job.job import Job
-from sentinel.job.meta import POLL, SITE, START, VALIDATORS
+from sentinel.job.meta import GUESSED, POLL, SITE, START, VALIDATORS
 from sentinel.job.responses import to_fetched
 from sentinel.model.fetched import Fetched
 from sentinel.model.pages import Page
@@ -96,7 +96,9 @@ class SiteRun:
     async def learn(self, learner: StructureLearner) -> None:
         answers: dict[str, Fetched | None] = {}
         while urls := await self.job.learn(teach, learner, answers):
-            fetched = await asyncio.gather(*(self._sample(learner.site, url) for url in urls))
+            linked = {learner.site.url, *await self.job.learn(_linked_addresses, learner)}
+            samples = (self._sample(learner.site, url, guessed=url not in linked) for url in urls)
+            fetched = await asyncio.gather(*samples)
             answers = dict(zip(urls, fetched, strict=True))
         self._samples = learner.sample.responses
 
@@ -118,9 +120,11 @@ class SiteRun:
         self.stopping |= not is_held
         return result
 
-    async def _sample(self, site: Site, url: str) -> Fetched | None:
+    async def _sample(self, site: Site, url: str, *, guessed: bool) -> Fetched | None:
         try:
-            response = await self._engine.download_async(_request(site, url))
+            request = _request(site, url)
+            request.meta[GUESSED] = guessed
+            response = await self._engine.download_async(request)
         except DownloadCancelledError:
             raise
         except Exception as error:
@@ -191,7 +195,7 @@ class SiteRun:
             )
         except ValueError as error:
             return _refused(page, IgnoreRequest(f"Not a valid address: {error}"))
-        request.meta.update(meta)
+        request.meta.update(meta | {GUESSED: _is_guessed(page)})
         return request
 
     async def _on_response(self, response: Response, page: Page) -> AsyncIterator[Visit]:
@@ -211,6 +215,16 @@ def _next_turn(crawl: Crawl, room: int) -> Turn:
     ]
     in_trouble = crawl.watchdog.trouble is not None
     return Turn(pages, crawl.site.snapshot(), crawl.tally.report(), in_trouble)
+
+
+def _linked_addresses(learner: StructureLearner) -> list[str]:
+    sample = learner.sample
+    return [link.url for url in sample.consulted for link in sample.links(url)]
+
+
+def _is_guessed(page: Page) -> bool:
+    is_counted = page.kind == "thread" and page.number == 1 and not page.listed_on
+    return page.kind == "probe" or (is_counted and not page.changed_at)
 
 
 def _request(site: Site, url: str, **options: Any) -> Request:

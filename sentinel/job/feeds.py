@@ -8,6 +8,7 @@ from scrapy.extensions.feedexport import FeedExporter, FeedSlot
 
 from sentinel.errors import SentinelError
 from sentinel.job.job import Job
+from sentinel.model.visit import Visit
 
 UNWRITTEN = "Cannot write the crawl's items"
 
@@ -19,6 +20,8 @@ class StrictFeedExporter(FeedExporter):
         crawler.signals.connect(self._note_finished, signals.feed_slot_closed)
 
     async def item_scraped(self, item: Any, spider: Spider) -> None:
+        if isinstance(item, Visit) and item.page.kind == "probe":
+            return
         try:
             await super().item_scraped(item, spider)
         except OSError as error:

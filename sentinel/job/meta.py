@@ -10,6 +10,8 @@ START: Final = "start"
 VALIDATORS: Final = "validators"
 # True for a look at a page that has most likely not changed.
 POLL: Final = "poll"
+# True for an address that no link gave, and that may well not exist.
+GUESSED: Final = "guessed"
 # True to download the body whatever its Content-Type, unless that is a picture or a sound.
 EXPECTS_TEXT: Final = "expects_text"
 DONT_LOG_IN: Final = "dont_log_in"

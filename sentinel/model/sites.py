@@ -25,6 +25,7 @@ Health = Literal[
     "stalled",
     "error",
 ]
+DEFAULT_BUDGET = 5000
 Positive = Annotated[int, Meta(gt=0, le=10**9)]
 
 
@@ -45,7 +46,7 @@ class SiteOptions:
     # Pages of the whole site, fetched or waiting.
     max_size: Positive = 1_000_000
     # The monitor's requests a day.
-    budget: Annotated[int, Meta(ge=24, le=10**9)] = 5000
+    budget: Annotated[int, Meta(ge=24, le=10**9)] = DEFAULT_BUDGET
     # The monitor revisits every page within this time.
     sweep: timedelta = timedelta(days=30)
     timezone: str | None = None
@@ -72,6 +73,8 @@ class Progress:
     """The crawl's own notes. Losing the latest ones costs a few requests, and no data."""
 
     highest_id: int = 0
+    # The ID from which the first crawl goes down through the threads.
+    newest_id: int = 0
     probed_at: datetime | None = None
     # For each kind of address, how many pages in a row had nothing new.
     barren: dict[str, int] = field(default_factory=dict)

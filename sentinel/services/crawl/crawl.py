@@ -23,6 +23,7 @@ from sentinel.services.findings.late_evidence import complete_evidence
 from sentinel.services.findings.removal import discard_posts
 from sentinel.services.ingest.steps import store_changes
 from sentinel.services.parsing.posts import reading_digest
+from sentinel.services.sites.first_crawl import LOWEST_SIGNAL
 from sentinel.store import Store, Where
 from sentinel.strategy.ids import REACH
 from sentinel.strategy.schedule import note_changes, reschedule
@@ -122,6 +123,8 @@ class Crawl:
         was_present = page.status == "present"
         if visit.fetched:
             note_response(self.site, page.url, visit.fetched)
+        if page.kind == "thread" and page.priority and page.priority < LOWEST_SIGNAL:
+            self.site.progress.newest_id = max(self.site.progress.newest_id, page.priority)
         if page.kind == "probe":
             if self.site.layout and self.site.layout.pattern:
                 self.settlement.audit.judge(visit)

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from itertools import cycle
 
 from sentinel.model.pages import Page, holds_posts
-from sentinel.model.sites import Site
+from sentinel.model.sites import DEFAULT_BUDGET, Site
 from sentinel.model.visit import Visit
 from sentinel.services.crawl.follow_ups import FollowUps
 from sentinel.services.crawl.frontier import CONFIRM, SOURCE, Frontier
@@ -22,12 +22,13 @@ BATCH = 1000
 
 def plan_start(site: Site, earliest: datetime, now: datetime) -> datetime:
     """Note and return the time of a crawl's first request."""
-    site.next_visit = max(earliest, _budget(site).ready_at(now, follow_up=True))
+    site.next_visit = max(earliest, _ready_at(site, now, follow_up=True))
     return site.next_visit
 
 
 def charge_request(site: Site, now: datetime) -> None:
-    _budget(site).spend(now)
+    if not _is_unmetered(site):
+        _budget(site).spend(now)
 
 
 def retry_time(site: Site, now: datetime) -> datetime:
@@ -49,7 +50,6 @@ class MonitorScheduler:
         self.frontier = frontier
         self.settlement = settlement
         self.follow_ups = PolledFollowUps(frontier)
-        self.budget = _budget(self.site)
         self._slow_turns = cycle(("sweep", "backlog"))
         # Requests by queue, since the urgent queue's last one.
         self._passed: Counter[str] = Counter()
@@ -84,7 +84,7 @@ class MonitorScheduler:
         if page is None:
             return []
         self.site.next_visit = max(
-            _due(page, now), self.budget.ready_at(now, follow_up=_is_follow_up(page))
+            _due(page, now), _ready_at(self.site, now, follow_up=_is_follow_up(page))
         )
         if self.site.next_visit > now:
             return []
@@ -102,7 +102,7 @@ class MonitorScheduler:
         self._has_backlog = queued is not None
         if self._unsettled:
             return None
-        ready = self.budget.ready_at(now, follow_up=False)
+        ready = _ready_at(self.site, now, follow_up=False)
         heads = {queue: self.frontier.earliest(queue) for queue in ("urgent", "sweep")}
         waiting = {name: page for name, page in (heads | {"backlog": queued}).items() if page}
         if not waiting:
@@ -180,6 +180,16 @@ class PolledFollowUps(FollowUps):
         """Call it once the visit is stored."""
         if visit.page.number == 1 and not holds_posts(visit.page) and visit.validators is not None:
             self._rows[visit.page.id] = _hash_rows(visit)
+
+
+def _is_unmetered(site: Site) -> bool:
+    """A first crawl goes at the polite rate, unless the operator has lowered the budget."""
+    is_well = site.health in {"new", "ok", "incomplete"}
+    return site.crawled_at is None and is_well and site.options.budget >= DEFAULT_BUDGET
+
+
+def _ready_at(site: Site, now: datetime, *, follow_up: bool) -> datetime:
+    return now if _is_unmetered(site) else _budget(site).ready_at(now, follow_up=follow_up)
 
 
 def _budget(site: Site) -> Budget:
