@@ -80,7 +80,9 @@ def test_crawled_markup_stays_text_and_secrets_stay_out_on_every_page(store, cli
             continue
         page = LexborHTMLParser(response.text)
         shown += MARKUP in page.body.text()
-        assert not page.css("script:not([src^='/static/']), style, [style], [onerror]")
+        assert not page.css("script:not([src^='/static/']), [onerror]")
+        # The report stands alone, as a file.
+        assert response.request.path == "/report" or not page.css("style, [style]")
         assert not page.css("[src]:not([src^='/static/'])")
         for link in page.css("a:not([href^='/'], [href^='#'])"):
             assert link.attrs["href"].startswith(("http://", "https://"))

@@ -81,7 +81,7 @@ def test_a_newcomer_makes_tries_applies_and_renames_a_topic(team):
     follow(page, "Versions and name")
     expect(page.locator(".changes .added")).to_contain_text('"fake diploma" = 3')
     press(page, "Restore version 1")
-    page.fill("[name=to]", "documents")
+    page.fill("input[name=to]", "documents")
     press(page, "Rename")
     work(store)
     assert load_topic(store, "documents").terms["fake diploma"] == 1
