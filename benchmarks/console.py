@@ -25,6 +25,7 @@ from sentinel.model.pages import Page, page_id
 from sentinel.model.posts import Link, Post
 from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
+from sentinel.services.actors.upkeep import catch_up
 from sentinel.services.review.adoption import adopt_earlier_findings
 from sentinel.services.review.queue import ORDERS, queue
 from sentinel.services.review.triage import View
@@ -121,6 +122,9 @@ def addresses(store: Store) -> dict[str, str]:
         "search, past the ranked hits": ("/search", {"q": english[40], "skip": "n500000"}),
         "search, last ranked hits": ("/search", {"q": english[40], "skip": 490}),
         "search, filters alone": ("/search", {"site": SITE, "until": "2024-06-30"}),
+        "overview": ("/overview", {}),
+        "actors": ("/actors", {}),
+        "actor": ("/actor", {"kind": "campaign", "id": largest.campaign}),
         "history": ("/history", {}),
         "topics": ("/topics", {}),
         "topic": ("/topics/gambling", {}),
@@ -146,6 +150,7 @@ def main(path: str, size: int = 1_000_000) -> None:
         adopt_earlier_findings(store)
         if not store.count(Site):
             furnish(store)
+        catch_up(store)
         print(", ".join(f"{store.count(k):,} {k.collection}" for k in (Post, Finding, Page, Link)))
         pages = addresses(store)
     print(f"{'CPU time, ms':34}{'first':>8}{'again':>8}{f'again / {BUDGET_MS}':>14}")

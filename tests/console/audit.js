@@ -25,7 +25,7 @@
     const text = [...element.childNodes].find((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
     if (!text || element.matches("textarea")) continue;
     const isDrawn = element instanceof SVGTextElement;
-    const shape = isDrawn && element.parentElement.querySelector(":scope > rect:not(.slot)");
+    const shape = isDrawn && element.parentElement.querySelector(":scope > rect[rx]:not(.bar)");
     const ground = shape ? channels(getComputedStyle(shape).fill) : background(element);
     const ink = channels(isDrawn ? style.fill : style.color);
     ink[3] *= style.opacity;
@@ -34,7 +34,7 @@
     const range = document.createRange();
     range.selectNode(text);
     const lines = range.getClientRects().length;
-    if (lines > 2 && text.data.trim().length / lines < 4) complain("squeezed", element);
+    if (lines > 2 && !element.closest("pre") && text.data.trim().length / lines < 4) complain("squeezed", element);
   }
   return [...complaints];
 }

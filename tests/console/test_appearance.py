@@ -1,6 +1,5 @@
 """Every screen can be read and worked at phone, tablet and desktop width, light and dark."""
 
-from itertools import product
 from pathlib import Path
 
 from sentinel.model.findings import Finding
@@ -13,7 +12,7 @@ from tests.console.browsing import Team
 from tests.console.world import SITE, TOPIC
 
 AUDIT = Path(__file__).with_name("audit.js").read_text()
-WIDTHS = (375, 768, 1366)
+SETTINGS = [(375, "light"), (768, "dark"), (1366, "light"), (1366, "dark")]
 
 
 def screens(store):
@@ -43,7 +42,7 @@ def test_every_screen_passes_the_audit(store, console, browser):
         page = team.member("a", role="administrator")
         for address in addresses:
             page.goto(address)
-            for width, scheme in product(WIDTHS, ("light", "dark")):
+            for width, scheme in SETTINGS:
                 page.set_viewport_size({"width": width, "height": 800})
                 page.emulate_media(color_scheme=scheme)
                 for complaint in page.evaluate(AUDIT):

@@ -72,6 +72,19 @@ def test_a_page_costs_the_same_however_long_the_queue(store, monkeypatch, narrow
     assert steps() < 1.2 * short
 
 
+def test_a_verdict_costs_the_same_however_long_the_queue(store):
+    def steps():
+        taken, selection = [], seen(store)[:1]
+        store.connection.set_progress_handler(lambda: bool(taken.append(1)), 10)
+        assert decide(store, selection, "rejected", "A note").changed == undo_last(store).changed
+        return len(taken)
+
+    flag(store, *map(make_post, range(20)))
+    short = steps()
+    flag(store, *map(make_post, range(20, 400)))
+    assert steps() < 1.2 * short
+
+
 def test_a_campaign_verdict_and_its_undo_spare_earlier_verdicts(any_store):
     first, *_ = flag(any_store, *copies(3))
     any_store.update(

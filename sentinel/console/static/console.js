@@ -111,7 +111,7 @@ addEventListener("click", (event) => {
 
 // A chart starts at its latest bars, and the graph at its middle.
 function scrollDrawings() {
-  for (const box of document.querySelectorAll(".drawing")) {
+  for (const box of document.querySelectorAll(".drawing, .card:has(> svg)")) {
     box.scrollLeft = (box.scrollWidth - box.clientWidth) / (find(".graph", box) ? 2 : 1);
   }
 }

@@ -175,7 +175,12 @@ addEventListener("click", (event) => {
   const row = event.target.closest(".split [data-rows] a")?.closest("li");
   if (!row || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  inTurn(() => row.isConnected && select(row));
+  inTurn(async () => {
+    if (!row.isConnected) return;
+    select(row);
+    // On a narrow screen, the pane is below the list.
+    if (matchMedia("(width < 860px)").matches) await shown.then(() => find("#detail").scrollIntoView());
+  });
 });
 
 addEventListener("submit", (event) => {

@@ -53,7 +53,7 @@ def _adopt_verdicts(store: Store) -> None:
             event.decision = event.id
             store.add([event])
             adopted = {"decision": event.id, "carried": False}
-            store.update(Finding, {"id": {"$in": ids}, "decision": None}, adopted)
+            store.update(Finding, {"id": {"$in": ids}, "reviewed_by": None}, adopted)
 
 
 def _adopt_notes(store: Store) -> None:

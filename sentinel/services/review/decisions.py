@@ -153,7 +153,9 @@ def _replace(store: Store, findings: Sequence[Judged], standing: Standing) -> in
     changed, decision = 0, str(standing.decision)
     for earlier, ids in by_standing.items():
         store.add([_judgement(decision, key, earlier) for key in ids])
-        unchanged = {"id": {"$in": ids}, "decision": earlier.decision}
+        # Not by `decision`: SQLite would take that index, and read every open finding.
+        unchanged: dict[str, Any] = {"id": {"$in": ids}, "reviewed_at": earlier.reviewed_at}
+        unchanged["reviewed_by"] = earlier.reviewed_by
         changed += store.update(Finding, unchanged, standing._asdict())
     return changed
 
