@@ -48,11 +48,21 @@ def read_author(node: LexborNode) -> str | None:
 
 def read_date(node: LexborNode) -> WrittenDate | None:
     """The date that an element shows, made exact by its own or its children's attributes."""
+    return read_dates(node)[1]
+
+
+def read_dates(node: LexborNode) -> tuple[WrittenDate | None, WrittenDate | None]:
+    """The date as it is shown, and as `read_date` gives it."""
     text = one_line(node, separator=" ")
     # A date in a longer text is one that the post talks about.
     shown = find_date(text) if len(text) < MAX_BYLINE else None
     if shown and shown.start > 3 and _is_labelled_otherwise(text[: shown.start]):
-        return find_date(text[shown.end :])
+        later = find_date(text[shown.end :])
+        return later, later
+    return shown, _made_exact(node, text, shown)
+
+
+def _made_exact(node: LexborNode, text: str, shown: WrittenDate | None) -> WrittenDate | None:
     for part in islice(node.traverse(), 8):
         for value in _date_attributes(part.attributes):
             if not (stated := find_date(value)):

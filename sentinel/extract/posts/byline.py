@@ -8,16 +8,15 @@ from selectolax.lexbor import LexborNode
 from sentinel.extract.html.conventions import Role, is_profile_link, roles
 from sentinel.extract.html.fields import (
     read_author,
-    read_date,
+    read_dates,
     read_name_after_label,
     read_partial_date,
     stated_instants,
 )
-from sentinel.extract.html.text import one_line
 from sentinel.extract.posts.scope import Scope
 from sentinel.model.posts import TimeBasis
 from sentinel.model.template import Template
-from sentinel.text.dates import MAX_OFFSET, WrittenDate, find_date, is_zone_offset
+from sentinel.text.dates import MAX_OFFSET, WrittenDate, is_zone_offset
 
 USUAL_AUTHOR = '[class*="username" i], [itemprop="author"], span[class*="guest" i]'
 USUAL_DATE = 'time, [itemprop="datePublished"], [itemprop="dateCreated"]'
@@ -63,11 +62,12 @@ class BylineReader:
         return next((stated for stated in exact if _is_same_moment(stated, time)), time)
 
     def _read(self, node: LexborNode) -> PostTime | None:
-        time = self._time(read_date(node))
-        if time is None or time.basis != "site_zone":
+        written, exact = read_dates(node)
+        time = self._time(exact)
+        if time is None or exact is written or time.basis != "site_zone":
             return time
         # An attribute without a zone may be in the server's, while the text is in the site's.
-        shown = self._time(find_date(one_line(node, separator=" ")))
+        shown = self._time(written)
         if shown and shown.precision <= 60 and shown.basis == "site_zone":
             offset = shown.at.replace(second=0) - time.at.replace(second=0)
             return time._replace(at=time.at + offset) if is_zone_offset(offset) else time
