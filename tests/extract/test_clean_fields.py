@@ -128,3 +128,28 @@ def test_a_month_is_a_date_of_that_precision():
 @pytest.mark.parametrize(("label", "name"), [("作者：小林", "小林"), ("By Jove", "By Jove")])
 def test_a_label_in_the_authors_link_is_not_part_of_the_name(label, name):
     assert read("Yes.", who=f'<a href="/user/1">{label}</a>').author == name
+
+
+@pytest.mark.parametrize(
+    ("box", "text"),
+    [
+        ('<dl class="codebox"><dt>Code: <a href="#">Select all</a></dt><dd>dir</dd></dl>', "dir"),
+        ('<div class="codeheader">Code:</div><code>dir</code>', "dir"),
+        ('<div class="spoiler"><p><b>Spoiler</b>:</p><p>dir</p></div>', "dir"),
+        ('<div class="spoiler"><p>Spoiler: my shop</p><p>dir</p></div>', "Spoiler: my shop\ndir"),
+        ("<p>Code:</p><p>SAVE20</p>", "Code:\nSAVE20"),
+    ],
+)
+def test_the_themes_label_on_a_box_is_not_text(box, text):
+    assert read(box).text == text
+
+
+@pytest.mark.parametrize(
+    "when",
+    [
+        '<i title="Last edit: 2027-01-03 11:00:00">2027-01-02 10:00</i>',
+        '2020-05-06</span><span class="when">2027-01-02 10:00',
+    ],
+)
+def test_the_time_of_an_edit_or_of_joining_is_not_the_posts(when):
+    assert f"{read('Yes.', when=when).posted_at:%F %R}" == "2027-01-02 10:00"

@@ -32,6 +32,7 @@ class Role:
     SPOILER = 8192
     BUTTON = 16384
     PREVIEW = 32768
+    CODE = 65536
 
 
 POST_BODY = Role.POST | Role.BODY
@@ -54,6 +55,7 @@ WORDS = {
     Role.SPOILER: r"spoiler",
     Role.BUTTON: r"^btn$",
     Role.ATTACHMENT: r"attach",
+    Role.CODE: r"^code",
     Role.PREVIEW: r"^onebox$|unfurl|^linkcard$",
     # A name is read whole only if it has one of these, which spares most names the cost.
     IN_PHRASE: r"text|post|user|name|quote|zitat|sig|edit|modified|^sr$|reader|visually|expand"
@@ -113,10 +115,11 @@ ABOUT_A_MEMBER = re.compile(
 AUTHOR_LABELS = frozenset(vocabulary.words("posts.author"))
 WROTE = re.compile(
     rf"{any_phrase('posts.wrote')}(?: .{{0,100}})?[:：] ?↑?.{{0,40}}$"
-    rf"|^{any_phrase('posts.quote')}(?: ?[:：]|$| from| von| de)"
+    rf"|^{any_phrase('posts.quote')}(?: ?[:：]|$| \(| from| von| de)"
     rf"|{any_phrase('posts.quote_source')}",
     re.IGNORECASE,
 )
+BOX_LABEL = re.compile(any_phrase("posts.box_label"), re.IGNORECASE)
 IN_REPLY_TO = re.compile(rf"\W*{any_phrase('posts.in_reply_to')}\b.{{1,80}}", re.IGNORECASE)
 EDITED = re.compile(rf"^\W{{0,3}}{any_phrase('posts.edited')}", re.IGNORECASE)
 NOT_POSTING_DATE = re.compile(any_phrase("posts.other_date"), re.IGNORECASE)

@@ -8,7 +8,7 @@ from itertools import islice
 from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
-from sentinel.extract.html.conventions import NOT_POSTING_DATE
+from sentinel.extract.html.conventions import EDITED, NOT_POSTING_DATE
 from sentinel.extract.html.outline import LOOKS
 from sentinel.extract.html.text import one_line, plain_text
 from sentinel.text.dates import CLOCK, WrittenDate, find_date
@@ -116,7 +116,8 @@ def _date_attributes(attributes: dict[str, str | None]) -> Iterator[str]:
     # A longer title is a sentence that happens to hold a date, such as a thread's subject.
     title = attributes.get("title") or ""
     written = find_date(title) if 5 < len(title) < 60 else None
-    if written and 2 * (written.end - written.start) > len(title):
+    is_date = written and 2 * (written.end - written.start) > len(title)
+    if is_date and not (EDITED.match(title) or NOT_POSTING_DATE.search(title)):
         yield title
 
 

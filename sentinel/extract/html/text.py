@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from sentinel.extract.html.conventions import (
     BLOCK_TAGS,
+    BOX_LABEL,
     EDITED,
     IN_REPLY_TO,
     MAX_LABEL,
@@ -111,11 +112,19 @@ def _is_notice(node: LexborNode, tag: str, role: int) -> bool:
         return _short_text(node) is not None
     if role & Role.BOILERPLATE and tag in BLOCK_TAGS:
         return _is_row_of_links(node)
+    if tag in BLOCK_TAGS and _is_box_label(node):
+        return True
     if "status" in (node.attrs.get("class") or ""):
         return find_date(_short_text(node) or "") is not None
     # An edit notice in bold, with its reason on the next line.
     first = next(node.iter(include_text=True, skip_empty=True), None) if tag == "span" else None
     return bool(first and first.tag == "strong" and _is_edit_notice(_short_text(first) or ""))
+
+
+def _is_box_label(node: LexborNode) -> bool:
+    """Whether it is the "Code:" or "Spoiler:" that the theme puts on such a box."""
+    is_on_box = _has_role(node, Role.CODE | Role.SPOILER)
+    return is_on_box and bool(BOX_LABEL.fullmatch(_short_text(node) or ""))
 
 
 def _is_row_of_links(node: LexborNode) -> bool:
@@ -126,14 +135,19 @@ def _is_row_of_links(node: LexborNode) -> bool:
 
 def _points_to_parent(node: LexborNode) -> bool:
     """Whether it is the theme's "In reply to Ann", which is a link or has a class and a link."""
-    if node.tag != "a" and ("class" not in node.attrs or not node.css_first("a[href]")):
-        return False
-    return bool(IN_REPLY_TO.fullmatch(_short_text(node) or ""))
+    is_themes = node.tag == "a" or "class" in node.attrs
+    return bool(is_themes and IN_REPLY_TO.fullmatch(_short_text(node) or "") and _first_link(node))
+
+
+def _first_link(node: LexborNode) -> str | None:
+    """The address of a link near an element's start."""
+    links = (part for part in islice(node.traverse(), MAX_SMALL) if part.tag == "a")
+    return next(filter(None, (link.attrs.get("href") for link in links)), None)
 
 
 def _is_image_caption(link: LexborNode) -> bool:
     """Whether a link around an image says only the file's name and size."""
-    return bool(link.css_first("img") and IMAGE_SIZE.search(_short_text(link) or ""))
+    return bool(IMAGE_SIZE.search(_short_text(link) or "") and link.css_first("img"))
 
 
 class _Reader:
@@ -196,13 +210,13 @@ class _Reader:
         role = roles(attributes)
         if tag == "blockquote" or (role & Role.QUOTE and tag in BLOCK_TAGS):
             self._add_quote(node)
-        elif role & Role.PREVIEW and tag in BLOCK_TAGS and node.css_first("a[href]"):
-            self._add_preview(node)
+        elif role & Role.PREVIEW and tag in BLOCK_TAGS and (link := _first_link(node)):
+            self._add_preview(node, link)
         elif role & Role.ATTACHMENT or _is_notice(node, tag, role) or self._is_reply_label(node):
             pass
         elif role & Role.SIGNATURE:
             self.prose.signatures.append(plain_text(node))
-        elif self._is_hidden(tag, attributes) and not _is_spoiler(node):
+        elif self._is_hidden(tag, attributes) and not _has_role(node, Role.SPOILER):
             self.prose.hidden.append(plain_text(node))
         elif not self.depth and tag in ("div", "table", "fieldset") and _is_labelled_quote(node):
             self._add_quote(node)
@@ -235,10 +249,10 @@ class _Reader:
         self.pieces.append(node.text())
         self._end_line()
 
-    def _add_preview(self, node: LexborNode) -> None:
+    def _add_preview(self, node: LexborNode, link: str) -> None:
         """The author typed an address, and the words shown for it are the other site's."""
         self._end_line()
-        self.prose.hrefs += [link.attrs["href"] or "" for link in node.css("a[href]")[:1]]
+        self.prose.hrefs.append(link)
         if words := plain_text(node):
             (self.prose.lines if self.depth else self.prose.quotes).append(words)
 
@@ -298,6 +312,6 @@ def _is_short_label(node: LexborNode) -> bool:
     return is_attribution(text) and (text.endswith((":", "：")) or " " not in text)
 
 
-def _is_spoiler(node: LexborNode) -> bool:
-    parent = node.parent
-    return any(roles(part.attributes) & Role.SPOILER for part in (node, parent) if part)
+def _has_role(node: LexborNode, role: int) -> bool:
+    """Whether an element or its parent has one of these roles."""
+    return any(roles(part.attributes) & role for part in (node, node.parent) if part)

@@ -19,7 +19,7 @@ def split_typed_quotes(lines: list[str], body: LexborNode) -> tuple[list[str], l
     if not any(map(QUOTED.match, lines)):
         return lines, []
     is_marked = _is_mail(body) or any(
-        QUOTED.match(node.text().lstrip()) for node in body.css('[class*="quote" i]')
+        QUOTED.match(node.text(deep=False).lstrip()) for node in body.css('[class*="quote" i]')
     )
     own: list[str] = []
     quotes = []
@@ -34,5 +34,7 @@ def split_typed_quotes(lines: list[str], body: LexborNode) -> tuple[list[str], l
 
 def _is_mail(body: LexborNode) -> bool:
     """Whether the whole text is preformatted, and is no code."""
-    plain = "".join(node.text() for node in body.css("pre:not(:has(code))"))
-    return plain.split() == body.text().split()
+    plain = body.css_first("pre")
+    if plain is None or plain.css_first("code"):
+        return False
+    return plain.text().split() == body.text().split()

@@ -24,7 +24,7 @@ from sentinel.text.dates import (
 from sentinel.text.vocabulary import any_phrase
 
 STATED_OFFSET = re.compile(rf"\b(?:GMT|UTC)\b ?(?:{OFFSET})?")
-STATED_NAME = re.compile(r"\b[A-Z][A-Za-z]+/[A-Z][A-Za-z_/]+")
+STATED_NAME = re.compile(r"\b(?:Africa|America|Asia|Australia|Europe|Pacific)/[A-Z][A-Za-z_/]+")
 CURRENT_TIME = re.compile(any_phrase("posts.current_time"), re.IGNORECASE)
 # In attributes and scripts: a Unix time, or an ISO date with its zone.
 INSTANT = re.compile(

@@ -18,6 +18,7 @@ from sentinel.model.posts import TimeBasis
 from sentinel.model.template import Template
 from sentinel.text.dates import MAX_OFFSET, WrittenDate, is_zone_offset
 
+DAY = 86_400
 USUAL_AUTHOR = '[class*="username" i], [itemprop="author"], span[class*="guest" i]'
 USUAL_DATE = 'time, [itemprop="datePublished"], [itemprop="dateCreated"]'
 CALLED_DATE = '[class*="date" i], [class*="time" i]'
@@ -50,6 +51,9 @@ class BylineReader:
     def time(self, scope: Scope, template: Template, *, is_post: bool) -> PostTime | None:
         """`is_post` says that it is surely no advert, so that weaker signs of a date will do."""
         time = scope.first(self._read, template.date, USUAL_DATE)
+        if time and time.precision == DAY and time.basis != "relative":
+            # The day on which the author joined may have the same markup, but has no clock.
+            time = scope.first(self._read_with_clock, template.date) or time
         time = time or self._time(scope.first(read_partial_date, template.date))
         if not time and is_post:
             time = scope.first(self._read_if_called_date, CALLED_DATE)
@@ -72,6 +76,10 @@ class BylineReader:
             offset = shown.at.replace(second=0) - time.at.replace(second=0)
             return time._replace(at=time.at + offset) if is_zone_offset(offset) else time
         return time
+
+    def _read_with_clock(self, node: LexborNode) -> PostTime | None:
+        time = self._read(node)
+        return time if time and time.precision <= 60 else None
 
     def _read_if_called_date(self, node: LexborNode) -> PostTime | None:
         role = roles(node.attributes) & (Role.DATE | Role.PROFILE_DETAIL)

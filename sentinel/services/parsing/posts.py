@@ -15,7 +15,7 @@ from sentinel.services.posts.wording import content_hash
 from sentinel.strategy.urls import clean_url
 
 # Raise it when extraction comes to read a page differently: stored posts are then corrected.
-EXTRACTOR_VERSION = 4
+EXTRACTOR_VERSION = 5
 EXTRACTED = tuple({f.name for f in fields(ExtractedPost)} & {f.name for f in fields(Post)})
 # Where a post stands is left out, so that a page and its aliases have one hash.
 _summary = attrgetter(
