@@ -1,6 +1,7 @@
 """A text's raw score for each of several topics, and the terms that make it up."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from msgspec import Struct
 from sentinel.analysis.fragments import Fragments
 from sentinel.analysis.matching import Match, Matcher
 from sentinel.analysis.signs import all_signs, disguised_term
+from sentinel.analysis.translation.terms import script_language
 from sentinel.model.findings import TermHit
 from sentinel.model.signs import Sign
 from sentinel.model.topics import Topic
@@ -22,6 +24,8 @@ type Senses = Mapping[str, SenseMatcher]
 
 # A term counts once; further occurrences serve highlighting and the semantic filter.
 MAX_OCCURRENCES = 20
+# A learnt topic is known in another language by this many of its translated key words.
+FEWEST_KEY_WORDS, LENGTH_FOR_ONE_MORE = 3, 150
 
 
 class TopicScore(Struct):
@@ -67,6 +71,14 @@ class TopicMatcher:
             for phrase in topic.exceptions:
                 self._exceptions.setdefault(phrase, []).append(number)
         self._matcher = Matcher(self._terms.keys() | self._exceptions.keys())
+        self._translations: dict[str, set[str]] = {}
+        for number, topic in enumerate(topics):
+            for language, terms in topic.translations.items():
+                for term, phrases in terms.items():
+                    self._translations.setdefault(language, set()).update(phrases)
+                    for phrase in phrases:
+                        self._terms.setdefault(phrase, {}).setdefault(number, term)
+        self._in_language = cache(lambda language: Matcher(self._translations[language]))
         self._fragments = {n: Fragments(t) for n, t in enumerate(topics) if t.fragments}
         self._senses = {
             n: senses[t.name] for n, t in enumerate(topics) if senses and t.name in senses
@@ -96,11 +108,13 @@ class TopicMatcher:
         explain: bool = True,
         signs: Sequence[Sign] | None = (),
     ) -> list[TopicScore]:
+        if self._translations and (language := script_language(text.text)) in self._translations:
+            matches = [*matches, *self._in_language(language).find(text.text)]
         matches = [(phrase, *text.span(start, end)) for phrase, start, end in matches]
         if disguised := self._matcher.find_disguised(text.original):
             known = {phrase for phrase, _, _ in matches}
             matches += [match for match in disguised if match[0] not in known]
-        scores = self._weigh_terms(matches) if matches else {}
+        scores = self._weigh_terms(matches, len(text.text)) if matches else {}
         if self._with_signs and signs is not None:
             self._weigh_signs(scores, text.original, matches, signs)
         for number in self._fragments | self._senses:
@@ -141,7 +155,8 @@ class TopicMatcher:
         if explain and fragments and weight and scored.is_kept:
             scored.hits += fragments.explain(text)
 
-    def _weigh_terms(self, matches: list[Match]) -> dict[int, TopicScore]:
+    def _weigh_terms(self, matches: list[Match], length: int) -> dict[int, TopicScore]:
+        key_words_needed = FEWEST_KEY_WORDS + length // LENGTH_FOR_ONE_MORE
         excepted: set[tuple[int, int]] = set()
         for phrase, start, end in matches:
             if phrase in self._exceptions:
@@ -154,7 +169,7 @@ class TopicMatcher:
                     continue
                 if not (scored := scores.get(number)):
                     scored = scores[number] = TopicScore(self._topics[number])
-                weight = scored.topic.terms[term]
+                weight = scored.topic.terms.get(term, scored.topic.threshold / key_words_needed)
                 starts = seen.setdefault((number, term), [])
                 if not starts:
                     scored.raw += weight
