@@ -83,6 +83,7 @@ class TopicMatcher:
         self._senses = {
             n: senses[t.name] for n, t in enumerate(topics) if senses and t.name in senses
         }
+        self._learnt = self._fragments.keys() | self._senses.keys()
         self._with_signs = [number for number, topic in enumerate(topics) if topic.signs]
 
     def weigh(
@@ -110,14 +111,15 @@ class TopicMatcher:
     ) -> list[TopicScore]:
         if self._translations and (language := script_language(text.text)) in self._translations:
             matches = [*matches, *self._in_language(language).find(text.text)]
-        matches = [(phrase, *text.span(start, end)) for phrase, start, end in matches]
+        if matches:
+            matches = [(phrase, *text.span(start, end)) for phrase, start, end in matches]
         if disguised := self._matcher.find_disguised(text.original):
             known = {phrase for phrase, _, _ in matches}
-            matches += [match for match in disguised if match[0] not in known]
+            matches = matches + [match for match in disguised if match[0] not in known]
         scores = self._weigh_terms(matches, len(text.text)) if matches else {}
         if self._with_signs and signs is not None:
             self._weigh_signs(scores, text.original, matches, signs)
-        for number in self._fragments | self._senses:
+        for number in self._learnt:
             scored = scores.setdefault(number, TopicScore(self._topics[number]))
             self._weigh_learnt(number, scored, text, explain)
         return list(map(scores.__getitem__, sorted(scores)))
@@ -134,7 +136,8 @@ class TopicMatcher:
             topic, own = self._topics[number], signs
             if topic.terms:
                 # A sign says that a text is an advert, and only a term says what for.
-                if not (scored := scores.get(number)) or scored.raw <= 0:
+                scored = scores.get(number)
+                if not scored or scored.raw <= 0 or (topic.rules and not scored.passes):
                     continue
                 if "disguised term" in topic.signs:
                     listed = [match for match in matches if number in self._terms.get(match[0], ())]

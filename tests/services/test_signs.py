@@ -57,6 +57,14 @@ def test_one_contact_from_several_accounts_on_any_sites(any_store):
 
 
 @pytest.mark.parametrize(
+    "text", ["Is QQ 10203040 real?", "Beware of QQ 10203040, he took my money"]
+)
+def test_asking_about_a_contact_or_warning_of_it_is_no_sign(store, text):
+    adverts = [reply(n, f"{filler(n)} QQ 10203040") for n in range(2)]
+    assert reasons(store, *adverts, reply(2, text))[-1] is None
+
+
+@pytest.mark.parametrize(
     ("fields", "is_flagged"),
     [({}, True), ({"reply": False}, False), ({"signature": "QQ 10203040"}, False)],
 )
@@ -84,6 +92,12 @@ def test_a_reply_off_the_subject_with_a_contact(store, text, author, is_flagged)
 
 def test_an_adorned_signature_is_no_sign(store):
     assert reasons(store, make_post(1, signature="Greetings from 𝐌𝐨𝐨𝐧𝐥𝐢𝐠𝐡𝐭")) == [None]
+
+
+def test_signs_do_not_bring_an_advert_under_a_topic_that_it_only_touches(store):
+    text = "Selling cracked Photoshop with keygen, only 5 USD. Contact me, QQ 10203040"
+    found = Ingest(store).save([reply(number, text) for number in range(3)])
+    assert {finding.topic for finding in found} == {"piracy", "spam"}
 
 
 def test_a_topic_of_ones_own_weighs_signs_beside_its_terms(store):

@@ -56,11 +56,12 @@ class Matcher:
 
     def find_disguised(self, original: str) -> list[Match]:
         """Long names within disguised words, or one letter off them. Offsets are the original's."""
-        return [match for index in self._without_han for match in index.in_disguises(original)]
+        return self._without_han[0].in_disguises(original) if self._without_han else []
 
     def _readings(self, text: str) -> list[str]:
         readings = folding.readings(text)
-        if self._han_phrases and (opened := folding.FILLER.sub(self._as_gap, text)) != text:
+        may_hide = self._han_phrases and not text.isascii()
+        if may_hide and (opened := folding.FILLER.sub(self._as_gap, text)) != text:
             readings.append(opened)
         return readings
 

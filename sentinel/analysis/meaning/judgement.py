@@ -61,7 +61,8 @@ def judge(
     """
     facts = read_facts(text, language) if facts is None else facts
     # A term of negative weight speaks for the whole text, as a sign does.
-    lead = signs + sum({hit.term: hit.weight for hit in hits if hit.weight < 0}.values())
+    against = {hit.term: hit.weight for hit in hits if hit.weight < 0} if rules else {}
+    lead = signs + sum(against.values())
     first = None
     for passage in passages(text, language, hits):
         if len(passage.text) == len(text):

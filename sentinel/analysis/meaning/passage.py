@@ -33,7 +33,6 @@ class TermContext:
         self.text = post[start : max(map(attrgetter("end"), hits)) + _CONTEXT]
         self.folded = fold(self.text)
         self.language = language
-        self.is_prose = len(self.text.encode(errors="replace")) > _TERSE_BYTES
         self.terms = [Cue(h.term, h.start - start, h.end - start, h.weight) for h in hits]
         self._languages = cue_languages(self.folded, language)
         self._ends: dict[str, list[int]] = {}
@@ -41,6 +40,10 @@ class TermContext:
     @cached_property
     def facts(self) -> list[Fact]:
         return read_facts(self.text, self.language)
+
+    @property
+    def is_prose(self) -> bool:
+        return len(self.text.encode(errors="replace")) > _TERSE_BYTES
 
     def find(self, *kinds: str) -> list[Cue]:
         return find_cues(self.folded, self._languages, kinds)

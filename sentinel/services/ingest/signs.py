@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from sentinel.analysis.contacts import find_contacts
 from sentinel.analysis.contacts_addresses import registered_domain
+from sentinel.analysis.meaning.passage import TermContext
 from sentinel.analysis.words import is_content_word, split_words
 from sentinel.model.campaigns import Contact
+from sentinel.model.findings import TermHit
 from sentinel.model.posts import Post
 from sentinel.model.signs import Sign
 from sentinel.services.contacts.index import sample_mentions
@@ -26,6 +28,7 @@ POSTS_OF_A_SUBJECT = 10
 FEWEST_WORDS = 4
 # The share of a reply's words that its thread's opening post may have by chance.
 BY_CHANCE = 0.15
+LONGEST_READ = 2000
 
 
 class Place(NamedTuple):
@@ -36,7 +39,7 @@ class Place(NamedTuple):
 def mark_signs(store: Store, posts: Sequence[Post]) -> None:
     """Set the posts' `signs`, from one another and from the stored posts."""
     contacts = {post.id: _own_contacts(post) for post in posts}
-    personal = {key: list(filter(_is_personal, found)) for key, found in contacts.items()}
+    personal = {post.id: _offered(post, contacts[post.id]) for post in posts}
     by_text = _places_of_texts(store, posts)
     by_contact = _places_of_contacts(store, posts, personal)
     for post in posts:
@@ -65,6 +68,16 @@ def _own_contacts(post: Post) -> list[Contact]:
         if contact not in signed
         and (_is_personal(contact) or registered_domain(contact.value) != home)
     ]
+
+
+def _offered(post: Post, contacts: Sequence[Contact]) -> list[Contact]:
+    """The personal ones, unless the author only asks about them or warns of them."""
+    if personal := list(filter(_is_personal, contacts)):
+        text = post.text[:LONGEST_READ]
+        whole = TermContext(text, post.language, [TermHit("", 0, len(text), 1)])
+        if whole.find("warning", "report", "speech", "question") and not whole.find("sale", "call"):
+            return []
+    return personal
 
 
 def _is_personal(contact: Contact) -> bool:

@@ -183,6 +183,8 @@ def read_meaning(
     text: str, language: str | None, scored: TopicScore, facts: list[Fact]
 ) -> meaning.Judgement:
     topic = scored.topic
+    if not (topic.fragments or topic.sense or scored.signs):
+        return meaning.judge(text, language, scored.hits, topic.rules, facts)
     has_listed = any(hit.term in topic.terms or hit.term in topic.signs for hit in scored.hits)
     if not (topic.rules or has_listed):
         return judge_frame(text, language, scored.hits, facts)
