@@ -109,7 +109,7 @@ def _nearby(store: Store, site: Site, page: Page, unknown: Sequence[Post]) -> li
 
 def _has_spilt(page: Page) -> bool:
     """Whether older posts may have been pushed onto this page."""
-    return page.number > 1 and not page.fetched_at
+    return page.number > 1 and not page.changed_at
 
 
 def _same_source(old: Post, new: Post) -> bool:
