@@ -27,6 +27,7 @@ from sentinel.model.topics import (
     parse_topic,
 )
 from sentinel.services.history.log import record
+from sentinel.services.topics.translations import describe_translations, translate_topic
 from sentinel.services.topics.word_lists import read_words
 from sentinel.store import Store
 
@@ -115,6 +116,7 @@ def save_topic(
     With `based_on`, that must still be the version in use; 0 stands for none.
     """
     topic = parse_topic(source, name)
+    topic.translations = translate_topic(topic)
     while True:
         current = load_topic(store, name) if name in topic_names(store) else None
         if based_on not in (None, current.version if current else 0):
@@ -129,6 +131,7 @@ def save_topic(
             saved_at=utc_now(),
             source=source,
             curve=list(curve),
+            translations=topic.translations,
             note=note,
             training=training,
         )
@@ -186,6 +189,8 @@ def add_word_list(
     topic = save_topic(store, name, format_topic(Topic(name=name, terms=terms)))
     shown = ", ".join(map(repr, list(terms)[:TERMS_SHOWN]))
     note(f"Terms: {shown}{', …' * (len(terms) > TERMS_SHOWN)}")
+    if topic.translations:
+        note(describe_translations(topic.translations))
     return topic
 
 
