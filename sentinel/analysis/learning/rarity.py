@@ -1,7 +1,7 @@
 """What a threshold gives among a store's posts, of which few are on the topic and few labelled.
 
 The high scores of the posts are taken as a mixture. Those on the topic are spread like the
-examples' scores, and the others thin out exponentially. Expectation-maximisation finds the shares.
+examples' scores, and the others thin out as they rise. Expectation-maximisation finds the shares.
 """
 
 import numpy as np
@@ -15,6 +15,9 @@ USUAL_SHARE = 0.01
 WEIGHT_OF_USUAL = 700
 # The share of the ordinary posts whose scores count as high.
 TAIL = 0.05
+# The shape of their generalised Pareto distribution. At 0 it would be exponential, but every forum
+# has a few posts that come far closer to a topic than that allows.
+HEAVINESS = 0.2
 ROUNDS = 50
 # Fewer examples cannot tell a common topic from one that they describe badly. Nor can any number
 # if most posts seem to be on it.
@@ -53,7 +56,7 @@ class RarityCurve(Curve):
     def at(self, threshold: float, positive_weight: float = 1) -> CurvePoint:
         recall = float(self._recall(np.array(threshold)))
         found = self.share * recall * positive_weight
-        false = self._tail * np.exp(min(0, self._cut - threshold) / self._decay)
+        false = self._tail * self._spread(np.array(max(0, threshold - self._cut))) ** (-1 / HEAVINESS)
         return CurvePoint(threshold, round(float(found / (found + false)), 4), round(recall, 4))
 
     def best_threshold(self) -> float:
@@ -68,13 +71,18 @@ class RarityCurve(Curve):
         self._decay = max(float(np.quantile(excess, 0.4)) if len(high) else 0, least_decay)
         for _ in range(ROUNDS):
             on_topic = self.share * density
-            ordinary = self._tail * np.exp(-excess / self._decay) / self._decay
+            spread = self._spread(excess)
+            ordinary = self._tail * spread ** (-1 / HEAVINESS - 1) / self._decay
             chances = np.where(np.isnan(labels), on_topic / (on_topic + ordinary + 1e-300), labels)
             share = (chances.sum() + WEIGHT_OF_USUAL * USUAL_SHARE) / (reach + WEIGHT_OF_USUAL)
             self.share = min(float(share), 2 * max(apparent, USUAL_SHARE))
             others = float((1 - chances).sum()) + 1
             self._tail = others / count
-            self._decay = max(float((1 - chances) @ excess) / others, least_decay)
+            decay = (1 + HEAVINESS) * float((1 - chances) @ (excess / spread)) / others
+            self._decay = max(decay, least_decay)
+
+    def _spread(self, excess: Vector) -> Vector:
+        return 1 + HEAVINESS * excess / self._decay
 
     def _recall(self, thresholds: Vector) -> Vector:
         return 1 / (1 + np.exp(np.clip((thresholds - self._centre) / self._scale, -30, 30)))

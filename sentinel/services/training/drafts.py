@@ -217,5 +217,5 @@ def _outlook(lesson: Lesson, texts: Texts) -> Outlook:
         per_thousand=per_thousand,
         precision=round(point.precision, 2),
         recall=round(point.recall, 2),
-        margin=round(max(0.1, 0.9 / positives**0.5), 2),
+        margin=round(max(0.1, 1.1 / positives**0.5), 2),
     )
