@@ -18,6 +18,9 @@ from sentinel.model.topics import Topic
 
 # For each post that may be on the topic, so many of the likeliest are not learnt as ordinary.
 SUSPECTS = 1.5
+# A topic that is this common misleads the first draft, so others follow.
+COMMON = 0.05
+MOST_DRAFTS = 3
 
 
 @dataclass(slots=True)
@@ -27,6 +30,8 @@ class Texts:
     labelled: dict[str, bool | None]
     # Which of them stand for the posts that the topic will meet.
     is_post: Mask
+    # How many of those drafts took to be on the topic.
+    share: float = 0
 
     @property
     def positive(self) -> Mask:
@@ -37,8 +42,8 @@ class Texts:
         return np.array(list(self.labelled.values()), float)
 
     def rarity(self, scores: Vector, lowest: float) -> RarityCurve:
-        posts = self.is_post
-        return RarityCurve(scores[self.positive], scores[posts], self.known[posts], lowest)
+        examples, posts = scores[self.positive], self.is_post
+        return RarityCurve(examples, scores[posts], self.known[posts], lowest, self.share)
 
 
 @dataclass(slots=True)
@@ -60,15 +65,19 @@ def learn_labelled(learner: Learner, texts: Texts, progress: Progress) -> Lesson
 
 
 def learn_among_posts(learner: Learner, texts: Texts, spared: Mask, progress: Progress) -> Lesson:
-    """Unlabelled posts count as negative, but for the spared and a first round's likeliest."""
+    """Unlabelled posts count as negative, but for the spared and a draft's likeliest."""
     positive, unlabelled = texts.positive, np.flatnonzero(np.isnan(texts.known))
     used = ~spared
-    if len(unlabelled):
+    for _ in range(MOST_DRAFTS if len(unlabelled) else 0):
         draft = cross_validate(learner.margins, positive, used)
-        share = max(apparent_share(draft[positive], draft[texts.is_post]), USUAL_SHARE)
-        suspects = np.ceil(SUSPECTS * share * texts.is_post.sum()) - positive[texts.is_post].sum()
+        texts.share = max(texts.share, apparent_share(draft[positive], draft[texts.is_post]))
+        expected = max(texts.share, USUAL_SHARE) * texts.is_post.sum()
+        suspects = np.ceil(SUSPECTS * expected) - positive[texts.is_post].sum()
         likeliest = unlabelled[np.argsort(-draft[unlabelled], kind="stable")]
+        used = ~spared
         used[likeliest[: max(0, int(suspects))]] = False
+        if texts.share < COMMON:
+            break
     topic = learner.learn(used)
     scores = cross_validate(learner.margins, positive, used, progress) + topic.threshold
     return Lesson(topic, texts.rarity(scores, topic.threshold * LOWEST_THRESHOLD), scores, used)

@@ -42,8 +42,11 @@ def apparent_share(examples: Vector, posts: Vector) -> float:
 class RarityCurve(Curve):
     """From held-out scores. `known` is 1 or 0 for a post with a label, and else NaN."""
 
-    def __init__(self, examples: Vector, posts: Vector, known: Vector, lowest: float) -> None:
-        apparent = apparent_share(examples, posts)
+    def __init__(
+        self, examples: Vector, posts: Vector, known: Vector, lowest: float, share: float = 0
+    ) -> None:
+        """`share` is an earlier guess at how many of the posts are on the topic."""
+        apparent = max(apparent_share(examples, posts), share)
         self._cut = float(np.quantile(posts, 1 - TAIL - apparent))
         self._centre = float(examples.mean())
         gap = max(self._centre - float(np.median(posts)), lowest)
@@ -56,7 +59,9 @@ class RarityCurve(Curve):
     def at(self, threshold: float, positive_weight: float = 1) -> CurvePoint:
         recall = float(self._recall(np.array(threshold)))
         found = self.share * recall * positive_weight
-        false = self._tail * self._spread(np.array(max(0, threshold - self._cut))) ** (-1 / HEAVINESS)
+        false = self._tail * self._spread(np.array(max(0, threshold - self._cut))) ** (
+            -1 / HEAVINESS
+        )
         return CurvePoint(threshold, round(float(found / (found + false)), 4), round(recall, 4))
 
     def best_threshold(self) -> float:
@@ -67,6 +72,8 @@ class RarityCurve(Curve):
         excess, recalls = high - self._cut, self._recall(high)
         density = recalls * (1 - recalls) / self._scale
         reach = count * float(self._recall(np.array(self._cut)))
+        # The usual share gives way where the posts plainly show a larger one.
+        assumed = max(USUAL_SHARE, apparent - USUAL_SHARE)
         self.share, self._tail = max(apparent, USUAL_SHARE), TAIL
         self._decay = max(float(np.quantile(excess, 0.4)) if len(high) else 0, least_decay)
         for _ in range(ROUNDS):
@@ -74,7 +81,7 @@ class RarityCurve(Curve):
             spread = self._spread(excess)
             ordinary = self._tail * spread ** (-1 / HEAVINESS - 1) / self._decay
             chances = np.where(np.isnan(labels), on_topic / (on_topic + ordinary + 1e-300), labels)
-            share = (chances.sum() + WEIGHT_OF_USUAL * USUAL_SHARE) / (reach + WEIGHT_OF_USUAL)
+            share = (chances.sum() + WEIGHT_OF_USUAL * assumed) / (reach + WEIGHT_OF_USUAL)
             self.share = min(float(share), 2 * max(apparent, USUAL_SHARE))
             others = float((1 - chances).sum()) + 1
             self._tail = others / count

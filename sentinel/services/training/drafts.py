@@ -29,6 +29,7 @@ NEAR_MISSES = 0.02
 ENOUGH_VERDICTS = 200
 # The least share of the learner's own threshold, where few posts are stored.
 CAUTIOUS_THRESHOLD = 0.25
+USUAL_SPREAD = 0.35
 EXAMPLES_JUDGED = 100
 MOSTLY_TALK = 0.25
 # Enough stored posts to place a description among them.
@@ -162,7 +163,10 @@ def _learn(start: Topic, material: Material, cutoff: float, progress: Progress) 
 
 def _cautious(lesson: Lesson, texts: Texts) -> float:
     """With little to set the examples against, a post must be as like them as they are alike."""
-    typical = float(np.median(lesson.scores[texts.positive]))
+    scores = lesson.scores[texts.positive]
+    typical = float(np.median(scores))
+    # Examples cut from one pattern are more alike than their topic is.
+    typical -= max(0, USUAL_SPREAD * typical - float(scores.std()))
     return float(f"{max(typical, CAUTIOUS_THRESHOLD * lesson.topic.threshold):.4g}")
 
 
@@ -209,13 +213,16 @@ def _near(lesson: Lesson, texts: Texts) -> float | None:
 
 def _outlook(lesson: Lesson, texts: Texts) -> Outlook:
     threshold, positives = lesson.topic.threshold, int(texts.positive.sum())
-    per_thousand = round(1000 * float((lesson.scores[texts.is_post] >= threshold).mean()), 1)
+    passing = np.flatnonzero(texts.is_post & (lesson.scores >= threshold))
+    per_thousand = round(1000 * len(passing) / int(texts.is_post.sum()), 1)
     if positives < ENOUGH_EXAMPLES:
         return Outlook(per_thousand=per_thousand)
     point = lesson.curve.at(threshold)
+    # No wrong finding among a few right ones does not show that there will be none.
+    surest = (len(passing) + 1) / (len(passing) + 2)
     return Outlook(
         per_thousand=per_thousand,
-        precision=round(point.precision, 2),
+        precision=round(min(point.precision, surest), 2),
         recall=round(point.recall, 2),
         margin=round(max(0.1, 1.1 / positives**0.5), 2),
     )
