@@ -10,7 +10,7 @@ from werkzeug.serving import make_server
 from tests.console.people import PASSWORD, START_SECRET, enrol
 
 FLAGS = [
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP console.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     *("--no-proxy-server", "--disable-quic", "--disable-gpu"),
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
 ]

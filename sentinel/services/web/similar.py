@@ -133,7 +133,7 @@ def save_candidates(store: Store, sites: Sequence[SimilarSite]) -> None:
 
 
 def candidates(store: Store, *, limit: int = 100, skip: int = 0) -> list[tuple[SimilarSite, bool]]:
-    """The stored candidates, the best first, each with whether its host is being watched."""
+    """The stored candidates, the best first, each with whether it is watched; those come last."""
     watched = {
         urlsplit(url).netloc for (url,) in store.values(Site, ["url"], {"watch": {"$ne": None}})
     }
@@ -141,7 +141,7 @@ def candidates(store: Store, *, limit: int = 100, skip: int = 0) -> list[tuple[S
     # The site that a search started from is no news.
     new = [site for site in sites if site.id not in {site_of(url) for url in site.like}]
     rows = [(site, urlsplit(site.url).netloc in watched) for site in new]
-    return rows[skip : skip + limit]
+    return sorted(rows, key=lambda row: row[1])[skip : skip + limit]
 
 
 def start_address(site: SimilarSite) -> str:
