@@ -24,6 +24,8 @@ COMMANDS = {
     "topic": "Add, learn, evaluate or list topics.",
     "score": "Score texts against topics.",
     "rescore": "Apply changed topics to stored posts.",
+    "encode": "Encode stored posts, with the extra [semantic].",
+    "like": "List the posts that mean the same as a post or a text.",
     "review": "List, confirm or reject findings and campaigns.",
     "search": "Search stored posts, across languages.",
     "dictionary": "Install the dictionaries for cross-lingual search.",
@@ -53,6 +55,7 @@ WITHOUT_STORE: dict[str, Absent] = {
     # The shipped topics need none.
     **dict.fromkeys(["score", "topic list", "topic show", "topic evaluate"], "empty"),
     **dict.fromkeys(["topic history", "topic suggest", "topic remove"], "refuse"),
+    **dict.fromkeys(["topic restore", "topic teach"], "refuse"),
 }
 
 
