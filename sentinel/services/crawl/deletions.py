@@ -89,6 +89,9 @@ def _is_unsure(frontier: Frontier, page: Page) -> bool:
     pages = frontier.of_series(page, {}, limit=frontier.site.options.max_pages)
     if listed_on := [p.listed_on for p in pages if p.listed_on and p.status == "missing"]:
         pages += frontier.store.get_many(Page, listed_on).values()
+    # New replies push posts onto the next page, which a wall may so far have hidden.
+    if page.newest_first and any(p.number > page.number and not p.changed_at for p in pages):
+        return True
     return any(other.priority is not None or other.status == "failed" for other in pages)
 
 

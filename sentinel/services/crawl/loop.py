@@ -17,6 +17,7 @@ from sentinel.services.crawl.crawl import Crawl, note_response
 from sentinel.services.crawl.scheduling import MakeScheduler
 from sentinel.services.discovery.adoption import adopt_layout, needs_learning
 from sentinel.services.discovery.learner import StructureLearner
+from sentinel.services.discovery.time_zone import zone_from_new_posts
 from sentinel.services.sites.access import has_login
 from sentinel.services.sites.health import set_health
 from sentinel.store import Store
@@ -40,6 +41,7 @@ class CrawlLoop:
         """Raises SiteTrouble, after recording it."""
         if learnt := needs_learning(self.store, self.site):
             yield from self._learn()
+        zone_from_new_posts(self.store, self.site)
         while True:
             crawl = Crawl(self.store, self.site, self._clock(), self._make_scheduler)
             crawl.begin(everything=everything)

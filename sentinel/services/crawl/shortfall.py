@@ -20,7 +20,10 @@ NO_POSTS = {
 def find_shortfall(store: Store, site: Site) -> str | None:
     """The evidence and the remedy, if the site's health is `incomplete`."""
     kinds = {"$in": ["thread", "page", "listing"]}
-    where = {"site": site.id, "kind": kinds, "status": "failed"}
+    where: dict[str, object] = {"site": site.id, "kind": kinds, "status": "failed"}
+    if site.health != "incomplete":
+        # After other trouble, pages are judged once they have been tried again.
+        where["priority"] = None
     failed = store.values(Page, ["detail", "url"], where, limit=MOST_COUNTED)
     if walled := [(detail, url) for detail, url in failed if (detail or "").startswith(WALL)]:
         detail, url = walled[0]

@@ -11,6 +11,7 @@ from sentinel.services.discovery.boards import BoardFinder
 from sentinel.services.discovery.ids import choose_strategy
 from sentinel.services.discovery.sample import Sample, Step
 from sentinel.services.discovery.threads import ThreadFinder
+from sentinel.services.discovery.time_zone import zone_from_feed
 from sentinel.services.parsing.outcomes import refusal
 from sentinel.strategy.candidates import CandidatePattern, may_be_content
 from sentinel.strategy.pattern import UrlPattern
@@ -90,6 +91,7 @@ class StructureLearner:
             candidate, self.site.layout.misread if self.site.layout else ()
         )
         layout.template = threads.template
+        yield from zone_from_feed(threads)
         pages = filter(None, map(self.sample.responses.get, (self.site.url, *threads.pages)))
         layout.logged_in = self._has_login and all(offers_logout(page.text or "") for page in pages)
         yield from choose_strategy(threads, layout, candidate)

@@ -86,7 +86,7 @@ def _shapes(
         # A forum's threads link to themselves in many ways.
         own = pattern.id_in(source) if pattern and pattern.numeric and not is_single else None
         for anchor in sample.links(source):
-            is_same_kind = pattern and pattern.match(anchor.url, exact=is_single)
+            is_same_kind = pattern and pattern.match(anchor.url, exact=own is None)
             if anchor.has_fragment and not (is_same_kind or (own and names_id(anchor.url, own))):
                 bare = Anchor(anchor.url, "")
                 groups[link_shape(bare) if is_safe_to_try(bare) else ""][anchor.url].add(source)

@@ -3,19 +3,15 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from sentinel.errors import SiteTrouble
 from sentinel.extract.html.document import Document
-from sentinel.extract.induction.learn import learn_template
-from sentinel.extract.posts.noise import count_possible_noise, noise_selector
-from sentinel.extract.posts.read import extract_posts
 from sentinel.model.extracted import ExtractedPost
-from sentinel.model.layout import Paging
 from sentinel.model.template import Template
 from sentinel.services.discovery.previews import are_listing_rows, find_fuller_view
 from sentinel.services.discovery.sample import Sample, Step
+from sentinel.services.discovery.thread_sample import FIRST_SAMPLE, FULL_SAMPLE, ThreadSample
 from sentinel.services.parsing.listings import listed_threads
 from sentinel.services.parsing.outcomes import refusal, walled, whole_answer
 from sentinel.strategy.candidates import (
@@ -26,15 +22,12 @@ from sentinel.strategy.candidates import (
     rate,
 )
 from sentinel.strategy.induction import induce, without_extras
-from sentinel.strategy.paging import next_page
 from sentinel.strategy.pattern import UrlPattern, url_pattern
 from sentinel.strategy.urls import clean_url, names_id
 
 logger = logging.getLogger(__name__)
 
 MAX_CANDIDATES = 10
-FIRST_SAMPLE = 3
-FULL_SAMPLE = 7
 MANY_TITLES = 20
 
 
@@ -45,13 +38,9 @@ class Confirmed:
     template: Template
 
 
-class ThreadFinder:
+class ThreadFinder(ThreadSample):
     def __init__(self, sample: Sample) -> None:
-        self.sample = sample
-        self.options = sample.site.options
-        # The sampled pages of the confirmed pattern, and what they have in common.
-        self.pages: dict[str, Document] = {}
-        self.template: Template | None = None
+        super().__init__(sample)
         self._tried: list[CandidatePattern] = []
         self._confirmed: list[Confirmed] = []
 
@@ -130,50 +119,6 @@ class ThreadFinder:
         loose = induce(sorted(titles)[:MAX_GROUP]) if len(titles) >= FULL_SAMPLE else None
         return self._rate(loose) if loose and all(map(loose.match, self.pages)) else None
 
-    def study(self, candidate: CandidatePattern, misread: Iterable[str]) -> Step[Paging | None]:
-        """Learn the template from more threads and a second page, and give the paging."""
-        self.pages |= yield from self._fetch([*misread, *self._addresses(candidate)[:FULL_SAMPLE]])
-        paging = None
-        for url, doc in list(self.pages.items()):
-            thread_id = candidate.pattern.id_in(url)
-            following = next_page(
-                clean_url(doc.url), 1, self.sample.links(url), thread_id=thread_id
-            )
-            if following and (second := (yield from self._fetch([following.url]))):
-                self.pages |= second
-                paging = following.paging
-                break
-        old = self.sample.site.layout
-        templates = [self.learn_template(self.pages.values()) or self.template]
-        # Badly read pages may be no threads at all, and then teach a worse template.
-        if old and old.misread:
-            templates.insert(0, old.template)
-        self.template = (
-            max(templates, key=self._fields_read) if len(templates) > 1 else templates[0]
-        )
-        yield from self._find_noise()
-        return paging
-
-    def learn_template(self, docs: Iterable[Document]) -> Template | None:
-        """What the pages teach, overridden by the operator's selectors."""
-        pages = list(docs)
-        given: dict[str, Any] = self.options.selectors
-        if "post" in given:
-            template = Template(**given)
-            return (
-                template if not pages or any(self.posts(doc, template) for doc in pages) else None
-            )
-        learnt = learn_template(pages, self.sample.now) if pages else None
-        return learnt and replace(learnt, **given)
-
-    def posts(self, doc: Document | None, template: Template | None = None) -> list[ExtractedPost]:
-        template = template or self.template
-        return (
-            extract_posts(doc, self.sample.now, self.options.zone, template)
-            if doc and template
-            else []
-        )
-
     def check_for_wall(self) -> None:
         """A forum that shows its boards but none of its threads is not one without a pattern."""
         for best in self._ranked()[:1]:
@@ -191,26 +136,6 @@ class ThreadFinder:
         ]
         if len(answers) >= FIRST_SAMPLE and len({answer.key for answer in answers}) == 1:
             raise SiteTrouble("blocked", f"its pages show {walled(answers[0]).detail}")
-
-    def _find_noise(self) -> Step[None]:
-        """Fetch the page with the most styled text again, and see which of it is random."""
-        if (template := self.template) is None or not self.pages:
-            return
-        counts = {url: count_possible_noise(doc, template) for url, doc in self.pages.items()}
-        url = max(counts, key=counts.__getitem__)
-        if counts[url] > 1:
-            # The fragment is never sent; it keeps the two responses apart in the sample.
-            for again in (yield from self._fetch([f"{url}#again"])).values():
-                template.noise = noise_selector(self.pages[url], again, template)
-
-    def _fields_read(self, template: Template | None) -> int:
-        posts = (post for doc in self.pages.values() for post in self.posts(doc, template))
-        return sum(1 + bool(post.author) + bool(post.posted_at) for post in posts)
-
-    def _texts(self, pages: Mapping[str, Document]) -> dict[str, set[str]]:
-        template = self.template if pages is self.pages else self.learn_template(pages.values())
-        found = ((url, self.posts(doc, template)) for url, doc in pages.items() if template)
-        return {url: {post.text for post in posts} for url, posts in found if posts}
 
     def _best(self) -> Confirmed | None:
         return max(self._confirmed, key=lambda one: self._rate(one.pattern).score, default=None)
@@ -245,11 +170,13 @@ class ThreadFinder:
             template = (
                 self.learn_template(pages.values()) if forced or not self.options.pattern else None
             )
-            if template is None and variant.is_convincing and not self._rules_out(pages):
-                # The first few may be announcements without replies.
-                pages = yield from self._fetch(self._addresses(variant)[: 3 * FIRST_SAMPLE])
-                template = self.learn_template(pages.values())
             posts = {url: self.posts(doc, template) for url, doc in pages.items() if template}
+            is_bare = all(len(found) < 2 for found in posts.values())
+            if is_bare and pages and not self.options.pattern and not _has_listing(pages):
+                # The first few may be announcements, or threads that nobody has answered.
+                pages |= yield from self._fetch(self._most_answered(variant))
+                template = self.learn_template(pages.values())
+                posts = {url: self.posts(doc, template) for url, doc in pages.items() if template}
             if template and not forced and self._are_listings(pages, posts, template):
                 posts = {}
             # Rules and profiles can pass for threads of one post.
@@ -276,26 +203,6 @@ class ThreadFinder:
         listings = sum(are_listing_rows(doc, template, authors) for doc in pages.values())
         return 2 * listings > sum(len(found) > 1 for found in posts.values())
 
-    def _fetch(self, urls: Iterable[str]) -> Step[dict[str, Document]]:
-        pages = yield from self.sample.fetch(urls)
-        answers = ((url, self.sample.responses[url]) for url in pages)
-        return {url: pages[url] for url, fetched in answers if fetched and not refusal(fetched)}
-
-    def _addresses(self, candidate: CandidatePattern) -> list[str]:
-        """Long threads, which have the most links, in turn with short ones: a template must fit
-        both a full page and a single post.
-        """
-        pattern = candidate.pattern
-        mentions = Counter(pattern.id_in(link.url) for link in self.sample.evidence())
-        urls = sorted(candidate.addresses(pattern), key=lambda url: -mentions[pattern.id_in(url)])
-        return list(
-            dict.fromkeys(url for pair in zip(urls, urls[::-1], strict=True) for url in pair)
-        )
-
-    def _rules_out(self, pages: Mapping[str, Document]) -> bool:
-        """Whether there is no such page, or one is a listing."""
-        return not pages or bool(self.options.pattern) or any(map(listed_threads, pages.values()))
-
     def _lists_more(self, url: str, pattern: UrlPattern) -> bool:
         """Whether a page that fits the pattern is a listing, so that the pattern fits too much."""
         on_start = {link.url for link in self.sample.links(self.sample.site.url)}
@@ -313,6 +220,10 @@ class ThreadFinder:
             # A post's link may also redirect to its thread, whose address lacks the post's ID.
             named += key in replies or not names_id(clean_url(doc.url), key)
         return 2 * named > len(pages)
+
+
+def _has_listing(pages: Mapping[str, Document]) -> bool:
+    return any(map(listed_threads, pages.values()))
 
 
 def _repeats(candidate: CandidatePattern, tried: CandidatePattern) -> bool:

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from sentinel.model.audit import Survey
 from sentinel.model.pages import Page
+from sentinel.model.posts import Post
 from sentinel.model.sites import Health, Site
 from sentinel.services.media.queue import count_embeds
 from sentinel.services.sites.health import set_health
@@ -65,6 +66,7 @@ def site_status(store: Store, site: Site, now: datetime) -> SiteStatus:
         site.watch == "on" and _sweep_note(site, pages, overdue),
         waiting and f"files and short links that wait: {waiting}",
         failed and f"files and short links that could not be read: {failed}",
+        _assumes_utc(store, site) and "times assume UTC; set the site's timezone",
         site.last_problem and f"last page problem: {site.last_problem}",
     ]
     return SiteStatus(
@@ -101,6 +103,13 @@ def _coverage(store: Store, site: Site, pages_read: float) -> float | None:
     if survey and survey.coverage is not None:
         return survey.coverage * pages_read
     return pages_read if pages_read < 1 and site.crawled_at is None else None
+
+
+def _assumes_utc(store: Store, site: Site) -> bool:
+    if site.options.timezone or site.kind != "forum":
+        return False
+    latest = store.values(Post, ["time_basis"], {"site": site.id}, order=["-first_seen"], limit=10)
+    return ("assumed_utc",) in latest
 
 
 def is_stalled(site: Site, now: datetime) -> bool:
