@@ -108,7 +108,7 @@ def test_a_board_that_previews_posts_is_a_listing(store):
     for board in ("veg", "fruit", "tools"):
         previews = []
         for index in range(5):
-            address = f"/{board}/res/{index * 20 + 3}.html"
+            address = f"/{board}/res/{index * 20 + len(board)}.html"
             posts = forum.posts(3 + index, f'<a href="{address}#p{{}}">No.</a>')
             forum.page(address, board, "".join(posts))
             previews += [posts[0], posts[-1]]

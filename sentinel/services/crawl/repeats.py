@@ -5,6 +5,7 @@ A second look tells which. If one of them then has content of its own, the answe
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from urllib.parse import urljoin
 
 from sentinel.model.answers import Answer
 from sentinel.model.pages import Page
@@ -14,6 +15,7 @@ from sentinel.services.crawl.frontier import CONFIRM, Frontier
 from sentinel.services.findings.removal import discard_posts
 from sentinel.services.parsing.outcomes import walled
 from sentinel.store import Where
+from sentinel.strategy.urls import MAX_KEY_LENGTH
 
 MAX_GROUPS = 2000
 # Second looks at one group: of pages that have had content, of others, and of a wall.
@@ -94,6 +96,10 @@ class Repeats:
         pages = {"site": self.frontier.site.id, "answer": answer.key, "fetched_at": fresh}
         stored = [key for (key,) in store.values(Page, ["id"], pages | {"status": "present"})]
         discard_posts(store, store.find(Post, {"page": {"$in": stored}, "first_seen": fresh}))
+        for page in store.get_many(Page, stored).values():
+            # The page has taken the address of the wall that it was redirected to.
+            if page.kind == "page" and len(page.series) <= MAX_KEY_LENGTH:
+                store.update(Page, {"id": page.id}, {"url": urljoin(page.url, page.series)})
         failed: Where = {"status": "failed", "detail": walled(answer).detail, "content_hash": None}
         store.update(Page, pages, {**failed, "doubts": {}, **({"priority": 0} if retry else {})})
 

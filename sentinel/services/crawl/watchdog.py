@@ -81,7 +81,8 @@ class Watchdog:
 
     def _note_read(self, visit: Visit) -> None:
         self.last_read = visit.at
-        if any(post.reply for post in visit.posts):
+        # A lone post on a later page may be the opening post, shown in place of the replies.
+        if len(visit.posts) > 1:
             self.replies_read = visit.at
         for notes in (self.suspects, self.answers, self._lookalikes):
             notes.clear()
