@@ -85,6 +85,8 @@ class Visit:
     posts: list[Post] = field(default_factory=list)
     entries: list[Outlink] = field(default_factory=list)
     next_url: str | None = None
+    # Of a thread at `max_pages`: the number and address of the furthest page that it links to.
+    last_page: tuple[int, str] | None = None
     folds: list[str] = field(default_factory=list)
     leads: list[Lead] = field(default_factory=list)
     # On a lead's page: the content hashes of its posts, and the known thread that it is a view of.

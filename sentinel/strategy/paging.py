@@ -73,6 +73,21 @@ def may_lead_on(number: int, learnt: Paging | None) -> Callable[[str, str], bool
     )
 
 
+def last_page(
+    url: str, anchors: Iterable[Anchor], thread_id: str, paging: Paging
+) -> tuple[int, str] | None:
+    """The number and address of the furthest page that a thread's pager names."""
+    own = _numbers(url)
+    pages = (
+        (value // paging.step + paging.from_zero, anchor.url)
+        for anchor in anchors
+        if not anchor.has_fragment and is_kin(url, anchor.url, thread_id)
+        for marker, value in _numbers(anchor.url) - own
+        if marker == paging.marker and value % paging.step == 0
+    )
+    return max(pages, key=lambda page: (page[0], -len(page[1])), default=None)
+
+
 def older_page(url: str, anchors: Iterable[Anchor]) -> NextPage | None:
     """The link onward in a listing that opens on its last page and counts down."""
     for anchor in anchors:

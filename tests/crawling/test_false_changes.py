@@ -97,13 +97,14 @@ def test_a_title_s_edit_is_an_edit_of_the_opening_post(store):
 @pytest.mark.parametrize(
     "wrong",
     [
-        {"author_selector": "div.body"},
+        {"author_selector": "i"},
         {"timezone": "Asia/Tokyo"},
         {"body_selector": "div.post > *"},
     ],
 )
 def test_a_mended_option_corrects_stored_posts_without_a_revision(store, wrong):
     forum = TinyForum().with_boards()
+    forum |= {url: html.replace("<time", "<i>Member</i> <time") for url, html in forum.items()}
     pages = rewritten(
         forum, lambda html: re.sub(r'datetime="(.*?)\+00:00"', r'datetime="\1"', html)
     )

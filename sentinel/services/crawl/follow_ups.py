@@ -21,6 +21,8 @@ class FollowUps:
         self.store = frontier.store
         self.site = site = frontier.site
         self.traps = Traps(site.progress.barren)
+        # For threads past `max_pages`, the page up to which their growth is followed.
+        self._read_on_until: dict[str, int] = {}
         layout = site.layout
         pattern = layout.pattern if layout and not layout.id_scope else None
         self._numeric = bool(pattern and url_pattern(pattern).numeric)
@@ -159,10 +161,10 @@ class FollowUps:
         self, visit: Visit, url: str, entries: Mapping[str, Outlink], moved: set[str]
     ) -> None:
         page = visit.page
-        if page.number >= self.site.options.max_pages:
-            visit.limited, visit.detail = True, f"paging stopped at max_pages, {page.number}"
-            return
         priority = SIGNALLED if page.priority is None else min(page.priority, SOURCE)
+        if page.number >= self.site.options.max_pages and not self._is_new_ground(page):
+            self._skip_to_end(visit, priority)
+            return
         read_on = False
         if page.kind == "listing":
             rows = [key for key, entry in entries.items() if entry.kind == "thread"]
@@ -184,6 +186,33 @@ class FollowUps:
         if (read_on or known.status != "present") and not self.frontier.is_fresh(known):
             self.store.update(Page, {"id": known.id}, {"url": url})
             self.frontier.requeue([known], priority)
+
+    def _is_new_ground(self, page: Page) -> bool:
+        """A thread that has grown is read on from its last known page, for `max_pages` more."""
+        most = self.site.options.max_pages
+        may_have_grown = page.priority == SIGNALLED or page.number > most
+        is_known_thread = page.kind == "thread" and page.fetched_at and not page.newest_first
+        if is_known_thread and may_have_grown and self._is_last(page):
+            self._read_on_until[page.series] = page.number + most
+        return page.number < self._read_on_until.get(page.series, 0)
+
+    def _is_last(self, page: Page) -> bool:
+        later = {"number": {"$gt": page.number}, "status": {"$in": ["present", "new"]}}
+        return not self.frontier.of_series(page, later)
+
+    def _skip_to_end(self, visit: Visit, priority: int) -> None:
+        """New replies come at a thread's end, so that is watched however long the thread is."""
+        page, most = visit.page, self.site.options.max_pages
+        visit.limited, visit.detail = True, f"paging stopped at max_pages, {most}"
+        # An endless pager would lead from one "last" page to the next.
+        is_walks_end = page.number in {most, self._read_on_until.get(page.series)}
+        if is_walks_end and visit.last_page and not visit.newest_first:
+            number, url = visit.last_page
+            if number > page.number + 1:
+                end = self.frontier.page("thread", page.series, url, number, depth=page.depth)
+                end.priority = priority
+                self.frontier.add([end])
+                visit.detail += f", and went on at page {number}"
 
     def _among_threads(self, rows: Sequence[Outlink], number: int) -> int:
         """A listing's deeper pages wait their turn among the threads, which go newest first."""

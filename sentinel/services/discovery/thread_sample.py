@@ -123,6 +123,6 @@ class ThreadSample:
         for doc in filter(None, map(self.sample.document, self.sample.consulted)):
             links = site_links(doc, self.sample.site.hosts)
             for row in entries("thread", links, lambda a: find(a.url), self.sample.now, UTC):
-                if row.counts and min(row.counts) and is_safe_to_try(Anchor(row.url, "")):
-                    replies[row.url] = min(row.counts)
+                if (fewest := min(row.counts, default=0)) and is_safe_to_try(Anchor(row.url, "")):
+                    replies[row.url] = fewest
         return sorted(replies, key=replies.__getitem__, reverse=True)[:FIRST_SAMPLE]

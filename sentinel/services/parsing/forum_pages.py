@@ -25,7 +25,7 @@ from sentinel.services.parsing.listings import (
 )
 from sentinel.services.parsing.ordinary import note_unread_links
 from sentinel.services.parsing.posts import page_hash, thread_posts
-from sentinel.strategy.paging import may_lead_on, next_page, older_page
+from sentinel.strategy.paging import last_page, may_lead_on, next_page, older_page
 from sentinel.strategy.pattern import url_pattern
 from sentinel.strategy.shapes import label_shape
 from sentinel.strategy.urls import clean_url, host_of, names_id
@@ -41,7 +41,8 @@ def read_thread(
         return False
     pager = layout.thread_pager
     may_be_next = may_lead_on(page.number, pager.paging or layout.paging)
-    own = own_links(doc, number, may_be_next, every=bool(layout.folds or pager.labels))
+    is_long = page.number >= site.options.max_pages
+    own = own_links(doc, number, may_be_next, every=is_long or bool(layout.folds or pager.labels))
     links = {
         _labelled(replace(anchor, url=clean_url(anchor.url)), pager): count
         for anchor, count in own.items()
@@ -55,6 +56,8 @@ def read_thread(
         learnt = pager.paging or layout.paging
         following = next_page(visit.url, page.number, links, thread_id=number, learnt=learnt)
         visit.next_url = following.url if following else None
+        if is_long and following and following.paging:
+            visit.last_page = last_page(visit.url, links, number, following.paging)
     visit.posts = thread_posts(site, visit, page.series, extracted)
     visit.content_hash = page_hash(visit.posts)
     rare = rare_links(visit, links) if layout.folds or page.number == 1 else []

@@ -8,6 +8,7 @@ from sentinel.model.pages import Page
 from sentinel.model.posts import Post
 from sentinel.model.sites import Health, Site
 from sentinel.services.media.queue import count_embeds
+from sentinel.services.sites.first_crawl import describe_time_left, time_left
 from sentinel.services.sites.health import set_health
 from sentinel.store import Store
 from sentinel.strategy.schedule import DAY, SWEEP_AIM, sweep_budget
@@ -30,6 +31,8 @@ class SiteStatus:
     coverage: float | None
     pages: int
     queued: int
+    # Seconds, at the present pace; None unless a first crawl is under way.
+    first_crawl_left: int | None
     failed: int
     # Pages that were not revisited within the sweep.
     overdue: int
@@ -61,8 +64,11 @@ def site_status(store: Store, site: Site, now: datetime) -> SiteStatus:
     overdue = store.count(Page, own | late) if site.watch == "on" else 0
     stalled = is_stalled(site, now)
     waiting, failed = (count_embeds(store, site, state) for state in ("waiting", "failed"))
+    queued = store.count(Page, own | {"priority": {"$ne": None}})
+    left = time_left(store, site, pages - by_status.get("new", 0), queued, now)
     notes = [
         _stalled_note(site) if stalled else site.health_detail,
+        left and describe_time_left(left),
         site.watch == "on" and _sweep_note(site, pages, overdue),
         waiting and f"files and short links that wait: {waiting}",
         failed and f"files and short links that could not be read: {failed}",
@@ -80,7 +86,8 @@ def site_status(store: Store, site: Site, now: datetime) -> SiteStatus:
         strategy=site.layout.strategy if site.layout else "bfs" if site.kind == "site" else None,
         coverage=_coverage(store, site, present / (present + unread) if present else 0.0),
         pages=present,
-        queued=store.count(Page, own | {"priority": {"$ne": None}}),
+        queued=queued,
+        first_crawl_left=round(left.total_seconds()) if left else None,
         failed=by_status.get("failed", 0),
         overdue=overdue,
         media_waiting=waiting,
