@@ -94,10 +94,10 @@ def test_an_adorned_signature_is_no_sign(store):
     assert reasons(store, make_post(1, signature="Greetings from 𝐌𝐨𝐨𝐧𝐥𝐢𝐠𝐡𝐭")) == [None]
 
 
-def test_signs_do_not_bring_an_advert_under_a_topic_that_it_only_touches(store):
+def test_signs_add_no_second_finding_to_an_advert_that_a_topic_names(store):
     text = "Selling cracked Photoshop with keygen, only 5 USD. Contact me, QQ 10203040"
     found = Ingest(store).save([reply(number, text) for number in range(3)])
-    assert {finding.topic for finding in found} == {"piracy", "spam"}
+    assert {finding.topic for finding in found} == {"piracy"}
 
 
 def test_a_topic_of_ones_own_weighs_signs_beside_its_terms(store):

@@ -1,6 +1,7 @@
 """Scores posts and texts against topics. Nothing here uses the store."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import lru_cache
 from itertools import islice
 from operator import attrgetter
@@ -57,6 +58,10 @@ class Scorer:
         strongest: dict[str, Finding] = {}
         for finding in self._findings(post, quoted):
             strongest.setdefault(finding.topic, finding)
+        named = [one for one in strongest.values() if self._topics[one.topic].size]
+        # A topic of signs alone is for the adverts that no other topic can name.
+        if len(named) < len(strongest) and any(self._flags(post, one, quoted) for one in named):
+            return named
         return list(strongest.values())
 
     def judge(self, post: Post, finding: Finding, quoted: str | None = None) -> None:
@@ -118,6 +123,10 @@ class Scorer:
             facts=facts,
             phrases=judgement.phrases if judgement else [],
         )
+
+    def _flags(self, post: Post, finding: Finding, quoted: str | None) -> bool:
+        self.judge(post, trial := copy(finding), quoted)
+        return trial.flagged
 
     def _judge(self, post: Post, finding: Finding) -> None:
         text, topic = finding.text or "", self._topics[finding.topic]
