@@ -13,6 +13,7 @@ from sentinel.model.vectors import EncodedPost, TextVector
 from sentinel.services.findings.removal import remove_posts
 from sentinel.services.ingest.encoding import encode_posts
 from sentinel.services.semantic import vectors
+from sentinel.services.semantic.reranking import order_by_meaning
 from sentinel.services.semantic.similar import more_like
 from sentinel.services.topics import catalog
 from sentinel.services.topics.scoring import Scorer
@@ -22,6 +23,7 @@ from sentinel.services.training.train import describe_topic, learn_topic
 from sentinel.store import open_store
 from tests.support.adverts import add_posts, advert, chatter, examples, post_id
 from tests.support.commands import invoke, rows
+from tests.support.findings import make_post
 from tests.support.needs import needs
 
 ENGLISH = [
@@ -153,3 +155,13 @@ def test_without_the_encoder_a_topic_says_so_and_keeps_its_words(store, monkeypa
     assert "lacks its encoder" in caplog.text
     assert [row["flagged"] for row in score(ENGLISH[0], FOREIGN[2])] == [True, False]
     assert "[semantic]" in invoke("encode", status=1).stderr
+
+
+def test_hits_in_another_language_are_reordered_by_meaning(store, encoded):
+    def order(language, *texts):
+        hits = [(make_post(n, text, language=language), 1 - n / 10) for n, text in enumerate(texts)]
+        return order_by_meaning(store, "forged diplomas for sale", "en", hits)
+
+    assert order("en", "My diploma hangs on the wall", ENGLISH[0]) == [0, 1]
+    assert not encoded
+    assert order("zh", "我的毕业证挂在墙上，旁边是全家福", FOREIGN[0]) == [1, 0]
