@@ -57,7 +57,7 @@ def load_topic(store: Store, name: str) -> Topic:
 
 
 def topic_names(store: Store) -> list[str]:
-    return sorted(_shipped().keys() | store.count_by(TopicVersion, "name").keys())
+    return sorted(shipped_files().keys() | store.count_by(TopicVersion, "name").keys())
 
 
 def require_topic(store: Store, name: str) -> None:
@@ -71,7 +71,7 @@ def topic_source(store: Store, name: str, version: int | None = None) -> str:
     if abs(version or 0) <= LAST_VERSION and (stored := _stored(store, name, version)):
         return stored.source
     require_topic(store, name)
-    source = _shipped()[name].read_text("utf-8") if name in _shipped() else None
+    source = shipped_files()[name].read_text("utf-8") if name in shipped_files() else None
     if source is None or (version is not None and version != parse_topic(source, name).version):
         raise InputError(f"Topic {name} has no version {version}.")
     return source
@@ -196,7 +196,7 @@ def add_word_list(
 
 def is_shipped(store: Store, name: str) -> bool:
     """Whether the topic is a shipped one, edited or not, that no plain list has replaced."""
-    return name in _shipped() and bool(load_topic(store, name).rules)
+    return name in shipped_files() and bool(load_topic(store, name).rules)
 
 
 def protect_shipped(store: Store, name: str) -> None:
@@ -250,6 +250,9 @@ def _stored(store: Store, name: str, version: int | None = None) -> TopicVersion
     return next(iter(store.find(TopicVersion, where, order=["-version"], limit=1)), None)
 
 
-def _shipped() -> dict[str, Traversable]:
+def shipped_files() -> dict[str, Traversable]:
     entries = (files("sentinel.data") / "topics").iterdir()
     return {Path(entry.name).stem: entry for entry in entries if entry.name.endswith(".toml")}
+
+
+_shipped = shipped_files
