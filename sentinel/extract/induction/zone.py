@@ -26,11 +26,9 @@ from sentinel.text.vocabulary import any_phrase
 STATED_OFFSET = re.compile(rf"\b(?:GMT|UTC)\b ?(?:{OFFSET})?")
 STATED_NAME = re.compile(r"\b(?:Africa|America|Asia|Australia|Europe|Pacific)/[A-Z][A-Za-z_/]+")
 CURRENT_TIME = re.compile(any_phrase("posts.current_time"), re.IGNORECASE)
-# In attributes and scripts: a Unix time, or an ISO date with its zone.
-INSTANT = re.compile(
-    r"""(?<=["':= (])(?:(1\d{9})(?:\d{3})?\b"""
-    r"|\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[+-]\d\d:?\d\d))"
-)
+# As in attributes and scripts. Each begins with a literal, which makes the search quick.
+UNIX_TIME = re.compile(r"""1(?<=["':= (]1)\d{9}(?=(?:\d{3})?\b)""")
+ISO_TIME = re.compile(r"20\d\d-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[+-]\d\d:?\d\d)")
 # One zone for each widely used set of summer-time rules.
 SUMMER_TIME_ZONES = """Europe/London Europe/Berlin Europe/Helsinki Europe/Moscow Europe/Istanbul
     America/New_York America/Chicago America/Denver America/Los_Angeles America/Anchorage
@@ -93,10 +91,10 @@ def _local_times(doc: Document, template: Template, now: datetime) -> Iterator[d
 
 
 def _instants(doc: Document, now: datetime) -> Iterator[datetime]:
-    for found in islice(INSTANT.finditer(doc.html), MAX_TIMES):
-        if found[1]:
-            yield datetime.fromtimestamp(int(found[1]), UTC)
-        elif moment := parse_date(found[0], now):
+    for found in islice(UNIX_TIME.finditer(doc.html), MAX_TIMES):
+        yield datetime.fromtimestamp(int(found[0]), UTC)
+    for found in islice(ISO_TIME.finditer(doc.html), MAX_TIMES):
+        if moment := parse_date(found[0], now):
             yield moment
 
 
