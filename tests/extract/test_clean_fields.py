@@ -1,10 +1,14 @@
 """What a theme puts among an author's words, and bylines that the sample did not show."""
 
+from dataclasses import replace
+
 import pytest
 
 from sentinel.extract.induction.learn import learn_template
 from sentinel.extract.posts.read import extract_posts
 from tests.extract.test_posts import NOW, TEMPLATE, TEXTS, page, post, read
+from tests.support.forums import PRESETS, Forum, compare
+from tests.support.offline import Offline
 
 
 @pytest.mark.parametrize(
@@ -153,3 +157,28 @@ def test_the_themes_label_on_a_box_is_not_text(box, text):
 )
 def test_the_time_of_an_edit_or_of_joining_is_not_the_posts(when):
     assert f"{read('Yes.', when=when).posted_at:%F %R}" == "2027-01-02 10:00"
+
+
+def test_ids_are_not_positions_because_a_thread_is_in_the_sample_twice():
+    html = "".join(post(n, f"{text} {text}") for n, text in enumerate(TEXTS, 11))
+    assert not learn_template([page(html), page(html)], NOW).id_is_position
+
+
+def test_a_link_in_place_of_the_opening_post_is_no_post(store):
+    forum = Forum(PRESETS["id-folder"], threads=30, posts_per_page=3)
+    opening = '<div class="first"><a href="{member}">{author}</a> {date}<div class="content">'
+    later = {forum.links.thread(thread, 2): thread for thread in forum.readable()}
+    forum.redesign(layout=replace(forum.form.layout, opening=opening + "{text}</div></div>"))
+
+    def with_stub(hit):
+        reply = forum(hit)
+        if thread := later.get(hit.target):
+            stub = opening.format(member="/user/1", author="Ann", date="<time>2020-01-01</time>")
+            stub += f'<a href="{forum.links.thread(thread)}">See the question</a></div></div>'
+            reply.body = reply.body.replace(
+                b'<ul class="posts">', stub.encode() + b'<ul class="posts">'
+            )
+        return reply
+
+    score = compare(forum, Offline(store, with_stub).run().rows())
+    assert (score.missed, score.extra) == ([], [])

@@ -37,6 +37,7 @@ def identity(
                 for holder in _holders(record, block, attribute):
                     if record not in sources[holder, attribute]:
                         sources[holder, attribute][record] = read_id(block.node, attribute)[0]
+    texts = {record: record.body.node.text() for record in posts}
     merits = {}
     for (holder, attribute), values in sources.items():
         found = [(record.page, value) for record, value in values.items() if value]
@@ -44,7 +45,9 @@ def identity(
             continue
         # Numbers that start again in every thread are only positions. One page can but hint at it.
         distinct = {value for _, value in found}
-        is_position = len(distinct) < MOST * len(found)
+        # The sample may show one post under two addresses.
+        different = {(value, texts[record]) for record, value in values.items() if value}
+        is_position = len(distinct) < MOST * len(different)
         merits[Identity(holder, attribute, is_position)] = (
             not is_position and distinct.isdisjoint({"0", "1"}),
             len(found),

@@ -7,15 +7,18 @@ from itertools import pairwise
 from operator import attrgetter
 
 from sentinel.model.extracted import ExtractedPost
+from sentinel.model.pages import thread_number
 from sentinel.model.posts import METADATA, Post
 from sentinel.model.record import digest
 from sentinel.model.sites import Site
 from sentinel.model.visit import Visit
 from sentinel.services.posts.wording import content_hash
+from sentinel.strategy.pattern import url_pattern
 from sentinel.strategy.urls import clean_url
 
 # Raise it when extraction comes to read a page differently: stored posts are then corrected.
 EXTRACTOR_VERSION = 5
+LONGEST_STUB = 30
 EXTRACTED = tuple({f.name for f in fields(ExtractedPost)} & {f.name for f in fields(Post)})
 # Where a post stands is left out, so that a page and its aliases have one hash.
 _summary = attrgetter(
@@ -33,6 +36,8 @@ def thread_posts(
     site: Site, visit: Visit, thread_id: str, extracted: Sequence[ExtractedPost]
 ) -> list[Post]:
     """Call it once the visit knows its next page."""
+    if visit.page.number > 1 and extracted and _stands_for_opening(site, thread_id, extracted[0]):
+        extracted = extracted[1:]
     opener = _opening_post(visit, extracted)
     posts = []
     repeats: Counter[str] = Counter()
@@ -64,6 +69,14 @@ def thread_posts(
 
 def page_hash(posts: Sequence[Post]) -> str:
     return digest(*(repr(_summary(post)) for post in posts))
+
+
+def _stands_for_opening(site: Site, thread_id: str, post: ExtractedPost) -> bool:
+    """Above a later page's replies, the first post's box may hold only a link to that post."""
+    pattern = site.layout.pattern if site.layout else None
+    if not pattern or post.source_id or len(post.links) != 1 or len(post.text) > LONGEST_STUB:
+        return False
+    return url_pattern(pattern).id_in(post.links[0]) == thread_number(thread_id)
 
 
 def _opening_post(visit: Visit, posts: Sequence[ExtractedPost]) -> ExtractedPost | None:
