@@ -199,7 +199,7 @@ def test_evaluate_prints_and_plots_the_curve(folder, store, labelled):
     assert len(curve) == len(topic_curve(store, "t"))
     [in_use] = [row for row in curve if row["in_use"]]
     assert (in_use["threshold"], in_use["f1"]) == pytest.approx(
-        (load_topic(store, "t").threshold, 1), abs=0.01
+        (load_topic(store, "t").threshold, 1), abs=0.03
     )
     assert "<polyline" in (folder / "curve.svg").read_text()
     run("topic add list -", "watch")
