@@ -132,7 +132,9 @@ def _are_slugs(texts: Sequence[str]) -> bool:
     words = [" ".join(SLUG_WORD.findall(EXTENSION.sub("", text))) for text in texts]
     worded = list(filter(None, words))
     enough = min(max(len(texts) / 2, 2), FEWEST_TITLES, len(texts) - 1)
-    return 2 * len(worded) > len(texts) and len(set(worded)) > enough
+    # Commands such as `.new` and `.msg12` are one word each.
+    has_phrase = any(" " in text for text in worded) or len(set(worded)) > FEWEST_TITLES
+    return has_phrase and 2 * len(worded) > len(texts) and len(set(worded)) > enough
 
 
 def _last_joint(text: str) -> str:
@@ -148,6 +150,8 @@ def _lone_prefix(text: str) -> str | None:
 def _lone_suffix(text: str) -> str | None:
     if re.fullmatch(r"(?:[-_.,]\d+)*(?:\.[a-z]{3,5})?", text):
         return text
+    if re.fullmatch(r"\.[a-z]+\d*", text):
+        return None  # A command, such as `.new` or `.msg12`.
     return text[0] + "{slug}" + _extension([text]) if text[0] in SEPARATORS else None
 
 

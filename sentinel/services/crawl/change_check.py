@@ -56,6 +56,9 @@ def _stand_in(store: Store, site: Site, visit: Visit) -> Outcome | None:
     not_found = site.progress.not_found
     if is_new and not_found and not_found.exact == fingerprint(visit.posts[0].text).exact:
         return missing(NOT_FOUND)
+    # Cross-posted adverts are alike too, but are one post each, or have IDs of their own.
+    has_ids = len(visit.posts) > 1 and any(post.source_id for post in visit.posts)
+    is_new = is_new or (has_ids and page.number == 1 and not page.changed_at)
     if (is_new or page.number > 1) and (original := _original(store, site, visit)):
         return missing(f"it repeats {original}")
     return None
@@ -91,7 +94,7 @@ def _original(store: Store, site: Site, visit: Visit) -> str | None:
         for url, series, number in alike
         if (
             series != page.series
-            if page.kind == "page"
+            if page.number == 1
             else series == page.series and number < page.number
         )
     )

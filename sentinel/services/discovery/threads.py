@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from statistics import mean
 
 from sentinel.errors import SiteTrouble
 from sentinel.extract.html.document import Document
@@ -29,6 +30,7 @@ logger = logging.getLogger(__name__)
 
 MAX_CANDIDATES = 10
 MANY_TITLES = 20
+LOWEST_WORTH = 0.1
 
 
 @dataclass(slots=True)
@@ -36,6 +38,8 @@ class Confirmed:
     pattern: UrlPattern
     pages: dict[str, Document]
     template: Template
+    # The share of its posts' authors and dates that were found. A site's other pages have few.
+    bylines: float
 
 
 class ThreadFinder(ThreadSample):
@@ -138,7 +142,10 @@ class ThreadFinder(ThreadSample):
             raise SiteTrouble("blocked", f"its pages show {walled(answers[0]).detail}")
 
     def _best(self) -> Confirmed | None:
-        return max(self._confirmed, key=lambda one: self._rate(one.pattern).score, default=None)
+        return max(self._confirmed, key=self._worth, default=None)
+
+    def _worth(self, one: Confirmed) -> float:
+        return self._rate(one.pattern).score * (LOWEST_WORTH + one.bylines) ** 2
 
     def _next_to_try(self) -> CandidatePattern | None:
         untried = [c for c in self._ranked() if not any(_repeats(c, old) for old in self._tried)]
@@ -186,11 +193,13 @@ class ThreadFinder(ThreadSample):
             else:
                 threads = {}
             others = [url for url in pages if url not in threads]
-            self.sample.consult(others)
+            # Pages with few bylines may be boards after all.
+            is_doubtful = threads and _bylines(posts.values()) < 0.5
+            self.sample.consult(pages if is_doubtful else others)
             if template and threads:
                 too_wide = any(self._lists_more(url, pattern) for url in others)
                 if forced or not (too_wide or self._names_posts(pattern, threads, template)):
-                    return Confirmed(pattern, threads, template)
+                    return Confirmed(pattern, threads, template, _bylines(posts.values()))
         return None
 
     def _are_listings(
@@ -220,6 +229,10 @@ class ThreadFinder(ThreadSample):
             # A post's link may also redirect to its thread, whose address lacks the post's ID.
             named += key in replies or not names_id(clean_url(doc.url), key)
         return 2 * named > len(pages)
+
+
+def _bylines(pages: Iterable[list[ExtractedPost]]) -> float:
+    return mean(bool(field) for posts in pages for p in posts for field in (p.author, p.posted_at))
 
 
 def _has_listing(pages: Mapping[str, Document]) -> bool:
