@@ -163,7 +163,8 @@ class LeasingSpider(SentinelSpider):
         await self.job.in_store(queue_due_reports, utc_now())
 
     async def _reload_topics(self) -> None:
-        await self.job.on_store_thread(self._scorers.expire)
+        if not await self.job.in_store(self._scorers.expire):
+            return
         for run in list(self.runs.values()):
             # A site whose topic has been removed goes on with the old one until its next crawl.
             with suppress(InputError):

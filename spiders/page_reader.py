@@ -34,12 +34,12 @@ class PageReader:
     async def read(self, page: Page, answer: Response | Fetched, *, is_poll: bool = False) -> Visit:
         """The visit, whatever happens. A poll is a monitor's look at a page that it trusts."""
         try:
-            if isinstance(answer, Fetched):
-                return await self._parse(page, answer)
-            if is_poll:
-                return await self._poll(page, answer)
-            self._job.polls.put(page.id, None)
-            return await self._parse(page, await self._job.analyse(to_fetched, answer))
+            if isinstance(answer, Response) and is_poll and self._is_unchanged(page, answer):
+                now = utc_now()
+                not_modified = Fetched(url=answer.url, status=304, date=now, fetched_at=now)
+                return read_visit(self._context.snapshot, page, not_modified)
+            async with self._turn, self._job.readers.admission:
+                return await self._read(page, answer, is_poll)
         except TooSlow as error:
             return failed_visit(page, unreadable(str(error)).trouble, utc_now())
         except Exception as error:  # noqa: BLE001
@@ -56,17 +56,18 @@ class PageReader:
             except (TooSlow, ReadingError) as error:
                 raise SiteTrouble("redesign", f"{fetched.url}: {error}") from error
 
-    async def _poll(self, page: Page, response: Response) -> Visit:
-        polls, now = self._job.polls, utc_now()
-        if response.status == 200 and polls.is_unchanged(page, response.url, response.body, now):
-            not_modified = Fetched(url=response.url, status=304, date=now, fetched_at=now)
-            return await self._parse(page, not_modified)
-        fetched = await self._job.analyse(to_fetched, response)
+    def _is_unchanged(self, page: Page, response: Response) -> bool:
+        is_same = self._job.polls.is_unchanged
+        return response.status == 200 and is_same(page, response.url, response.body, utc_now())
+
+    async def _read(self, page: Page, answer: Response | Fetched, is_poll: bool) -> Visit:
+        analyse, polls = self._job.analyse, self._job.polls
+        fetched = answer if isinstance(answer, Fetched) else await analyse(to_fetched, answer)
         visit = await self._parse(page, fetched)
-        if fetched.status != 304:
-            polls.put(
-                page.id, await self._job.analyse(remember, visit, fetched, polls.get(page.id))
-            )
+        if not is_poll:
+            polls.put(page.id, None)
+        elif fetched.status != 304:
+            polls.put(page.id, await analyse(remember, visit, fetched, polls.get(page.id)))
         return visit
 
     async def _parse(self, page: Page, fetched: Fetched) -> Visit:
@@ -75,6 +76,5 @@ class PageReader:
         note_response(site, page.url, fetched)
         if fetched.status == 304:
             return read_visit(site, page, fetched)
-        async with self._turn:
-            visit, keeps_response = await self._job.readers.run(read_page, site, page, fetched)
+        visit, keeps_response = await self._job.readers.run(read_page, site, page, fetched)
         return replace(visit, page=page, fetched=fetched if keeps_response else None)

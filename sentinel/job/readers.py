@@ -8,14 +8,15 @@ import sys
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
 from contextlib import suppress
+from time import monotonic
 from typing import Any
 
 from sentinel.errors import InputError
 from sentinel.services.crawl import worker
 
 MOST_READERS = 4
-# The seconds for which a page waits for a reader before another one is started.
-PATIENCE = 0.3
+# Once every reader has spent so many seconds on its page, another is started for the rest.
+PATIENCE = 1
 
 
 class TooSlow(InputError):
@@ -34,20 +35,29 @@ class Readers:
         self._idle.put_nowait(None)
         self._places = 1
         self._processes: set[Process] = set()
+        # When each call that is running began.
+        self._running: list[float] = []
+        # So many are kept. The job's own process needs a core too.
+        self._usual = max(1, min(MOST_READERS, (os.process_cpu_count() or 1) - 1))
+        # A response that waits for this is still only bytes, and has not been decoded.
+        self.admission = asyncio.Semaphore(2 * MOST_READERS)
 
     async def run[*Ts, T](self, work: Callable[[*Ts], T], *args: *Ts) -> T:
         """`work(*args)`, of a function at a module's top level. Raises TooSlow or ReadingError."""
-        call, process = worker.framed((work, args)), await self._take()
+        process = await self._take()
+        self._running.append(began := monotonic())
         try:
             if process is None or process.returncode is not None:
                 await self._end(process)
                 process = await self._start()
-            result, error = await self._exchange(process, call)
+            result, error = await self._exchange(process, worker.framed((work, args)))
         except BaseException:
             self._idle.put_nowait(None)
             await self._end(process)
             raise
-        self._idle.put_nowait(process)
+        finally:
+            self._running.remove(began)
+        await self._put_back(process)
         if error:
             failure = ReadingError(error)
             failure.add_note(result)
@@ -58,14 +68,24 @@ class Readers:
         await asyncio.gather(*map(self._end, list(self._processes)))
 
     async def _take(self) -> Process | None:
-        if self._idle.empty() and self._places < MOST_READERS:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(PATIENCE):
-                    return await self._idle.get()
-            if self._places < MOST_READERS:
+        while self._idle.empty():
+            is_held_up = all(monotonic() - began > PATIENCE for began in self._running)
+            most = MOST_READERS if is_held_up else self._usual
+            if len(self._running) == self._places < most:
                 self._places += 1
                 return None
-        return await self._idle.get()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(PATIENCE / 2):
+                    return await self._idle.get()
+        return self._idle.get_nowait()
+
+    async def _put_back(self, process: Process) -> None:
+        is_needed = any(monotonic() - began > PATIENCE for began in self._running)
+        if self._places <= self._usual or is_needed:
+            self._idle.put_nowait(process)
+        else:
+            self._places -= 1
+            await self._end(process)
 
     async def _start(self) -> Process:
         process = await asyncio.create_subprocess_exec(

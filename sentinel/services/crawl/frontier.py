@@ -106,11 +106,5 @@ class Frontier:
 
     def _waiting(self, where: Where, order: str, room: int) -> list[Page]:
         where = {"site": self.site.id, **where}
-        if not self.in_flight:
-            return self.store.find(Page, where, order=[order], limit=room)
-        rows = self.store.values(
-            Page, ["id"], where, order=[order], limit=room + len(self.in_flight)
-        )
-        keys = [key for (key,) in rows if key not in self.in_flight][:room]
-        pages = self.store.get_many(Page, keys)
-        return [pages[key] for key in keys]
+        pages = self.store.find(Page, where, order=[order], limit=room + len(self.in_flight))
+        return [page for page in pages if page.id not in self.in_flight][:room]
