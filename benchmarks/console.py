@@ -120,7 +120,7 @@ def addresses(store: Store) -> dict[str, str]:
         "search, Chinese": ("/search", {"q": chinese[200]}),
         "search, filtered": ("/search", {"q": english[10], "site": SITE, "topic": "gambling"}),
         "search, past the ranked hits": ("/search", {"q": english[40], "skip": "n500000"}),
-        "search, last ranked hits": ("/search", {"q": english[40], "skip": 490}),
+        "search, last ranked hits": ("/search", {"q": english[40], "skip": 90}),
         "search, filters alone": ("/search", {"site": SITE, "until": "2024-06-30"}),
         "overview": ("/overview", {}),
         "actors": ("/actors", {}),

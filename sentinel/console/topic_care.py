@@ -11,7 +11,7 @@ from sentinel.console.stores import current_store
 from sentinel.console.tasks import start
 from sentinel.console.topics import start_learning
 from sentinel.errors import InputError, Stale
-from sentinel.model.topics import Topic, parse_topic
+from sentinel.model.topics import Topic
 from sentinel.services.history.log import events
 from sentinel.services.ingest import renaming
 from sentinel.services.review.details import dossier, with_texts
@@ -22,6 +22,8 @@ from sentinel.services.training import feedback, train
 pages = Blueprint("topic", __name__, url_prefix="/topics/<name>")
 
 EVENTS = 20
+# The shipped file's own number may be that of a version saved under an earlier release.
+SHIPPED = 0
 
 
 @pages.post("/apply")
@@ -100,15 +102,13 @@ def versions(name: str) -> Response:
     """With `from` and `to`, how two of them differ; by default, the latest two."""
     store, heading = current_store(), _heading(name)
     numbers = [saved.version for saved in catalog.topic_versions(store, name)]
-    shipped = shipped_source(name)
-    original = parse_topic(shipped, name).version if shipped else None
-    numbers += [original] if original and original not in numbers else []
+    numbers += [SHIPPED] if shipped_source(name) else []
     pair = [request.args.get("from", numbers[:2][-1], int), request.args.get("to", numbers[0], int)]
     data = {
         "versions": catalog.topic_versions(store, name),
-        "shipped": original,
+        "shipped": SHIPPED in numbers,
         "compared": pair,
-        "sources": [catalog.topic_source(store, name, version) for version in pair],
+        "sources": [_source(name, version) for version in pair],
         "history": events(store, area="topic", subject=name, limit=EVENTS),
     }
     return show("versions.html", data, numbers=numbers, **heading)
@@ -117,8 +117,12 @@ def versions(name: str) -> Response:
 @pages.post("/versions")
 @allow("analyst")
 def restore(name: str) -> Redirect:
-    _as_shown(name)
-    catalog.restore_topic(current_store(), name, request.form.get("restore", 0, int))
+    store, current = current_store(), _as_shown(name).version
+    if (version := request.form.get("restore", SHIPPED, int)) == SHIPPED:
+        source = _source(name, version)
+        catalog.save_topic(store, name, source, note="restored as shipped", based_on=current)
+    else:
+        catalog.restore_topic(store, name, version)
     return redirect(url_for(".versions", name=name), 303)
 
 
@@ -139,6 +143,11 @@ def delete(name: str) -> Redirect:
     renaming.check_unused(store, name)
     catalog.remove_topic(store, name)
     return start("delete", f"Delete {name}", {"name": name})
+
+
+def _source(name: str, version: int) -> str:
+    shipped = shipped_source(name) if version == SHIPPED else None
+    return shipped or catalog.topic_source(current_store(), name, version)
 
 
 def _heading(name: str) -> dict[str, Any]:

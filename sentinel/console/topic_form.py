@@ -23,6 +23,7 @@ class TopicForm:
     description: str
     threshold: str
     meaning: bool
+    translate: bool
     exceptions: str
     # Each term, with its weight and its other spellings.
     rows: list[tuple[str, str, str]]
@@ -34,6 +35,7 @@ class TopicForm:
             description=topic.description,
             threshold=f"{topic.threshold:.15g}",
             meaning=topic.meaning,
+            translate=topic.translate,
             exceptions=", ".join(topic.exceptions),
             rows=[
                 (term, f"{weight:.15g}", ", ".join(topic.synonyms.get(term, ())))
@@ -48,6 +50,7 @@ class TopicForm:
             description=typed_text("description"),
             threshold=typed_text("threshold"),
             meaning="meaning" in request.form,
+            translate="translate" in request.form,
             exceptions=typed_text("exceptions"),
             rows=list(zip(*columns, strict=False)),
             more=typed_text("more"),
@@ -82,6 +85,7 @@ def typed_source(name: str) -> str:
         description=form.description.strip(),
         threshold=threshold,
         meaning=form.meaning,
+        translate=form.translate,
         exceptions=_phrases(form.exceptions, topic.exceptions),
         terms=terms,
         synonyms={term: spellings for term, spellings in synonyms.items() if spellings},

@@ -20,7 +20,7 @@ from sentinel.services.semantic.vectors import load_senses
 from sentinel.services.tasks import board
 from sentinel.services.tasks.topics import DRAFT, NEGATIVES, POSITIVES, draft_source, save_draft
 from sentinel.services.topics import catalog
-from sentinel.services.topics.editing import merged
+from sentinel.services.topics.editing import as_saved, merged
 from sentinel.services.topics.scoring import Scorer
 from sentinel.services.topics.word_lists import read_words
 
@@ -130,7 +130,7 @@ def _act(draft: Draft, action: str) -> Response | Redirect:
         case "show":
             return _editor(draft)
         case "text":
-            return _editor(draft, assessed=_try_text(parse_topic(draft.source, name)))
+            return _editor(draft, assessed=_try_text(as_saved(draft.source, name)))
         case "posts":
             parse_topic(draft.source, name)
             arguments = {"name": name, "version": str(draft.version), "learnt_by": draft.learnt_by}

@@ -18,7 +18,7 @@ def add(store, posts):
 
 @pytest.mark.parametrize("query", ["q=kayak", "q=kayak&order=latest", "site=forum.example"])
 def test_paging_reaches_every_match_once(any_store, console, monkeypatch, query):
-    monkeypatch.setattr("sentinel.services.search.searcher.DEPTHS", (11, 15))
+    monkeypatch.setattr("sentinel.services.search.browsing.MOST_RANKED", 15)
     texts_ = [f"kayak {filler(n % 43) * (n % 43 % 4 + 1)}" for n in range(45)]
     add(any_store, [make_post(n, text) for n, text in enumerate(texts_)])
     client, address, seen = console().test_client(), f"/search?{query}", []

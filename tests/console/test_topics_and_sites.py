@@ -2,6 +2,9 @@ from collections import Counter
 from datetime import timedelta
 from io import BytesIO
 
+from selectolax.lexbor import LexborHTMLParser
+from werkzeug.datastructures import MultiDict
+
 from sentinel.model.findings import Finding
 from sentinel.model.record import utc_now
 from sentinel.model.similar import SimilarPage, SimilarSite
@@ -117,3 +120,35 @@ def test_old_posts_fit_the_chart(store, client):
     store.put([post(9, "Long ago", posted_at=utc_now() - timedelta(days=15 * 365))])
     site = client.get(f"/site?id={SITE}&format=json").json
     assert (site["step"], sum(period["posts"] for period in site["activity"])) == ("year", 7)
+
+
+def test_a_shipped_topic_survives_its_form_and_is_restored(store, console):
+    client, shipped = console().test_client(), load_topic(store, "gambling")
+    fields = LexborHTMLParser(client.get("/topics/gambling").text).css("#editor [name]")
+    form = MultiDict(
+        (field.attrs["name"], field.text() if field.tag == "textarea" else field.attrs.get("value"))
+        for field in fields
+        if field.tag != "button"
+    )
+    form.update(action="save")
+    form["meaning"], form["more"] = "on", "zorblat"
+    assert client.post("/topics/gambling", data=form).status_code == 303
+    saved = load_topic(store, "gambling")
+    assert saved.terms == shipped.terms | {"zorblat": shipped.threshold / 2}
+    assert (saved.synonyms, saved.rules) == (shipped.synonyms, shipped.rules)
+    assert "As shipped" in client.get("/topics/gambling/versions").text
+    stale = {"restore": 0, "version": shipped.version}
+    assert client.post("/topics/gambling/versions", data=stale).status_code == 409
+    client.post("/topics/gambling/versions", data=stale | {"version": saved.version})
+    assert load_topic(store, "gambling").terms == shipped.terms
+
+
+def test_a_topic_is_drafted_from_a_description_and_tried_with_its_translations(store, console):
+    client = console().test_client()
+    form = {"name": "papers", "from": "description", "description": "Sales of forged passports."}
+    task = client.post("/topics", data=form).location.rpartition("/")[2]
+    perform(store, task, board.claim(store).attempt)
+    assert "passport" in client.get(f"/topics/papers?draft={task}&format=json").json["source"]
+    form = {"action": "text", "source": "[terms]\npassport = 1", "text": "出售护照，价格便宜"}
+    tried = client.post("/topics/papers?format=json", data=form).json["assessed"]["assessment"]
+    assert [hit["term"] for hit in tried["terms"]] == ["passport"]

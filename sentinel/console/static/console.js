@@ -2,10 +2,12 @@
 import { ask, find, replace, report } from "./page.js";
 import { isPaneKey, move, paneShown, pressInPane, saveNote, discardNote, tick, undo } from "./review.js";
 import "./draft.js";
-import { inTurn, isBusy } from "./turns.js";
+import { dropWaiting, inTurn, isBusy } from "./turns.js";
 
 const COMMANDS = { j: () => move(1), k: () => move(-1), s: tick, u: undo };
 const EDITING_KEYS = ["Enter", "Backspace", "Escape"];
+// A page that is still here after this long may have been kept from leaving.
+const LEAVING_MS = 3000;
 const FIELD = "input:not([type=checkbox], [type=radio]), textarea, select";
 
 // A control names its keys in data-key. The page's own come before the header's.
@@ -32,7 +34,7 @@ async function command(key) {
   } else {
     control.click();
     // What is typed while the next page loads was not meant for this one.
-    if (control.matches("a")) await new Promise((resolve) => addEventListener("pageshow", resolve));
+    if (control.matches("a")) await new Promise((resolve) => setTimeout(resolve, LEAVING_MS)).then(dropWaiting);
   }
 }
 

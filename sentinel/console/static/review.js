@@ -85,7 +85,7 @@ function announce(action, { changed, carried, refusals }) {
 function label(row, state) {
   row.dataset.judged = state;
   Object.assign(find("[data-verdict]", row), { className: `badge ${state}`, textContent: state, hidden: false });
-  find("[name=seen]", row)?.toggleAttribute("disabled", true);
+  Object.assign(find("[name=seen]", row) ?? {}, { checked: false, disabled: true });
 }
 
 let latestCounts;
@@ -101,8 +101,10 @@ async function refreshCounts() {
 
 async function renewPage(campaigns = []) {
   latestCounts = null;
+  const before = current?.dataset.row;
   replace("main", await ask(location.href));
-  const row = rows().find((one) => campaigns.includes(one.dataset.row));
+  const named = (names) => rows().find((one) => names.includes(one.dataset.row));
+  const row = named(campaigns) ?? (before && named([before]));
   if (row && row !== current) select(row);
 }
 

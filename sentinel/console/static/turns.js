@@ -6,6 +6,8 @@ let isRunning = false;
 
 export const isBusy = () => isRunning;
 
+export const dropWaiting = () => (waiting = []);
+
 // When a step fails, those behind it are dropped: they were meant for a state that never came.
 export async function inTurn(step) {
   waiting.push(step);
@@ -14,7 +16,7 @@ export async function inTurn(step) {
   try {
     while (waiting.length) await waiting.shift()();
   } catch (error) {
-    waiting = [];
+    dropWaiting();
     report(error);
   }
   isRunning = false;

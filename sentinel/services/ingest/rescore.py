@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import batched, islice
+from itertools import batched
 from typing import Literal
 
-from sentinel.model.filters import Filters
 from sentinel.model.findings import Finding
 from sentinel.model.posts import Post
 from sentinel.model.topics import Topic
@@ -13,7 +12,7 @@ from sentinel.services.findings.backfill import record_for_stored
 from sentinel.services.findings.history import Plan
 from sentinel.services.findings.recording import preview_findings
 from sentinel.services.ingest.signs import mark_signs
-from sentinel.services.posts.batches import BATCH, select_posts
+from sentinel.services.posts.batches import BATCH
 from sentinel.services.search.quotes import original_quotes
 from sentinel.services.semantic.vectors import load_senses
 from sentinel.services.topics.scoring import Scorer
@@ -52,11 +51,6 @@ def rescore(
         else:
             plan = record_for_stored(store, batch, found, kind="topic", topics=names, alert=alert)
         yield from _changes(plan)
-
-
-def try_topic(store: Store, topic: Topic, filters: Filters, posts: int = 5000) -> list[FlagChange]:
-    """What an unsaved topic would gain and lose among some of the stored posts."""
-    return list(rescore(store, islice(select_posts(store, filters), posts), [topic], dry_run=True))
 
 
 def _changes(plan: Plan) -> Iterator[FlagChange]:

@@ -16,6 +16,8 @@ from sentinel.model.filters import Filters
 from sentinel.model.search import Results
 from sentinel.services.search.searcher import Ranked, Searcher
 
+# Ranking 500 would take a second in a large store, for each later page.
+MOST_RANKED = 100
 MOST_COUNTED = 10_000
 STRIDE = 100
 # A page ends here, however few of the posts that it has read were hits.
@@ -23,10 +25,6 @@ MOST_READ = 1000
 USUAL_LENGTH = 300.0
 # How many ranked hits to skip, or the number of the post to go on from.
 POSITION = re.compile(r"(?P<rank>\d{0,9})|n(?P<number>\d{1,18})")
-KEPT_RANKINGS = 100
-
-# The posts that recent searches have ranked, as their later pages must leave them out.
-_rankings: dict[object, frozenset[str]] = {}
 
 
 @dataclass(slots=True, kw_only=True)
@@ -56,12 +54,12 @@ class PagingSearcher(Searcher):
         if query and not readings:
             return ResultPage(results=results, count=0, precision="exact")
         page = self._counted(results, readings, filters)
-        key = self._store.place, self.newest, query, filters, reader
+        ranked = islice(ranked, MOST_RANKED)
         found: list[Ranked] = []
         if latest_first or not query:
             given: frozenset[str] = frozenset()
         elif place["number"]:
-            given = _rankings.get(key) or _remember(key, ranked)
+            given = _post_ids(ranked)
         else:
             skip = int(place["rank"] or 0)
             best = list(islice(ranked, skip + limit + 1))
@@ -115,10 +113,3 @@ class PagingSearcher(Searcher):
 
 def _post_ids(ranked: Iterable[Ranked]) -> frozenset[str]:
     return frozenset(key for one, _, duplicates in ranked for key in (one.post.id, *duplicates))
-
-
-def _remember(key: object, ranked: Iterable[Ranked]) -> frozenset[str]:
-    if len(_rankings) >= KEPT_RANKINGS:
-        _rankings.clear()
-    _rankings[key] = given = _post_ids(ranked)
-    return given

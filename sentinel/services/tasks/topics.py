@@ -11,7 +11,7 @@ import msgspec
 from sentinel.model.posts import Post
 from sentinel.model.record import utc_now
 from sentinel.model.tasks import Task
-from sentinel.model.topics import CurvePoint, Topic, Training, format_topic, parse_topic
+from sentinel.model.topics import CurvePoint, Topic, Training, format_topic
 from sentinel.services.ingest import renaming
 from sentinel.services.ingest.rescore import rescore
 from sentinel.services.ingest.trials import Trial, run_trial
@@ -20,6 +20,7 @@ from sentinel.services.tasks import board
 from sentinel.services.tasks.actors import group
 from sentinel.services.tasks.run import Run
 from sentinel.services.topics import catalog
+from sentinel.services.topics.editing import as_saved
 from sentinel.services.training import drafts, examples, feedback
 from sentinel.services.training.example_tables import Labelling
 from sentinel.store import Store
@@ -70,7 +71,7 @@ def improve_if_due(store: Store) -> None:
 
 
 def trial(run: Run) -> Trial:
-    topic = parse_topic(draft_source(run.store, run.task.id), run.arguments["name"])
+    topic = as_saved(draft_source(run.store, run.task.id), run.arguments["name"])
     return run_trial(run.store, topic, run.arguments["site"] or None, run.counting)
 
 

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from sentinel.errors import InputError
 from sentinel.model.topics import Topic, format_topic, parse_topic
-from sentinel.services.topics.catalog import _shipped as shipped_files
+from sentinel.services.topics.catalog import shipped_files
+from sentinel.services.topics.translations import translate_topic
 
 THRESHOLD = re.compile(r"^(threshold\s*=\s*)[^\s#]+", re.MULTILINE)
 ABSENT = object()
@@ -18,6 +19,13 @@ ABSENT = object()
 def shipped_source(name: str) -> str | None:
     file = shipped_files().get(name)
     return file.read_text("utf-8") if file else None
+
+
+def as_saved(source: str, name: str) -> Topic:
+    """A draft as it would work once it is saved."""
+    topic = parse_topic(source, name)
+    topic.translations = translate_topic(topic)
+    return topic
 
 
 def revised(source: str, name: str, **changes: Any) -> str:
