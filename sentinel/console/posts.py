@@ -1,10 +1,13 @@
 """A post, with its thread and history."""
 
+from typing import Any
+
 from flask import Blueprint, Response, request
 
 from sentinel.console.access import allow
 from sentinel.console.pages import asked_window, required, show
 from sentinel.console.stores import current_store
+from sentinel.errors import InputError
 from sentinel.model.posts import Post
 from sentinel.services.contacts.index import (
     count_mentions,
@@ -59,4 +62,8 @@ def post() -> Response:
 @allow("reader")
 def like() -> Response:
     post = required(current_store().get(Post, request.args["id"]), "post")
-    return show("like.html", {"post": post, "neighbours": more_like(current_store(), post.id)})
+    try:
+        data: dict[str, Any] = {"neighbours": more_like(current_store(), post.id), "problem": None}
+    except InputError as error:
+        data = {"neighbours": [], "problem": str(error)}
+    return show("like.html", {"post": post} | data)

@@ -98,6 +98,12 @@ def export_contacts() -> Redirect:
     return start("contacts", f"Contacts as {ending.upper()}", {"format": ending})
 
 
+@pages.post("/encode")
+@allow("analyst")
+def encode() -> Redirect:
+    return start("encode", "Encode new and edited posts")
+
+
 @pages.post("/import")
 @allow("analyst")
 def import_posts() -> Redirect:

@@ -19,6 +19,8 @@ from sentinel.model.sites import Site
 from sentinel.services.alerts.channels import add_channel
 from sentinel.services.ingest.steps import Ingest
 from sentinel.services.sites.access import save_access
+from sentinel.services.tasks import board
+from sentinel.services.tasks.kinds import perform
 from sentinel.services.topics.catalog import load_topic
 from sentinel.store import open_store
 from tests.console import world
@@ -171,6 +173,13 @@ def test_a_posts_history_shows_an_edited_title_and_its_files_stay_text(store, cl
     assert (texts(page, "mark.removed"), texts(page, "mark.added")) == (["walk"], ["sale"])
     assert picture.url in page.text and "https://qr.example/" in texts(page, "code")
     assert not texts(page, "main img, [href*='pictures.example'], [href^='https://qr']")
+
+
+def test_more_like_this_says_what_it_needs(store, client):
+    assert "[semantic]" in texts(client.get(f"/post/like?id={SITE}|1"), "[role=alert]")[0]
+    task = client.post("/encode").location
+    perform(store, task.rpartition("/")[2], board.claim(store).attempt)
+    assert "[semantic]" in texts(client.get(task), "[role=alert]")[0]
 
 
 def test_a_long_thread_opens_around_the_post(store, console):

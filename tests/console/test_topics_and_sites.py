@@ -130,8 +130,7 @@ def test_a_shipped_topic_survives_its_form_and_is_restored(store, console):
         for field in fields
         if field.tag != "button"
     )
-    form.update(action="save")
-    form["meaning"], form["more"] = "on", "zorblat"
+    form["action"], form["meaning"], form["more"] = "save", "on", "zorblat"
     assert client.post("/topics/gambling", data=form).status_code == 303
     saved = load_topic(store, "gambling")
     assert saved.terms == shipped.terms | {"zorblat": shipped.threshold / 2}

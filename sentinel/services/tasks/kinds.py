@@ -22,6 +22,7 @@ KINDS: dict[str, Callable[[Run], Any]] = {
     "describe": topics.describe,
     "learn": topics.learn,
     "improve": topics.improve,
+    "encode": topics.encode,
     "rename": topics.rename,
     "delete": topics.delete,
     "export": files.export,

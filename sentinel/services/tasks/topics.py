@@ -13,6 +13,7 @@ from sentinel.model.record import utc_now
 from sentinel.model.tasks import Task
 from sentinel.model.topics import CurvePoint, Topic, Training, format_topic
 from sentinel.services.ingest import renaming
+from sentinel.services.ingest.encoding import encode_posts
 from sentinel.services.ingest.rescore import rescore
 from sentinel.services.ingest.trials import Trial, run_trial
 from sentinel.services.posts.batches import BATCH
@@ -134,6 +135,12 @@ def improve(run: Run) -> dict[str, Any]:
     for learnt in feedback.improve_topics(run.store):
         run.note(f"{learnt.topic.name} is at version {learnt.topic.version}.")
     return {}
+
+
+def encode(run: Run) -> dict[str, Any]:
+    posts = (None for size, _ in encode_posts(run.store) for _ in range(size))
+    run.note(f"Posts that were encoded: {sum(1 for _ in run.counting(posts, 'Encoding')):,}.")
+    return group(run)
 
 
 def rename(run: Run) -> dict[str, Any]:
