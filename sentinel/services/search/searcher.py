@@ -23,6 +23,7 @@ from sentinel.services.search.candidates import Candidates
 from sentinel.services.search.dictionaries import INSTALL_HINT
 from sentinel.services.search.glossing import dictionary_language, gloss, translator
 from sentinel.services.search.indexing import body, finding_topics, headlines
+from sentinel.services.semantic.reranking import RERANKED, order_by_meaning
 from sentinel.store import Store
 from sentinel.store.search import text_index
 from sentinel.text.cards import mask_cards
@@ -119,7 +120,17 @@ class Searcher:
             ranked = self._ranked(readings, filters)
             if best := list(islice(ranked, 1)):
                 results.notes.append(NO_PHRASE)
-        return results, readings, chain(best, ranked)
+        return results, readings, self._by_meaning(query, source, chain(best, ranked))
+
+    def _by_meaning(self, query: str, language: str, ranked: Iterator[Ranked]) -> Iterator[Ranked]:
+        """The first hits may change places. Their scores do not, so that they still fall."""
+        first = list(islice(ranked, RERANKED))
+        scored = [(candidate.post, match.score) for candidate, match, _ in first]
+        order = order_by_meaning(self._store, query, language, scored)
+        for at, (_, score) in zip(order, scored, strict=True):
+            first[at][1].score = score
+            yield first[at]
+        yield from ranked
 
     def _hits(self, ranked: Iterable[Ranked], query: str, reader: str | None) -> list[Hit]:
         reader = reader or dictionary_language(query, None)
