@@ -6,6 +6,6 @@ It takes about an hour on two cores. `python -m benchmarks.NAME` runs one benchm
 import subprocess
 import sys
 
-for name in ("crawl", "extraction", "scoring", "scale", "commands"):
+for name in ("crawl", "extraction", "scoring", "scale", "polls", "commands"):
     print(f"\n== {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -7,11 +7,13 @@ import json
 import os
 import subprocess
 import sys
+from compileall import compile_dir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.timing import SHARED
+from tests.support.processes import ROOT
 
 
 def run_tool(name: str, forum: Path) -> Any:
@@ -24,6 +26,9 @@ def run_tool(name: str, forum: Path) -> Any:
 
 
 def main() -> None:
+    # An installed Sentinel has its bytecode, as Scrapy does.
+    for folder in ("sentinel", "spiders", "pipelines", "middlewares"):
+        compile_dir(ROOT / folder, quiet=1)
     ours = theirs = 0.0
     for forum in sorted(filter(Path.is_dir, (SHARED / "forums").iterdir())):
         score, stock = run_tool("score_crawl.py", forum), run_tool("stock_crawl.py", forum)

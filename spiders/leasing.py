@@ -143,6 +143,8 @@ class LeasingSpider(SentinelSpider):
         task.add_done_callback(done)
 
     async def _work_and_close(self) -> None:
+        # In an empty store this notes that no older post waits to be indexed.
+        self.background(self._keep_up())
         await self.work()
         await self._keep_up()
         # Not awaited, since closing cancels this task.

@@ -22,6 +22,8 @@ from sentinel.services.parsing.reader import failed_visit, read_visit, set_aside
 
 # With no more than this, no page takes long to parse.
 HARMLESS_TAGS = 5000
+# For a body up to this size, a change of thread would cost more than decoding does.
+QUICK_TO_DECODE = 200_000
 
 
 class PageReader:
@@ -47,6 +49,11 @@ class PageReader:
             set_aside(visit, error)
             return visit
 
+    async def decode(self, response: Response) -> Fetched:
+        if len(response.body) <= QUICK_TO_DECODE:
+            return to_fetched(response)
+        return await self._job.analyse(to_fetched, response)
+
     async def try_sample(self, fetched: Fetched) -> None:
         """Learning parses in this process, so a large page is tried elsewhere first."""
         if fetched.text and fetched.text.count("<") > HARMLESS_TAGS:
@@ -62,7 +69,7 @@ class PageReader:
 
     async def _read(self, page: Page, answer: Response | Fetched, is_poll: bool) -> Visit:
         analyse, polls = self._job.analyse, self._job.polls
-        fetched = answer if isinstance(answer, Fetched) else await analyse(to_fetched, answer)
+        fetched = answer if isinstance(answer, Fetched) else await self.decode(answer)
         visit = await self._parse(page, fetched)
         if not is_poll:
             polls.put(page.id, None)

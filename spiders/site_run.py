@@ -18,7 +18,6 @@ from sentinel.errors import SiteTrouble
 from sentinel.job.context import SiteContext
 from sentinel.job.job import Job
 from sentinel.job.meta import GUESSED, POLL, SITE, START, VALIDATORS
-from sentinel.job.responses import to_fetched
 from sentinel.model.fetched import Fetched
 from sentinel.model.pages import Page
 from sentinel.model.record import utc_now
@@ -132,7 +131,7 @@ class SiteRun:
             if url == site.url or (isinstance(error, SiteTrouble) and error.health != "login"):
                 raise _trouble(error, url) from error
             return None
-        fetched = await self.job.analyse(to_fetched, response)
+        fetched = await self._reader.decode(response)
         try:
             await self._reader.try_sample(fetched)
         except SiteTrouble:
