@@ -85,7 +85,7 @@ class LeasingSpider(SentinelSpider):
         for chore in (self._renew_leases, self._reload_topics):
             self.background(_repeat(chore, self.term.total_seconds() / RENEWALS_PER_TERM))
         self.background(_repeat(self.job.alerts.send_due, ALERT_SECONDS))
-        self.background(_repeat(self._keep_up, UPKEEP_SECONDS))
+        self.background(_repeat(self.keep_up, UPKEEP_SECONDS))
         self.background(_repeat(self._report, REPORT_SECONDS))
         self.background(self._work_and_close())
         return
@@ -143,10 +143,8 @@ class LeasingSpider(SentinelSpider):
         task.add_done_callback(done)
 
     async def _work_and_close(self) -> None:
-        # In an empty store this notes that no older post waits to be indexed.
-        self.background(self._keep_up())
         await self.work()
-        await self._keep_up()
+        await self.keep_up()
         # Not awaited, since closing cancels this task.
         deferred_from_coro(self.crawler.engine.close_spider_async(reason="finished"))
 
@@ -159,7 +157,8 @@ class LeasingSpider(SentinelSpider):
         for run in lost:
             run.stop()
 
-    async def _keep_up(self) -> None:
+    async def keep_up(self) -> None:
+        """Run before the first post is stored, it spares a new store a pass over them all."""
         while await self.job.in_store(upkeep):
             pass
         await self.job.in_store(queue_due_reports, utc_now())

@@ -52,6 +52,7 @@ class MonitorSpider(LeasingSpider):
         self.crawler.signals.connect(self._charge, signals.request_reached_downloader)
         if not await self.job.in_store(lambda store: store.count(Site, {"watch": "on"})):
             self.logger.warning("No site is watched yet; add one with `sentinel site add URL`")
+        self.background(self.keep_up())
         await self._manage(arguments)
 
     async def closed(self, reason: str) -> None:

@@ -51,6 +51,7 @@ class OneSiteSpider(LeasingSpider):
                 "Another job is crawling %s, so this one leaves it the work", site.id
             )
             return
+        self.background(self.keep_up())
         await self.load_scorer(run)
         await run.crawl(partial(OneOffScheduler, limit=arguments.limit), everything=everything)
         await MediaRun(run, self.decoder).drain(retry=everything)
