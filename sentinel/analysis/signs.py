@@ -11,6 +11,7 @@ from sentinel.analysis.matching import Match
 from sentinel.model.signs import Sign
 from sentinel.text.disguise import Disguise, find_disguises, undisguise
 from sentinel.text.normalise import normalise
+from sentinel.text.odd_characters import odd_characters
 
 # As in LUCKY777 or vip4d, but not within an address, nor with a year.
 COINED_NAME = re.compile(
@@ -65,6 +66,9 @@ def _writing(text: str) -> Iterator[Sign]:
             yield Sign("disguised writing", evidence, start, end)
         if style == "spaced-out letters":
             names.append((start, end))
+    if odd := odd_characters(text):
+        at = text.index(odd[0])
+        yield Sign("disguised writing", f"the odd characters {_quoted(odd)}", at, at + 1)
     if DIGIT_AFTER_LETTER.search(text):
         for name in islice(COINED_NAME.finditer(text), MOST_NAMES):
             yield Sign("coined name", _quoted(name[0]), *name.span())

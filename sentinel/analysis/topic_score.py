@@ -165,7 +165,7 @@ class TopicMatcher:
             if phrase in self._exceptions:
                 excepted.update(product(self._exceptions[phrase], range(start, end)))
         scores: dict[int, TopicScore] = {}
-        seen: dict[tuple[int, str], list[int]] = {}
+        seen: dict[tuple[int, str], dict[int, TermHit]] = {}
         for phrase, start, end in matches:
             for number, term in self._terms.get(phrase, {}).items():
                 if excepted and (number, start) in excepted and (number, end - 1) in excepted:
@@ -173,10 +173,12 @@ class TopicMatcher:
                 if not (scored := scores.get(number)):
                     scored = scores[number] = TopicScore(self._topics[number])
                 weight = scored.topic.terms.get(term, scored.topic.threshold / key_words_needed)
-                starts = seen.setdefault((number, term), [])
+                starts = seen.setdefault((number, term), {})
                 if not starts:
                     scored.raw += weight
-                if len(starts) < MAX_OCCURRENCES and start not in starts:
-                    starts.append(start)
-                    scored.hits.append(TermHit(term, start, end, weight))
+                if hit := starts.get(start):
+                    hit.end = max(hit.end, end)
+                elif len(starts) < MAX_OCCURRENCES:
+                    starts[start] = TermHit(term, start, end, weight)
+                    scored.hits.append(starts[start])
         return scores

@@ -37,6 +37,11 @@ def test_tells_offers_from_talk_and_reads_their_prices(name):
             assert (float(value), currency) in prices, case["text"]
 
 
+def test_a_reason_quotes_the_longest_wording_of_a_term():
+    topic = parse_topic('terms."真人百家" = 1\nsynonyms."真人百家" = ["真人百家乐"]', "games")
+    assert Scorer([topic]).assess("真人百家乐开业").reason == "mentions “真人百家乐”"
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_rules_name_listed_terms_and_no_phrase_is_listed_twice(name):
     topic = shipped(name)
