@@ -5,7 +5,7 @@ A number or a name counts only beside a cue such as "QQ", unless its shape speak
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from string import ascii_uppercase
 
 from sentinel.analysis.contacts_addresses import address_contact, mail_contact
@@ -153,12 +153,18 @@ def find_contacts(text: str, links: Iterable[str] = ()) -> list[Contact]:
 
 def read_contacts(text: str, links: Iterable[str] = ()) -> list[tuple[Contact, str | None]]:
     """The contacts, repeats and all, each with the whole web address that it was read from."""
-    found = list(_written(text[:LONGEST_TEXT].replace(KEYCAP, "")))
+    found = list(_recently_written(text[:LONGEST_TEXT]))
     found += map(_linked, links)
     return [(contact, address) for contact, address in found if contact]
 
 
 Reading = tuple[Contact | None, str | None]
+
+
+@lru_cache(maxsize=256)
+def _recently_written(text: str) -> tuple[Reading, ...]:
+    """A crawl asks of each new post twice: for its signs, and for the index."""
+    return tuple(_written(text.replace(KEYCAP, "")))
 
 
 def _written(text: str) -> Iterator[Reading]:
