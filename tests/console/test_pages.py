@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 from urllib.parse import parse_qs, urlencode, urlsplit
 from zipfile import ZipFile
@@ -12,9 +13,11 @@ from zipfile import ZipFile
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from sentinel.model.accounts import Attendance
 from sentinel.model.findings import Finding
 from sentinel.model.media import Media, Reading
 from sentinel.model.posts import Post
+from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
 from sentinel.services.alerts.channels import add_channel
 from sentinel.services.ingest.steps import Ingest
@@ -138,6 +141,24 @@ def test_the_queue_is_ranked_grouped_and_judged_within_its_view(any_store, conso
     assert texts(client.get("/"), ".thread .text") == ["one\ntwo", "three"]
     assert client.post(f"{address}?format=json", data={"action": "undo"}).json["changed"] == 2
     assert client.post(address, data={"action": "erase"}).status_code == 400
+
+
+def test_what_was_found_since_the_last_visit_is_marked_and_can_be_listed(store, console):
+    client = console().test_client()
+    flag(store, make_post(1))
+    assert not texts(client.get("/"), ".badge.new")
+    store.update(Attendance, {}, {"latest": utc_now() - timedelta(hours=2)})
+    flag(store, make_post(2), found_at=utc_now())
+    page = client.get("/")
+    since = LexborHTMLParser(page.text).css_first("[name=found_after]").attrs["value"]
+    assert texts(page, ".badge.new") == ["new"]
+    assert data(client, "/counts", found_after=since)["open"] == 1
+
+
+def test_a_term_is_shown_in_the_posts_own_words(store, client):
+    Ingest(store, ["wares"]).save([world.post(9, "ＺＯＲＢＬＡＴ 盜版")])
+    page = client.get(f"/post?id={SITE}|9")
+    assert texts(page, ".chips .chip > bdi") == ["盜版", "ＺＯＲＢＬＡＴ"]
 
 
 def test_lists_are_paged(store, console):
