@@ -8,9 +8,10 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from sentinel.model.alerts import Message
 from sentinel.services.alerts.channels import add_channel
 from sentinel.services.alerts.outbox import deliver, queue_alert
+from sentinel.services.findings.recording import record_findings
 from tests.support.alerts import deliver_after, payloads, titles
 from tests.support.commands import invoke
-from tests.support.findings import OFFER, flag, make_post
+from tests.support.findings import OFFER, flag, make_finding, make_post
 
 
 @pytest.fixture
@@ -38,6 +39,15 @@ def test_a_campaign_alerts_once_and_then_sums_up_its_growth(any_store, hook):
     flag(any_store, *copies([99]))
     list(deliver(any_store, flush=True))
     assert titles(hook)[2].endswith("has grown by 1")
+
+
+def test_a_post_that_fits_two_topics_alerts_once(store, hook):
+    add_channel(store, f"json://{hook.host}/")
+    post = make_post(1)
+    findings = [make_finding(post, "fraud", score=0.6), make_finding(post, "spam", score=0.9)]
+    record_findings(store, [post], findings, kind="topic", topics=None)
+    list(deliver(store, flush=True))
+    assert titles(hook) == ["Sentinel: spam on forum.example"]
 
 
 def test_health_goes_before_all_that_waits(any_store, hook):

@@ -1,44 +1,45 @@
 """Bringing campaigns and summaries up to date with what crawls and imports have stored."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from math import inf
 from time import monotonic
-from typing import cast
 
 from sentinel.analysis.contacts_phones import identity
-from sentinel.model.actors import ACTORS, Actor, ActorKind, Campaign, Indicator, Stale
+from sentinel.model.actors import ACTORS, ActorKind, Bond, Campaign, Indicator, Stale
 from sentinel.services.actors.regrouping import regroup
-from sentinel.services.actors.standing import is_shared
-from sentinel.services.actors.summaries import drop_shared, summarise
+from sentinel.services.actors.standing import shared_among
+from sentinel.services.actors.summaries import (
+    SAMPLE,
+    drop_shared,
+    post_ids,
+    posts_of_each,
+    summarise_each,
+)
 from sentinel.services.contacts.index import index_older_posts
 from sentinel.services.contacts.stale import mark_stale
 from sentinel.store import Store
 
-STEP = 200
-# Other work on the store waits about this long for a step.
+STEP = 100
+# Other work on the store waits about this long while campaigns are regrouped.
 STEP_SECONDS = 0.5
-# Summaries of accounts and contacts name campaigns, so those are settled first. "}" follows "|".
-CAMPAIGNS = {"id": {"$gt": "campaign|", "$lt": "campaign}"}}
+# Summaries of accounts and contacts name campaigns, so those are settled first.
+ORDER: tuple[ActorKind, ...] = ("campaign", "contact", "account")
 
 
 def upkeep(store: Store) -> bool:
     """Do one short step of the work. True if more may be left."""
     if index_older_posts(store):
         return True
-    stale = store.find(Stale, CAMPAIGNS, limit=STEP) or store.find(Stale, limit=STEP)
-    if not stale:
-        return False
-    deadline = monotonic() + STEP_SECONDS
-    done: list[Stale] = []
-    with store.batch():
-        for mark in stale:
-            kind, _, key = mark.id.partition("|")
-            _refresh(store, cast("ActorKind", kind), key)
-            done.append(mark)
-            if monotonic() > deadline:
-                break
-        tokens = list({mark.token for mark in done})
-        store.delete(Stale, {"id": {"$in": [mark.id for mark in done]}, "token": {"$in": tokens}})
-    return True
+    for kind in ORDER:
+        # "}" follows "|".
+        if stale := store.find(Stale, {"id": {"$gt": f"{kind}|", "$lt": f"{kind}}}"}}, limit=STEP):
+            tokens = {mark.id.partition("|")[2]: mark.token for mark in stale}
+            with store.batch():
+                done = _refresh(store, kind, list(tokens), monotonic() + STEP_SECONDS)
+                marks = {"$in": [f"{kind}|{key}" for key in done]}
+                store.delete(Stale, {"id": marks, "token": {"$in": list({*tokens.values()})}})
+            return True
+    return False
 
 
 def catch_up(store: Store) -> None:
@@ -47,29 +48,45 @@ def catch_up(store: Store) -> None:
 
 
 def refresh_campaigns(store: Store, campaigns: Sequence[str]) -> None:
+    _refresh(store, "campaign", campaigns, deadline=inf)
+
+
+def _refresh(store: Store, kind: ActorKind, keys: Sequence[str], deadline: float) -> list[str]:
+    """Returns the keys that there was time for."""
+    posts: dict[str, list[str]] = {}
+    bonds: dict[str, list[Bond] | None] = {}
+    size = 0
+    for key, own in posts_of_each(store, kind, keys):
+        if kind == "campaign" and len(own) > 1:
+            bonds[key] = regroup(store, key)
+            own = post_ids(store, kind, key, SAMPLE)
+        posts[key] = own
+        if (size := size + len(own)) >= SAMPLE or monotonic() > deadline:
+            break
+    actors = summarise_each(store, kind, posts)
+    _complete_campaigns(store, [one for one in actors if isinstance(one, Campaign)], bonds)
+    contacts = [one for one in actors if isinstance(one, Indicator) and one.flagged]
+    shared = shared_among(store, [contact.id for contact in contacts])
+    for contact in contacts:
+        contact.shared = contact.id in shared
+    kept = [actor for actor in actors if kind != "account" or actor.flagged or actor.contacts]
+    store.put(kept)
+    if gone := posts.keys() - {actor.id for actor in kept}:
+        store.delete(ACTORS[kind], {"id": {"$in": list(gone)}})
+    return list(posts)
+
+
+def _complete_campaigns(
+    store: Store, campaigns: Sequence[Campaign], bonds: Mapping[str, list[Bond] | None]
+) -> None:
+    stored = store.get_many(Campaign, (campaign.id for campaign in campaigns))
+    parties: list[tuple[ActorKind, str]] = []
     for campaign in campaigns:
-        _refresh(store, "campaign", campaign)
-
-
-def _refresh(store: Store, kind: ActorKind, key: str) -> None:
-    bonds = regroup(store, key) if kind == "campaign" else None
-    actor = summarise(store, kind, key)
-    if isinstance(actor, Campaign):
-        before = store.get(Campaign, key)
-        actor.bonds = before.bonds if bonds is None and before else bonds or []
-        _mark_parties(store, actor, before)
-        drop_shared(actor)
-    elif isinstance(actor, Indicator) and actor.flagged:
-        actor.shared = is_shared(store, key)
-    if actor and (kind != "account" or actor.flagged or actor.contacts):
-        store.put([actor])
-    else:
-        store.delete(ACTORS[kind], {"id": key})
-
-
-def _mark_parties(store: Store, campaign: Actor, before: Actor | None) -> None:
-    """Posts that have come from another campaign change what their accounts and contacts are in."""
-    if before is None or before.posts != campaign.posts:
-        parties: list[tuple[ActorKind, str]] = [("account", one.name) for one in campaign.accounts]
-        parties += (("contact", identity(one.name)) for one in campaign.contacts)
-        mark_stale(store, parties)
+        before, found = stored.get(campaign.id), bonds.get(campaign.id, [])
+        campaign.bonds = before.bonds if found is None and before else found or []
+        # Posts from another campaign change what their accounts and contacts are in.
+        if before is None or before.posts != campaign.posts:
+            parties += (("account", one.name) for one in campaign.accounts)
+            parties += (("contact", identity(one.name)) for one in campaign.contacts)
+        drop_shared(campaign)
+    mark_stale(store, parties)

@@ -1,5 +1,6 @@
 """Alert channels: any service that Apprise can reach."""
 
+import atexit
 import logging
 import re
 from base64 import b64encode
@@ -168,6 +169,10 @@ def _service(url: str, channel: str) -> NotifyBase | None:
         # A service would refuse an alert above its size limit, however often it was retried.
         service.overflow_mode = OverflowMode.SPLIT
     return service
+
+
+# Apprise's objects cannot be finalised once the interpreter has begun to shut down.
+atexit.register(_service.cache_clear)
 
 
 def _without_secrets(text: str, url: str) -> str:

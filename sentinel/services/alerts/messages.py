@@ -49,7 +49,7 @@ def summed_up(alerts: Sequence[Alert], channel: Channel, earlier: Message | None
     growth = Alert(
         key=f"growth|{first.key}",
         title=f"Sentinel: campaign {campaign} ({first.subject}) has grown by {count}",
-        body=f"New findings on {by_site}\n{named}See them with: sentinel review show {campaign}",
+        body=f"New posts on {by_site}\n{named}See them with: sentinel review show {campaign}",
         severity=max(before.get("severity", 0), *(one.severity for one in alerts)),
         url=alerts[-1].url,
         details={

@@ -4,8 +4,9 @@ Delivery has three steps, so that a slow service never holds up the store: `clai
 `send` and `settle` for each delivery, until nothing more is due.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
+from operator import attrgetter
 from typing import Any
 from uuid import uuid4
 
@@ -114,7 +115,7 @@ def _queue(store: Store, channel: Channel, alerts: Sequence[Alert]) -> None:
     told = store.get_many(Announced, groups.values())
     messages: list[Message] = []
     later: dict[str, list[Alert]] = {group: [] for group, key in groups.items() if key in told}
-    for alert in alerts:
+    for alert in _gravest_of_each_post(alerts):
         if alert.group in later:
             later[alert.group].append(alert)
         else:
@@ -127,6 +128,14 @@ def _queue(store: Store, channel: Channel, alerts: Sequence[Alert]) -> None:
         waiting = store.find(Message, {**collecting, "group": {"$in": list(growing)}})
         sums = {message.group: message for message in waiting}
         store.put([summed_up(some, channel, sums.get(group)) for group, some in growing.items()])
+
+
+def _gravest_of_each_post(alerts: Sequence[Alert]) -> Iterable[Alert]:
+    gravest: dict[object, Alert] = {}
+    for alert in alerts:
+        key = (alert.group, alert.details["post"]) if alert.group else alert.key
+        gravest[key] = max(gravest.get(key, alert), alert, key=attrgetter("severity"))
+    return gravest.values()
 
 
 def _next_messages(store: Store, channel: Channel, until: datetime) -> list[Message]:

@@ -41,6 +41,8 @@ def _to_alert(finding: Finding, post: Post) -> Alert:
     body = "".join(f"{label}: {_quoted(text)}\n" for label, text in lines.items() if text)
     # An offer that takes another's place, or a graver mention, is news within its campaign.
     is_first = finding.id == finding_id(finding.post, finding.kind, finding.topic)
+    # An advert that fits three topics is still one piece of news.
+    about = finding.topic if finding.kind != "topic" else ""
     return Alert(
         key=f"finding|{finding.id}",
         title=f"Sentinel: {SUBJECTS[finding.kind].format(finding.topic)} on {finding.site}",
@@ -50,9 +52,10 @@ def _to_alert(finding: Finding, post: Post) -> Alert:
         kind=KINDS[finding.kind],
         site=finding.site,
         subject=finding.topic,
-        group=f"{finding.campaign}|{finding.kind}|{finding.topic}|{is_first}|{finding.is_offer}",
+        group=f"{finding.campaign}|{finding.kind}|{about}|{is_first}|{finding.is_offer}",
         details={
             "finding": finding.key,
+            "post": finding.post,
             "campaign": finding.campaign,
             "topic": finding.topic,
             "score": finding.score,
