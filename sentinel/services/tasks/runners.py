@@ -4,6 +4,7 @@ import logging
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
@@ -20,6 +21,7 @@ TASKS_AT_ONCE = 2
 POLL_SECONDS = 1.0
 RESTART_SECONDS = 10.0
 STOP_SECONDS = 60.0
+TIDYING_SECONDS = 3600.0
 CRASHED = "Its process ended unexpectedly. The console's log gives the cause."
 
 
@@ -57,10 +59,7 @@ class Runners:
         while not self.stopping.is_set():
             try:
                 with open_store(self._location) as store:
-                    while not self.stopping.wait(POLL_SECONDS):
-                        if task := board.claim(store):
-                            self._run(store, task)
-                            board.forget_old(store)
+                    self._serve_for_a_while(store)
             except StoreError as error:
                 logger.error("Tasks wait: %s", error)
                 self.stopping.wait(RESTART_SECONDS)
@@ -71,6 +70,13 @@ class Runners:
             if not self.stopping.is_set():
                 logger.error("The monitor ended with status %s, and is started again.", status)
                 self.stopping.wait(RESTART_SECONDS)
+
+    def _serve_for_a_while(self, store: Store) -> None:
+        board.forget_old(store)
+        end = time.monotonic() + TIDYING_SECONDS
+        while time.monotonic() < end and not self.stopping.wait(POLL_SECONDS):
+            if task := board.claim(store):
+                self._run(store, task)
 
     def _run(self, store: Store, task: Task) -> None:
         command = [sys.executable, "-P", "-m", __package__, task.id, str(task.attempt)]
