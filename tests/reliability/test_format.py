@@ -9,6 +9,7 @@ import pytest
 
 from sentinel.model.posts import Revision
 from sentinel.model.record import Record
+from sentinel.services.admin.backup import SECRET_KINDS
 from sentinel.services.admin.transfer import record_kinds
 from sentinel.store import Format, open_store
 from tests.reliability.make_format_1 import DUMP
@@ -62,6 +63,7 @@ def test_a_new_field_with_a_default_needs_no_migration(any_store):
 
 
 def test_the_analysts_role_lists_every_collection_without_secrets():
-    names = {kind.collection for kind in [*record_kinds(), Format]} - {"access", "channels"}
+    secret = {kind.collection for kind in SECRET_KINDS}
+    names = {kind.collection for kind in [*record_kinds(), Format]} - secret
     assert names <= set(analyst_collections())
-    assert {"access", "channels"}.isdisjoint(analyst_collections())
+    assert secret.isdisjoint(analyst_collections())
