@@ -110,7 +110,7 @@ class Browser(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
                 message = f"The browser failed on the page: {_first_line(error)}"
                 raise FetchError(message) from None  # Its call log quotes what was typed.
             finally:
-                page_render.parts.stop()
+                page_render.subresources.stop()
                 await (self._close_tab(tab) if body is None else self._put_back(tab))
         if 0 < (limit := self.crawler.settings.getint("DOWNLOAD_MAXSIZE")) < len(body):
             raise IgnoreRequest(f"The page exceeds DOWNLOAD_MAXSIZE ({limit} B) once rendered")

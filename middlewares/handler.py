@@ -10,6 +10,7 @@ from scrapy.core.downloader.handlers import http11
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from sentinel.job.job import Job
 from sentinel.job.socks import SocksRoutes, is_socks
 
 HEADER_LIMIT = 256 * 1024
@@ -38,11 +39,13 @@ class BoundedDownloadHandler(http11.HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._pool._factory = _Factory
+        self._downloads = Job.of(crawler).downloads
         self._socks = SocksRoutes(lambda: BoundedDownloadHandler(crawler))
 
     async def download_request(self, request: Request) -> Response:
         download = self._socks.download if is_socks(request) else super().download_request
-        return await download(request)
+        async with self._downloads:
+            return await download(request)
 
     async def close(self) -> None:
         await self._socks.close()

@@ -42,7 +42,7 @@ class PageRender:
     ) -> None:
         self.document = document
         self.site: SiteConfig = request.meta[SITE]
-        self.parts = Subresources(crawler, request, scripts)
+        self.subresources = Subresources(crawler, request, scripts)
         self._request = request
         self._session = session
         # Taken out, lest a redirect inherit it.
@@ -69,10 +69,10 @@ class PageRender:
         """The response that the site would have sent, had it made the page itself."""
         if self._destination:
             return Response(self.document.url, status=302, headers={"Location": self._destination})
-        if self.parts.site_error:
-            raise self.parts.site_error
-        if self.parts.missing and is_client_rendered(html):
-            raise FetchError(f"The page stays empty without {self.parts.missing}")
+        if self.subresources.site_error:
+            raise self.subresources.site_error
+        if self.subresources.missing and is_client_rendered(html):
+            raise FetchError(f"The page stays empty without {self.subresources.missing}")
         headers = self.document.headers.copy()
         headers["Content-Type"] = HTML
         for name in ("Content-Length", "ETag", "Last-Modified"):
@@ -83,7 +83,7 @@ class PageRender:
         )
 
     def _status(self, html: bytes) -> int:
-        statuses = self.parts.statuses or [200]
+        statuses = self.subresources.statuses or [200]
         if overloaded := [status for status in statuses if status == 429 or status >= 500]:
             return overloaded[0]
         refused = min(statuses) >= 400 and visible_bytes(html) < ERROR_NOTICE_SIZE
@@ -95,22 +95,24 @@ class PageRender:
         state, still_since = None, monotonic()
         while not self._destination:
             await asyncio.sleep(QUIET / 2)
-            previous, state = state, (await page.evaluate(MEASURE), self.parts.left)
-            if state != previous or self.parts.loading:
+            previous, state = state, (await page.evaluate(MEASURE), self.subresources.left)
+            if state != previous or self.subresources.loading:
                 still_since = monotonic()
             still = monotonic() - still_since
             if monotonic() > deadline:
-                self.parts.missing = self.parts.missing or "the answers that it is waiting for"
+                self.subresources.missing = (
+                    self.subresources.missing or "the answers that it is waiting for"
+                )
                 return await _html(page)
             if still >= QUIET:
                 html = await _html(page)
-                failed = self.parts.site_error or self._status(html) != 200
+                failed = self.subresources.site_error or self._status(html) != 200
                 if failed or still >= QUIET_IF_EMPTY or not is_client_rendered(html):
                     return html
         return b""
 
     async def _log_in(self, page: Page, login: Login) -> bytes:
-        self._typed_password, self.parts.own_hosts_only = login.password, True
+        self._typed_password, self.subresources.own_hosts_only = login.password, True
         form = page.locator(f"form:has({PASSWORD_FIELD}:visible)")
         scope = form.first if await form.count() else page
         await scope.locator(USERNAME_FIELD).first.fill(login.username)
@@ -118,7 +120,7 @@ class PageRender:
             await scope.locator(f"[name={name!r}]").first.fill(value)
         password = scope.locator(f"{PASSWORD_FIELD}:visible").first
         await password.fill(login.password)
-        self.parts.statuses.clear()
+        self.subresources.statuses.clear()
         await password.press("Enter")
         html = await self._settle(page)
         state = await page.context.storage_state()
@@ -143,9 +145,9 @@ class PageRender:
             case "document" if wanted.frame.parent_frame is None:
                 return await self._navigate(wanted)
             case "script":
-                return await self.parts.script(wanted)
+                return await self.subresources.script(wanted)
             case "xhr" | "fetch" if wanted.method in {"GET", "POST"}:
-                return await self.parts.fetch(wanted)
+                return await self.subresources.fetch(wanted)
             case "stylesheet":
                 # Applications wait for their styles, and give up if these fail.
                 return {"content_type": "text/css", "body": ""}
@@ -157,7 +159,7 @@ class PageRender:
             return {"content_type": HTML, "body": self.document.text.encode(errors="replace")}
         if self._typed_password:
             if wanted.method == "POST":
-                await self.parts.fetch(wanted)
+                await self.subresources.fetch(wanted)
             self._destination = self.site.url
         elif wanted.method == "GET" and wanted.url != self.document.url:
             self._destination = wanted.url

@@ -23,6 +23,7 @@ ADDONS = {
     "sentinel.job.addon.Components": 0,
     "sentinel.job.addon.LeanStart": 1,
     "sentinel.job.addon.NumberCheck": 2,
+    "sentinel.job.addon.ConnectionLimit": 3,
 }
 EXTENSIONS = {
     "sentinel.job.job.Job": 0,

@@ -1,5 +1,7 @@
 """Adjusts Scrapy's settings once the operator's own are known."""
 
+import resource
+
 from scrapy.settings import BaseSettings, Settings, default_settings
 
 from sentinel import settings as own_settings
@@ -41,6 +43,15 @@ class LeanStart:
             given, stock = settings[name], settings[f"{name}_BASE"]
             for path in [path for path in stock if path in given and given[path] is None]:
                 del given[path], stock[path]
+
+
+class ConnectionLimit:
+    """Scrapy would let its HTTP and its HTTPS handler each take half of the open files."""
+
+    def update_settings(self, settings: Settings) -> None:
+        if settings["CONCURRENT_CONNECTIONS_PER_HANDLER"] is None:
+            files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+            settings.set("CONCURRENT_CONNECTIONS_PER_HANDLER", max(files // 4, 0), "addon")
 
 
 class NumberCheck:

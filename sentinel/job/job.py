@@ -1,6 +1,7 @@
 """Where the Scrapy components of one running crawl find what they share."""
 
 import asyncio
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -32,6 +33,9 @@ class Job:
         self.failures = Failures(crawler)
         self.fail = self.failures.fail
         self.readers = Readers(crawler.settings.getfloat("SENTINEL_PAGE_SECONDS"))
+        # Scrapy closes idle connections at its limit, but lets busy ones exceed it.
+        connections = crawler.settings.getint("CONCURRENT_CONNECTIONS_PER_HANDLER")
+        self.downloads = asyncio.Semaphore(connections or sys.maxsize)
         self.polls = PollCache()
         self._analysis_thread = ThreadPoolExecutor(1, "analysis")
         self._learning_thread = ThreadPoolExecutor(1, "learning")
