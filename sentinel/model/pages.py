@@ -40,6 +40,8 @@ class Page(Record):
     number: int = 1
     # True in a listing that opens on its last page, so that "previous" leads onward.
     counts_down: bool = False
+    # The address of a listing's next page, as the page before gave it, in case this one is broken.
+    beyond: str | None = None
     # True in a thread that shows its latest post first.
     newest_first: bool = False
     # Links away from the start page.

@@ -85,6 +85,7 @@ class Visit:
     posts: list[Post] = field(default_factory=list)
     entries: list[Outlink] = field(default_factory=list)
     next_url: str | None = None
+    after_next_url: str | None = None
     # Of a thread at `max_pages`: the number and address of the furthest page that it links to.
     last_page: tuple[int, str] | None = None
     folds: list[str] = field(default_factory=list)

@@ -55,8 +55,10 @@ def induce(urls: Sequence[str]) -> UrlPattern | None:
 
 
 def without_extras(pattern: UrlPattern) -> UrlPattern:
-    """The pattern without the parameters that seem only to say where a link was clicked."""
+    """The pattern without the parts that seem only to say where a link was clicked."""
     path, parameters = split_url(f"//host{pattern}")
+    # A number in a later folder than the ID's names a post or a page.
+    path = re.sub(r"(\{id\}[^/]*/)[^/]*\{n\}/?$", r"\1", path)
     kept = [
         f"{name}={value}"
         for name, value in parameters.items()

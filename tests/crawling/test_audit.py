@@ -205,3 +205,22 @@ def test_a_lead_is_tried_once_in_a_sweep_and_never_if_it_may_act(store):
     crawl.now += crawl.site.options.sweep
     assert "/rules" in crawl.run().targets
     assert store.count(Lead, {"gain": {"$ne": None}}) == 0
+
+
+def test_a_broken_page_of_a_listing_is_reported_and_hides_no_later_one(store):
+    forum = TinyForum().with_boards()
+    pager = '<a href="/boards/2?page=2">2</a> <a href="/boards/2?page=3">3</a></main>'
+    forum["/boards/2"] = forum["/boards/2"].replace("</main>", pager)
+    forum["/boards/2?page=2"] = "<p>"
+    forum.page("/boards/2?page=3", "Plot 2", table(forum.rows(forum.threads(8))))
+    crawl = Offline(store, forum).run()
+    assert {post.text for post in crawl.posts()} == forum.texts
+    assert "/boards/2?page=2 could not be read" in crawl.site.health_detail
+
+
+def test_links_to_latest_posts_do_not_pass_for_the_threads_addresses(store):
+    forum = TinyForum().with_boards(address="/talk/topic.{}/")
+    for number, url in enumerate([url for url in forum if url.startswith("/talk")][:12]):
+        forum[f"{url}post-{number + 7}"] = forum[url]
+        forum["/"] += f'<p><a href="{url}post-{number + 7}">{forum.title()}</a>'
+    assert crawl_whole(store, forum).site.layout.pattern == "/talk/topic.{id}/"

@@ -47,6 +47,10 @@ class FollowUps:
         }
         if visit.next_url:
             self._turn_page(visit, visit.next_url, entries, moved)
+        elif source.beyond and visit.status != "present":
+            after = source.beyond, source.number + 1
+            fields = {"depth": source.depth, "priority": 0}
+            self.frontier.add([self.frontier.page("listing", source.series, *after, **fields)])
         elif source.priority == SIGNALLED and source.number > 1 and not visit.changes.new:
             # The reply is not at the end: replies nest here, or the newest comes first.
             self.frontier.requeue(self.frontier.of_series(source, {"number": 1}), CONFIRM)
@@ -68,7 +72,7 @@ class FollowUps:
         its own. An alias has at most new addresses under known titles.
         """
         if visit.page.kind != "page" or visit.status != "missing":
-            return visit.status == "skipped" and bool(visit.entries)
+            return bool(visit.page.beyond or (visit.status == "skipped" and visit.entries))
         titled = {
             page_id(self.site.id, entry.kind, entry.series)
             for entry in visit.entries
@@ -177,6 +181,7 @@ class FollowUps:
             page.kind, page.series, url, page.number + 1, depth=page.depth, priority=priority
         )
         following.counts_down, following.newest_first = visit.counts_down, visit.newest_first
+        following.beyond = visit.after_next_url
         known = self.store.get(Page, following.id)
         if known is None:
             self.frontier.add([following])

@@ -40,7 +40,8 @@ class Surveyor:
         self._surveyed_at: datetime | None = None
 
     def observe(self, visit: Visit) -> None:
-        self._is_stale |= visit.page.kind == "thread" or visit.page.visits == 1
+        page = visit.page
+        self._is_stale |= page.kind == "thread" or page.visits == 1 or self.site.health != "ok"
 
     def refresh(self, now: datetime) -> bool:
         """True if the result is new."""
@@ -79,6 +80,7 @@ def survey_forum(store: Store, site: Site, now: datetime) -> Survey:
         *_short(threads, LACKING_THREADS, 1, "boards", "threads"),
         *_unreached(store, site),
         *_lost_later_pages(store, site),
+        *_failed_listings(store, site),
         *_unread_threads(store, site, survey),
         *_bare_posts(store, site, survey),
     ]
@@ -118,6 +120,12 @@ def _lost_later_pages(store: Store, site: Site) -> Iterator[str]:
                 f"the second page of {lost} {kind}s cannot be had: {page.url}: {page.detail}. "
                 "Later pages may need a login or `render=always`"
             )
+
+
+def _failed_listings(store: Store, site: Site) -> Iterator[str]:
+    where = {"site": site.id, "kind": "listing", "status": "failed", "changed_at": None}
+    for page in store.find(Page, where | {"number": {"$gt": 1}}, limit=1):
+        yield f"the listing {page.url} could not be read: {page.detail}. It is tried again"
 
 
 def _unread_threads(store: Store, site: Site, survey: Survey) -> Iterator[str]:

@@ -89,6 +89,9 @@ def read_listing(
     if page.counts_down or (following is None and page.number == 1):
         following, visit.counts_down = older_page(visit.url, others), True
     visit.next_url = following.url if following and threads else None
+    if following and following.paging:
+        after = next_page(following.url, page.number + 1, others, learnt=following.paging)
+        visit.after_next_url = after.url if after and after.paging == following.paging else None
     find_board = board_finder(layout, page, visit.next_url)
     boards = entries("listing", others, find_board, now, zone) if page.number == 1 else []
     visit.title = doc.title
