@@ -152,10 +152,12 @@ def _unread_threads(store: Store, site: Site, survey: Survey) -> Iterator[str]:
 
 
 def _bare_posts(store: Store, site: Site, survey: Survey) -> Iterator[str]:
-    fields, where = ["url", "author", "posted_at"], {"site": site.id, "thread_id": {"$ne": None}}
+    where = {"site": site.id, "thread_id": {"$ne": None}}
+    fields = ["url", "author", "title", "posted_at"]
     posts = store.values(Post, fields, where, order=["-first_seen"], limit=SAMPLED_POSTS)
-    for column, name in ((1, "author"), (2, "date")):
-        bare = [row[0] for row in posts if row[column] is None]
+    unnamed = [url for url, author, title, _ in posts if not author or _is_subject(author, title)]
+    undated = [url for url, _, _, posted_at in posts if posted_at is None]
+    for name, bare in (("author", unnamed), ("date", undated)):
         if len(bare) >= max(FEWEST_CASES, BARE_POSTS * len(posts)):
             pages = dict.fromkeys(url.partition("#")[0] for url in bare)
             survey.misread += list(pages)[:MISREAD_EXAMPLES]
@@ -163,6 +165,11 @@ def _bare_posts(store: Store, site: Site, survey: Survey) -> Iterator[str]:
                 f"{len(bare)} of {len(posts)} posts have no {name}, such as {bare[0]}. "
                 f"Give `{name}_selector`"
             )
+
+
+def _is_subject(author: str, title: str | None) -> bool:
+    """A thread's title is sometimes taken for a name, with or without "Re:"."""
+    return bool(title and " " in title and author.endswith(title))
 
 
 def _urls(store: Store, where: Where) -> list[tuple[str, ...]]:
