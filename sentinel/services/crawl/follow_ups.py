@@ -48,9 +48,9 @@ class FollowUps:
         if visit.next_url:
             self._turn_page(visit, visit.next_url, entries, moved)
         elif source.beyond and visit.status != "present":
-            after = source.beyond, source.number + 1
-            fields = {"depth": source.depth, "priority": 0}
-            self.frontier.add([self.frontier.page("listing", source.series, *after, **fields)])
+            after = self.frontier.page("listing", source.series, source.beyond, source.number + 1)
+            after.depth, after.priority = source.depth, 0
+            self.frontier.add([after])
         elif source.priority == SIGNALLED and source.number > 1 and not visit.changes.new:
             # The reply is not at the end: replies nest here, or the newest comes first.
             self.frontier.requeue(self.frontier.of_series(source, {"number": 1}), CONFIRM)
