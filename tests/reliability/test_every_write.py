@@ -65,13 +65,15 @@ def test_each_change_and_alert_is_recorded_once(tmp_path, monkeypatch):
                 killed = False
         with open_store(str(path)) as crawl.store:
             crawl.store.update(Site, {"id": crawl.site.id}, {"worker": None})
-            alerts = crawl.run().store.values(Message, ["id"], order=["id"])
+            messages = crawl.run().store.find(Message, order=["id"])
+        alerts = [(message.id, message.data.get("count")) for message in messages]
         left = outcome(path) | {"alerts": alerts}
         left["posts"] = [(*post[:-1], bool(post[-1])) for post in left["posts"]]
         return left, killed
 
     expected, _ = update()
-    assert [len(expected[part]) for part in ("alerts", "revisions", "mentions")] == [3, 2, 2]
+    assert [len(expected[part]) for part in ("alerts", "revisions", "mentions")] == [2, 2, 2]
+    assert {count for _, count in expected["alerts"]} == {None, 2}
     for writes in count():
         left, killed = update(writes)
         assert left == expected, f"Killed after {writes} writes"

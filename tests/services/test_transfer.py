@@ -80,10 +80,12 @@ def interrupt_at(step):
 def test_every_kind_of_record_is_declared_where_the_copy_finds_it():
     for module in walk_packages(services.__path__, "sentinel.services."):
         import_module(module.name)
+    kinds = Record.__subclasses__()
+    kinds += [heir for kind in kinds for heir in kind.__subclasses__()]
     declared = {
         kind.collection
-        for kind in Record.__subclasses__()
-        if kind.__module__.startswith("sentinel")
+        for kind in kinds
+        if kind.__module__.startswith("sentinel") and hasattr(kind, "collection")
     }
     copied = [kind.collection for kind in [*record_kinds(), Format, Transfer]]
     assert sorted(declared) == sorted(copied)

@@ -17,20 +17,23 @@ MOST_LISTED = 200
 MOST_NAMED = 10
 
 
+def message_id(alert: Alert, channel: Channel) -> str:
+    return f"{channel.id}|{digest(alert.key)}"
+
+
 def to_message(alert: Alert, channel: Channel) -> Message:
     lines = [inert_line(line) for line in alert.body[:LONGEST_BODY].splitlines()]
     if link := alert.url and inert_url(alert.url):
         lines.append(link)
-    key = digest(alert.key)
     about = {"kind": alert.kind, "severity": alert.severity, "site": alert.site, "url": alert.url}
     return Message(
-        id=f"{channel.id}|{key}",
+        id=message_id(alert, channel),
         channel=channel.id,
         title=inert_line(alert.title[:LONGEST_TITLE]),
         body="\n".join(lines),
         queued_at=utc_now(),
         urgent=alert.kind == "health",
-        data={"id": key, **about, **alert.details},
+        data={"id": digest(alert.key), **about, **alert.details},
     )
 
 

@@ -4,6 +4,7 @@ Delivery has three steps, so that a slow service never holds up the store: `clai
 `send` and `settle` for each delivery, until nothing more is due.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from operator import attrgetter
@@ -13,7 +14,7 @@ from uuid import uuid4
 from sentinel.model.alerts import Alert, Announced, Channel, Delivery, Message
 from sentinel.model.record import digest, utc_now
 from sentinel.services.alerts.channels import SEND_TIMEOUT, fits_one_message, notify, time_allowed
-from sentinel.services.alerts.messages import GROWTH_PERIOD, summed_up, to_message
+from sentinel.services.alerts.messages import GROWTH_PERIOD, message_id, summed_up, to_message
 from sentinel.store import Store
 
 FIRST_RETRY = timedelta(seconds=30)
@@ -123,11 +124,22 @@ def _queue(store: Store, channel: Channel, alerts: Sequence[Alert]) -> None:
             later |= {alert.group: []} if alert.group else {}
     store.add(messages)
     store.add([Announced(id=key) for key in groups.values() if key not in told])
-    if growing := {group: some for group, some in later.items() if some}:
-        collecting = {"channel": channel.id, "sent_at": None, "due_at": {"$gt": utc_now()}}
-        waiting = store.find(Message, {**collecting, "group": {"$in": list(growing)}})
-        sums = {message.group: message for message in waiting}
-        store.put([summed_up(some, channel, sums.get(group)) for group, some in growing.items()])
+    if following := [alert for some in later.values() for alert in some]:
+        _add_to_sums(store, channel, following)
+
+
+def _add_to_sums(store: Store, channel: Channel, alerts: Sequence[Alert]) -> None:
+    collecting = {"channel": channel.id, "sent_at": None, "due_at": {"$gt": utc_now()}}
+    waiting = store.find(Message, {**collecting, "group": {"$in": [one.group for one in alerts]}})
+    sums = {message.group: message for message in waiting}
+    # After a crash, some may have been queued or counted already.
+    queued = store.get_many(Message, (message_id(alert, channel) for alert in alerts))
+    counted = {key for message in waiting for key in message.data["findings"]}
+    by_group = defaultdict(list)
+    for alert in alerts:
+        if message_id(alert, channel) not in queued and alert.details["finding"] not in counted:
+            by_group[alert.group].append(alert)
+    store.put([summed_up(some, channel, sums.get(group)) for group, some in by_group.items()])
 
 
 def _gravest_of_each_post(alerts: Sequence[Alert]) -> Iterable[Alert]:
