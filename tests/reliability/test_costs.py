@@ -5,6 +5,7 @@ from pymongo import MongoClient
 from sentinel.model.pages import Page
 from sentinel.model.posts import Link, Post
 from sentinel.model.record import utc_now
+from sentinel.services.actors.upkeep import catch_up
 from sentinel.store import open_store
 from tests.reliability.trials import forum_with_offers
 from tests.support.processes import crawl
@@ -21,6 +22,8 @@ def add_history(uri, site):
         store.add([Post(id=k, site=site, page=k, text="", first_seen=utc_now()) for k in keys])
         link = {"site": site, "source": "", "target": "", "target_host": ""}
         store.add([Link(id=key, post=key, **link) for key in keys])
+        # Or the crawl would index their contacts, as it does once for an older store.
+        catch_up(store)
 
 
 def test_no_query_for_a_page_reads_the_sites_history(mongo_uri, serve):

@@ -1,10 +1,15 @@
+from contextlib import closing
 from dataclasses import replace
+
+import apsw
 
 from sentinel.model.campaigns import Mention
 from sentinel.model.posts import Post
 from sentinel.services.contacts import index
 from sentinel.services.findings.removal import remove_posts
 from sentinel.services.ingest.steps import Ingest
+from tests.reliability.make_format_1 import DUMP
+from tests.support.commands import rows
 from tests.support.findings import make_post
 
 
@@ -33,3 +38,13 @@ def test_a_frequent_contact_crowds_no_other_out_of_a_sample(store):
     Ingest(store).save([make_post(n, f"QQ {1000001 + (n > 8)}") for n in range(10)])
     sample = index.sample_mentions(store, ["qq:1000001", "qq:1000002", "qq:5"], each=2)
     assert [len(mentions) for mentions in sample.values()] == [2, 1, 0]
+
+
+def test_a_store_of_format_1_gains_its_actors(store_path):
+    with closing(apsw.Connection(str(store_path))) as connection:
+        connection.execute(DUMP.read_text(encoding="utf-8"))
+        before = {contact for (contact,) in connection.execute("SELECT contact FROM mentions")}
+    exported = {one for row in rows("export", "contacts") for one in row["spellings"]}
+    assert before and before <= exported
+    flagged = {row["campaign"] for row in rows("export", "findings")}
+    assert {row["id"] for row in rows("actor", "list")} == flagged
