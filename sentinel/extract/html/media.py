@@ -17,6 +17,7 @@ from sentinel.model.record import digest
 
 MAX_MEDIA = 100
 MAX_NAME = 300
+MAX_BOXES = 1000
 # A file that lies deeper than this within a post is not looked for.
 MAX_DEPTH = 40
 # Pixels. Nothing legible fits into a picture that the page shows no larger.
@@ -31,13 +32,9 @@ FILE_NAME = re.compile(rf"\.(?:{'|'.join(IMAGE_ENDINGS + FILE_ENDINGS)})$", re.I
 DOWNLOAD = re.compile(
     r"[/=?;](?:dl)?attach(?:ment)?s?(?:\.\w+\?|[/;&=]|-download)|/download/file\.", re.IGNORECASE
 )
-# Quick to find in a whole page; `_from_link` decides which of them lead to a file.
-FILE_HINTS = ", ".join(
-    f'a[href*="{hint}" i]'
-    for hint in "attach download .jp .png .gif .webp .bmp .tif .avif .pdf .doc .xls .ppt .od .rtf "
-    ".txt .csv .zip .rar .7z .apk .exe .torrent".split()
-)
-ATTACHED = f'{FILE_HINTS}, a[download], [class*="attach" i] :is(a[href], img), img[file]'
+# Quick to rule out; `_from_link` decides which of these links lead to a file.
+FILE_HINT = re.compile(rf"attach|download|\.(?:{'|'.join(IMAGE_ENDINGS + FILE_ENDINGS)})")
+ATTACHMENT_BOX = '[class*="ttach"], img[file]'
 # A page that loads pictures late has a blank one in `src`.
 SOURCES = "zoomfile file data-url data-original data-src data-lazy-src data-pagespeed-lazy-src src"
 
@@ -82,6 +79,7 @@ class MediaFinder:
             nodes += [node for row in rows for node in self._attached.get(row.mem_id, ())]
         if not nodes:
             return []
+        nodes = list({node.mem_id: node for node in nodes}.values())
         roots = {body.mem_id, *(row.mem_id for row in rows)}
         return self._listed(node for node in nodes if _is_own(node, roots, skip, FOREIGN))
 
@@ -90,17 +88,23 @@ class MediaFinder:
     ) -> list[Media]:
         """The pictures of the main content, and the files that anything but furniture links to."""
         images = (node for node in content.css("img") if _is_own(node, {content.mem_id}, left_out))
-        links = (node for node in self.doc.tree.css(FILE_HINTS) if _is_own(node, (), furniture))
+        links = (node for node in self._likely_files() if _is_own(node, (), furniture))
         return self._listed([*links, *images])
 
     @cached_property
     def _attached(self) -> dict[int, list[LexborNode]]:
         """The page's likely attachments, under each element that holds them."""
         within = defaultdict(list)
-        for node in self.doc.tree.css(ATTACHED):
+        boxes = self.doc.tree.css(ATTACHMENT_BOX)[:MAX_BOXES]
+        boxed = (node for box in boxes for node in box.css("a, img")[:MAX_MEDIA])
+        for node in (*self._likely_files(), *boxed):
             for box in _ancestors(node):
                 within[box.mem_id].append(node)
         return within
+
+    def _likely_files(self) -> list[LexborNode]:
+        links = self.doc.tree.tags("a")
+        return [link for link in links if FILE_HINT.search((link.attrs.get("href") or "").lower())]
 
     def _listed(self, nodes: Iterable[LexborNode]) -> list[Media]:
         found: dict[str, Media] = {}
