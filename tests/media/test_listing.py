@@ -52,6 +52,10 @@ def first_post(store):
         ('<img src="/up/%E5%9B%BE.png" alt="Image">', ("/up/%E5%9B%BE.png", "image", "图.png")),
         ('<img src="data:," data-src="/up/a.jpg">', ("/up/a.jpg", "image", "a.jpg")),
         ('<a href="/up/a.jpg"><img src="/up/small.jpg"></a>', ("/up/a.jpg", "image", "a.jpg")),
+        (
+            '<img src="/?do=dlattach;id=3;image"><a href="/?do=dlattach;id=3">a.jpg</a>',
+            ("/?do=dlattach;id=3", "image", "a.jpg"),
+        ),
         ('<a href="/up/list.pdf">here</a>', ("/up/list.pdf", "attachment", "list.pdf")),
         ('<a href="/attachment.php?a=3">x.zip</a>', ("/attachment.php?a=3", "attachment", "x.zip")),
         (

@@ -32,6 +32,8 @@ FILE_NAME = re.compile(rf"\.(?:{'|'.join(IMAGE_ENDINGS + FILE_ENDINGS)})$", re.I
 DOWNLOAD = re.compile(
     r"[/=?;](?:dl)?attach(?:ment)?s?(?:\.\w+\?|[/;&=]|-download)|/download/file\.", re.IGNORECASE
 )
+# These ask for another view of the same attachment.
+VIEW = re.compile(r"[;&](?:image|mode=view|thumb(?:nail)?(?:=[a-z1]+)?)(?![^;&])")
 # Quick to rule out; `_from_link` decides which of these links lead to a file.
 FILE_HINT = re.compile(rf"attach|download|\.(?:{'|'.join(IMAGE_ENDINGS + FILE_ENDINGS)})")
 ATTACHMENT_BOX = '[class*="ttach"], img[file]'
@@ -192,6 +194,7 @@ class MediaFinder:
 def _media(url: str, kind: MediaKind, labels: Iterable[str | None]) -> Media:
     names = (" ".join(label[: 2 * MAX_NAME].split()) for label in labels if label)
     name = next((name for name in names if not NO_NAME.fullmatch(name)), "")
+    url = VIEW.sub("", url) if DOWNLOAD.search(url) else url
     return Media(key="", url=url, kind=kind, name=name[:MAX_NAME])
 
 
