@@ -20,6 +20,7 @@ from sentinel.services.copies.works import add_work, publish_works
 from sentinel.services.media.limits import MAX_BYTES
 from sentinel.services.media.queue import file_request_time, is_disguised_action
 from sentinel.services.sites.config import add_site, configure_site
+from sentinel.services.watchlists.catalog import add_entries
 from sentinel.store import open_store
 from sentinel.strategy.schedule import Budget
 from tests.support.picture_forum import PictureForum, chatter
@@ -83,6 +84,7 @@ def world(tmp_path_factory):
         with open_store(str(location)) as store:
             add_work(store, "keeper", WORKS["en"])
             publish_works(store)
+            add_entries(store, "client", ["Varrow Point"])
         with Server(forum := PictureForum(bodies, files)) as server:
             crawl("forum", url=server.url(), env=env, settings=OUTSIDE)
             by_default = server.targets + host.targets + short.targets
@@ -116,9 +118,10 @@ def test_an_advert_in_a_picture_is_found_with_its_contact_and_file(world):
     assert sorted(post["revision"] for post in world.posts)[-2:] == [1, 2]
 
 
-def test_what_is_read_is_searched_and_checked_for_copies(world):
+def test_what_is_read_is_searched_and_checked_for_copies_and_watchlists(world):
     [copy] = [row for row in world.findings if row["kind"] == "copy"]
-    assert copy["file"].endswith("story.pdf")
+    [mention] = [row for row in world.findings if row["kind"] == "watchlist"]
+    assert copy["file"] == mention["file"] == world.media["story.pdf"]["url"]
     assert copy["url"] in sentinel("search", "cormorant", env=world.env).stdout
 
 

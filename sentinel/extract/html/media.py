@@ -97,7 +97,8 @@ class MediaFinder:
     def _attached(self) -> dict[int, list[LexborNode]]:
         """The page's likely attachments, under each element that holds them."""
         within = defaultdict(list)
-        boxes = self.doc.tree.css(ATTACHMENT_BOX)[:MAX_BOXES]
+        has_boxes = "ttach" in self.doc.html or " file=" in self.doc.html
+        boxes = self.doc.tree.css(ATTACHMENT_BOX)[:MAX_BOXES] if has_boxes else []
         boxed = (node for box in boxes for node in box.css("a, img")[:MAX_MEDIA])
         for node in (*self._likely_files(), *boxed):
             for box in _ancestors(node):

@@ -1,4 +1,4 @@
-"""Putting what was read in a file through topics, contacts, copies and search.
+"""Putting what was read in a file through topics, contacts, copies, watchlists and search.
 
 The reading is stored first, and its embed is done last: after a kill, nothing is fetched twice.
 """
@@ -20,6 +20,7 @@ from sentinel.services.media.queue import next_embed
 from sentinel.services.posts.link_graph import post_links
 from sentinel.services.search import index_posts
 from sentinel.services.search.quotes import original_quotes
+from sentinel.services.watchlists.catalog import apply_to_stored, load_watchlists
 from sentinel.store import Store
 
 
@@ -55,6 +56,7 @@ def finish_reading(
             record_for_stored(store, [post], findings, kind="topic", topics=topics, alert=alert),
             record_for_stored(store, [post], copies, kind="copy", topics=None, alert=alert),
         ]
+        apply_to_stored(store, load_watchlists(store), [post], alert=alert)
         index_posts(store, [post])
         index_contacts(store, [post])
         store.add(post_links(post))
