@@ -17,6 +17,8 @@ TALK = {"warning": "a warning", "report": "a news report", "speech": "quoted"}
 ADVERT_SHARE = 0.3
 # How near the start one cue must be, in UTF-8. With a second, it may be further in, or at the end.
 EDGE, OPENING = 50, 200
+# A long advert may open with a stray cue, but a long warning has several.
+REACH_OF_ONE = 600
 WORDS_NAMED = 3
 
 
@@ -49,5 +51,6 @@ def _frame(whole: TermContext, hits: Sequence[TermHit]) -> Cue | None:
         len(part.encode(errors="replace"))
         for part in (whole.text[: cues[0].start], whole.text[cues[-1].end :])
     )
-    is_framed = before < EDGE or (len(cues) > 1 and (before < OPENING or after < EDGE))
-    return cues[0] if is_framed else None
+    if len(cues) == 1:
+        return cues[0] if before < EDGE and after < REACH_OF_ONE else None
+    return cues[0] if before < OPENING or after < EDGE else None

@@ -253,6 +253,3 @@ def _stored(store: Store, name: str, version: int | None = None) -> TopicVersion
 def shipped_files() -> dict[str, Traversable]:
     entries = (files("sentinel.data") / "topics").iterdir()
     return {Path(entry.name).stem: entry for entry in entries if entry.name.endswith(".toml")}
-
-
-_shipped = shipped_files
