@@ -140,9 +140,10 @@ def _act(draft: Draft, action: str) -> Response | Redirect:
                 draft, task=board.submit(store, "trial", f"Try {name}", arguments, files)
             )
         case "merge":
-            base = catalog.topic_source(store, name, draft.version) if draft.version else ""
             theirs = request.form.get("theirs", 0, int)
-            source = merged(base, draft.source, catalog.topic_source(store, name, theirs), name)
+            source = merged(
+                _base(draft), draft.source, catalog.topic_source(store, name, theirs), name
+            )
             return _editor(Draft(name, source, theirs, draft.learnt_by))
         case "replace":
             draft.version = request.form.get("theirs", 0, int)
@@ -155,9 +156,20 @@ def _conflict(draft: Draft, problem: str) -> Response:
     if not (current := _version(name)):
         draft.version = 0
         return _editor(draft, 409, problem=f"{name} was deleted. Save again to bring it back.")
-    before = catalog.topic_source(store, name, draft.version) if draft.version else ""
-    conflict = {"version": current, "before": before, "after": catalog.topic_source(store, name)}
+    conflict = {
+        "version": current,
+        "before": _base(draft),
+        "after": catalog.topic_source(store, name),
+    }
     return _editor(draft, 409, problem=problem, conflict=conflict)
+
+
+def _base(draft: Draft) -> str:
+    """Empty for a new topic, and if the version has gone with a deleted topic of this name."""
+    try:
+        return catalog.topic_source(current_store(), draft.name, draft.version)
+    except InputError:
+        return ""
 
 
 def _editor(

@@ -2,11 +2,17 @@
 () => {
   const channels = (colour) => [...colour.match(/[\d.]+/g).map(Number), 1].slice(0, 4);
   const over = (top, below) => below.map((value, at) => (at < 3 ? top[at] * top[3] + value * (1 - top[3]) : 1));
-  const background = (element) =>
-    element ? over(channels(getComputedStyle(element).backgroundColor), background(element.parentElement)) : [255, 255, 255, 1];
+  const grounds = new Map([[null, [255, 255, 255, 1]]]);
+  const background = (element) => {
+    if (!grounds.has(element)) {
+      grounds.set(element, over(channels(getComputedStyle(element).backgroundColor), background(element.parentElement)));
+    }
+    return grounds.get(element);
+  };
   const linear = (value) => (value <= 10.31 ? value / 3294.6 : ((value / 255 + 0.055) / 1.055) ** 2.4);
   const light = ([r, g, b]) => 0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b) + 0.05;
   const contrast = (one, other) => Math.max(light(one) / light(other), light(other) / light(one));
+  const scale = ({ a, b }) => Math.hypot(a, b);
   const complaints = new Set();
   const complain = (what, element) => complaints.add(`${what}: ${element.outerHTML.slice(0, 90)}`);
 
@@ -30,7 +36,7 @@
     const ink = channels(isDrawn ? style.fill : style.color);
     ink[3] *= style.opacity;
     if (contrast(over(ink, ground), ground) < 4.5) complain("low contrast", element);
-    if (parseFloat(style.fontSize) * (isDrawn ? element.getScreenCTM().a : 1) < 10) complain("tiny", element);
+    if (parseFloat(style.fontSize) * (isDrawn ? scale(element.getScreenCTM()) : 1) < 10) complain("tiny", element);
     const range = document.createRange();
     range.selectNode(text);
     const lines = range.getClientRects().length;

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import sys
 from dataclasses import replace
 from datetime import timedelta
@@ -391,3 +392,15 @@ print(app.__file__, client.get("/").text, client.get("/static/base.css").text)
     assert output.startswith(str(egg))
     assert "No findings yet" in output
     assert "color-scheme" in output
+
+
+def test_odd_values_in_any_field_break_no_route(store, client):
+    names = """id q skip order seen action name to version theirs restore threshold source like url
+        as of draft since found_after label role password from text newest step term weight"""
+    for rule in client.application.url_map.iter_rules():
+        path = re.sub("<.*?>", "wares", rule.rule)
+        for value in ("", "-1", "9" * 30, "nan", "\0'\"<"):
+            fields = dict.fromkeys(names.split(), value)
+            method = "POST" if "POST" in rule.methods else "GET"
+            answer = client.open(path, method=method, query_string=fields, data=fields)
+            assert answer.status_code < 500, (rule, value)
