@@ -25,6 +25,9 @@ from sentinel.spiders.leasing import LeasingSpider
 from sentinel.spiders.media_run import MediaRun
 from sentinel.spiders.site_run import SiteRun
 
+# Sites that all began at once would fill the memory with pages that wait to be read.
+TAKE_UP_INTERVAL = timedelta(milliseconds=40)
+
 
 @dataclass
 class Arguments:
@@ -69,7 +72,8 @@ class MonitorSpider(LeasingSpider):
             share = await self.job.in_store(find_share, self._id, arguments.hosts, held, utc_now())
             for run in filter(None, map(self.runs.get, share.leave)):
                 run.stop()
-            for site_id in share.take:
+            room = 1 if self.job.open_visits.locked() else share.pause // TAKE_UP_INTERVAL
+            for site_id in share.take[:room]:
                 if leased := await self.lease(site_id):
                     self.background(self._serve(leased))
                     self.background(MediaRun(leased, self.decoder).watch())

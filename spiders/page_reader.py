@@ -40,7 +40,9 @@ class PageReader:
                 now = utc_now()
                 not_modified = Fetched(url=answer.url, status=304, date=now, fetched_at=now)
                 return read_visit(self._context.snapshot, page, not_modified)
-            async with self._turn, self._job.readers.admission:
+            async with self._turn:
+                if isinstance(answer, Response):
+                    await self._open_visit()
                 return await self._read(page, answer, is_poll)
         except TooSlow as error:
             return failed_visit(page, unreadable(str(error)).trouble, utc_now())
@@ -62,6 +64,13 @@ class PageReader:
                     await self._job.readers.run(try_page, fetched.text, fetched.url)
             except (TooSlow, ReadingError) as error:
                 raise SiteTrouble("redesign", f"{fetched.url}: {error}") from error
+
+    async def _open_visit(self) -> None:
+        """Wait for room. Scrapy's task for a response ends once its item has left the pipelines."""
+        room, task = self._job.open_visits, asyncio.current_task()
+        assert task
+        await room.acquire()
+        task.add_done_callback(lambda _: room.release())
 
     def _is_unchanged(self, page: Page, response: Response) -> bool:
         is_same = self._job.polls.is_unchanged

@@ -17,6 +17,8 @@ from sentinel.job.readers import Readers
 from sentinel.job.store_thread import StoreThread
 from sentinel.services.crawl.poll_cache import PollCache
 
+MOST_OPEN_VISITS = 32
+
 
 class Job:
     """A Scrapy extension. Blocking work goes through `in_store` and `analyse`."""
@@ -36,6 +38,8 @@ class Job:
         # Scrapy closes idle connections at its limit, but lets busy ones exceed it.
         connections = crawler.settings.getint("CONCURRENT_CONNECTIONS_PER_HANDLER")
         self.downloads = asyncio.Semaphore(connections or sys.maxsize)
+        # From reading to storing. A response that waits its turn takes far less memory.
+        self.open_visits = asyncio.Semaphore(MOST_OPEN_VISITS)
         self.polls = PollCache()
         self._analysis_thread = ThreadPoolExecutor(1, "analysis")
         self._learning_thread = ThreadPoolExecutor(1, "learning")

@@ -39,8 +39,6 @@ class Readers:
         self._running: list[float] = []
         # So many are kept. The job's own process needs a core too.
         self._usual = max(1, min(MOST_READERS, (os.process_cpu_count() or 1) - 1))
-        # A response that waits for this is still only bytes, and has not been decoded.
-        self.admission = asyncio.Semaphore(2 * MOST_READERS)
 
     async def run[*Ts, T](self, work: Callable[[*Ts], T], *args: *Ts) -> T:
         """`work(*args)`, of a function at a module's top level. Raises TooSlow or ReadingError."""
