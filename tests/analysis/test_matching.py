@@ -306,6 +306,7 @@ bet it must be true
 bet let it be. T is next
 bet a l p h a b e t
 bet the alph4bet song
+20g see page 209
 bet room 837 is free
 bet so much betttter
 loan Sloane Square

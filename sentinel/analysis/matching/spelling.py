@@ -136,6 +136,8 @@ def _letters_fit(written: str, meant: str) -> bool:
         if {used, letter} == {"i", "l"} and len(pairs) <= LONG_WORD:
             return False
     digits = sum(used.isdigit() for used, _ in changed)
+    if digits and written.isdigit():
+        return False
     if digits:
         return digits < len(pairs) if is_long else digits * 2 <= len(pairs) > 2
     return is_long or len(changed) < len(pairs) or not _is_other_alphabet(written)
