@@ -182,3 +182,8 @@ def test_a_link_in_place_of_the_opening_post_is_no_post(store):
 
     score = compare(forum, Offline(store, with_stub).run().rows())
     assert (score.missed, score.extra) == ([], [])
+
+
+def test_a_mail_programs_heading_goes_with_its_quote():
+    found = read("Yes.<br>On 3 May 2026 at 9:26, Ann wrote:<blockquote>Is it?</blockquote>")
+    assert (found.text, found.quotes) == ("Yes.", ["Is it?"])

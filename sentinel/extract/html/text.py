@@ -271,9 +271,16 @@ class _Reader:
         if before is not None and before.tag == "p":
             is_marked = "class" in before.attrs or before.css_first("a, b, strong") is not None
             is_label = is_marked or bool(lines and QUOTE_BUTTON_LINE.fullmatch(lines[-1]))
-        label = [lines.pop()] if is_label and lines and is_attribution(lines[-1]) else []
+        introduces = bool(lines) and is_attribution(lines[-1])
+        label = [lines.pop()] if introduces and (is_label or _is_mail_heading(lines[-1])) else []
         if quote := _quote_text(label + inner.lines):
             self.prose.quotes.append(quote)
+
+
+def _is_mail_heading(line: str) -> bool:
+    """A mail program's "On 3 May at 9:00, Ann wrote:" has a time of day."""
+    written = find_date(line)
+    return bool(written and written.clock and line.endswith(":"))
 
 
 def _quote_text(lines: list[str]) -> str:

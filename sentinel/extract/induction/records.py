@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 
 from sentinel.extract.html.outline import Block
 from sentinel.extract.induction.bodies import Found, body_kinds, branch
-from sentinel.extract.induction.selectors import selectors, steadiness
+from sentinel.extract.induction.selectors import row_selectors, selectors, steadiness
 from sentinel.extract.induction.survey import SamplePage, any_between
 from sentinel.extract.induction.weights import WEIGHTS
 
@@ -89,16 +89,19 @@ def layout_of(body: str, candidates: Found) -> PostGroup | None:
     options: dict[str, list[PostRegion]] = defaultdict(list)
     for page, members in bodies.items():
         for previous, member in pairwise([None, *members[:SAMPLE]]):
-            records = _possible_records(page, member, previous, len(members) == 1) if member else []
+            is_lone = len(members) == 1
+            records = list(_possible_records(page, member, previous, is_lone)) if member else []
             offered = {
                 selector: record for record in records for selector in selectors(record.post)
             }
+            for inner, record in pairwise(records):
+                offered = dict.fromkeys(row_selectors(inner.post), record) | offered
             for selector, record in offered.items():
                 options[selector].append(record)
     # Only running a selector shows what else it matches, so the likeliest are run first.
     hopes = {selector: _fitness(selector, records) for selector, records in options.items()}
     for selector in nlargest(SHORTLIST, hopes, key=hopes.__getitem__):
-        if found := _records(bodies, selector):
+        if found := _records(bodies, selector, {record.post for record in options[selector]}):
             layout = PostGroup(selector, body, found)
             _add_rows(layout)
             return layout
@@ -130,8 +133,11 @@ def _completeness(page: SamplePage, start: int, end: int, body: Block) -> float:
     return WEIGHTS.post.score(features)
 
 
-def _records(bodies: Found, selector: str) -> list[PostRegion]:
-    """The posts that a selector gives; none if it puts a post twice or two posts in one."""
+def _records(bodies: Found, selector: str, meant: set[Block]) -> list[PostRegion]:
+    """The posts that a selector gives; none if it puts a post twice or two posts in one.
+
+    It may also match the page's frame around a post that is `meant`: the innermost match is read.
+    """
     records = []
     for page, members in bodies.items():
         starts = [member.index for member in members]
@@ -139,7 +145,7 @@ def _records(bodies: Found, selector: str) -> list[PostRegion]:
         for block in page.select(selector) if members else ():
             at = bisect_left(starts, block.index)
             if at < len(starts) and starts[at] < block.end:
-                if at in posts:
+                if at in posts and block not in meant:
                     return []
                 posts[at] = block
         for at, post in posts.items():

@@ -38,6 +38,14 @@ def selectors(block: Block) -> Sequence[str]:
     return block.selectors
 
 
+def row_selectors(cell: Block) -> list[str]:
+    """For a row without a name, which its place cannot tell from the rows of nested tables."""
+    row = cell.parent
+    if row is None or row.tag != "tr" or _names(row):
+        return []
+    return [f"tr:has(> {name})" for name in _names(cell)[:1]]
+
+
 @lru_cache(maxsize=4096)
 def steadiness(selector: str) -> float:
     """Near 1; highest for a selector that names the element, lowest for one that counts to it."""

@@ -251,6 +251,9 @@ def _is_author(block: Block, label: str) -> bool:
         return True
     if label.rstrip(" :：").lower() in AUTHOR_LABELS:
         return True
+    first_word, _, name = block.text.partition(" ")
+    if block.tag == "span" and first_word in AUTHOR_LABELS and name and name.count(" ") < 2:
+        return True
     if block.tag in HEADINGS and _heads_a_post(block):
         return True
     role = block.own_role

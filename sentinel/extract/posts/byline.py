@@ -46,7 +46,7 @@ class BylineReader:
 
         known = scope.first(read_author, template.author, template.guest, USUAL_AUTHOR)
         known = known or scope.first(read_member, "a[href]")
-        return known or scope.first(read_name_after_label, template.date)
+        return known or scope.first(read_name_after_label, template.date, "span")
 
     def time(self, scope: Scope, template: Template, *, is_post: bool) -> PostTime | None:
         """`is_post` says that it is surely no advert, so that weaker signs of a date will do."""

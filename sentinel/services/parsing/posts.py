@@ -17,7 +17,7 @@ from sentinel.strategy.pattern import url_pattern
 from sentinel.strategy.urls import clean_url
 
 # Raise it when extraction comes to read a page differently: stored posts are then corrected.
-EXTRACTOR_VERSION = 5
+EXTRACTOR_VERSION = 6
 LONGEST_STUB = 30
 EXTRACTED = tuple({f.name for f in fields(ExtractedPost)} & {f.name for f in fields(Post)})
 # Where a post stands is left out, so that a page and its aliases have one hash.
