@@ -187,3 +187,12 @@ def test_a_link_in_place_of_the_opening_post_is_no_post(store):
 def test_a_mail_programs_heading_goes_with_its_quote():
     found = read("Yes.<br>On 3 May 2026 at 9:26, Ann wrote:<blockquote>Is it?</blockquote>")
     assert (found.text, found.quotes) == ("Yes.", ["Is it?"])
+
+
+def test_a_permalink_is_not_the_author_though_the_selector_matches_it():
+    who = '<a href="/t/new-users#p7">New users</a><a href="/users/4">Ann</a>'
+    assert read("Yes.", who=who).author == "Ann"
+
+
+def test_an_empty_box_without_a_date_is_no_post():
+    assert extract_posts(page(post(7, "", when="")), NOW, template=TEMPLATE) == []

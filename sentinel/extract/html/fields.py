@@ -17,6 +17,7 @@ from sentinel.text.vocabulary import any_phrase
 MAX_NAME = 60
 MAX_ID = 100
 MAX_BYLINE = 300
+SEPARATORS = " ,|·•—–-"
 MACHINE_DATES = ("time", "timestamp", "date", "content")
 UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
 BEFORE_NAME = re.compile(rf"^(?:{any_phrase('posts.before_name')}|\d+ [:：])", re.IGNORECASE)
@@ -39,8 +40,11 @@ def read_author(node: LexborNode) -> str | None:
     elif node.tag != "a" and len(name) < 3 * MAX_NAME:
         bare = BEFORE_NAME.sub("", name)
         if written := find_date(bare):
-            bare = BEFORE_DATE.sub("", bare[: written.start]) or bare[written.end :]
-            bare = BEFORE_NAME.sub("", bare.lstrip(" ,|·•—–-"))
+            before, after = bare[: written.start], bare[written.end :].lstrip(SEPARATORS)
+            # In "Posted on 3 May by Ann", only the second part has a label.
+            is_after = bare == name and BEFORE_NAME.match(after)
+            bare = after if is_after else BEFORE_DATE.sub("", before) or after
+            bare = BEFORE_NAME.sub("", bare.lstrip(SEPARATORS))
         if written or bare != name or name.endswith(":"):
             name = AFTER_NAME.sub("", bare)
     return name if 0 < len(name) <= MAX_NAME else None

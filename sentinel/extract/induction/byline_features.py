@@ -7,7 +7,7 @@ from math import log2
 from sentinel.extract.html.conventions import AUTHOR_LABELS, Role, is_profile_link
 from sentinel.extract.html.outline import Block
 from sentinel.extract.induction.records import PostRegion
-from sentinel.extract.induction.survey import any_between, label_before
+from sentinel.extract.induction.survey import LABEL_SIZE, any_between, label_before
 from sentinel.extract.induction.weights import WEIGHTS, Features
 from sentinel.text.dates import WrittenDate
 
@@ -25,9 +25,10 @@ def author_features(
     label = label_before(block).lower()
     is_introduced = label.rstrip(" :：").rpartition(" ")[2] in AUTHOR_LABELS
     is_detail = not is_introduced and _is_detail(block, label)
+    is_marked = is_introduced or any_between(page.authors, block.index, block.end)
     around = list(islice(block.ancestors(), 2))
     return {
-        "marked_as_name": is_introduced or any_between(page.authors, block.index, block.end),
+        "marked_as_name": is_marked,
         "links_to_profile": is_profile_link(block.href),
         "in_author_microdata": any(box.attributes.get("itemprop") == "author" for box in around),
         "called_author": sum(bool(box.role & Role.AUTHOR) for box in (block, *around[:1])),
@@ -35,6 +36,7 @@ def author_features(
         "before_date": any_between(page.dates, block.end, block.end + 3),
         "is_profile_detail": is_detail or block.holds(record.body),
         "is_unlike_a_name": _is_unlike_a_name(block, name),
+        "is_subject": not (is_marked or is_profile_link(block.href)) and _is_subject(record, block),
         "only_wraps_name": not (block.text or block.href),
         "same_in_every_post": in_every_post,
         "doublings_of_parts": log2(max(1, _count_parts(record, block))),
@@ -55,6 +57,12 @@ def _is_detail(block: Block, label: str) -> bool:
     is_called_so = block.role & Role.DATE or block.own_role & Role.PROFILE_DETAIL
     is_name_link = block.href and block.own_role & Role.AUTHOR
     return bool(LABEL.search(label) or (is_called_so and not is_name_link))
+
+
+def _is_subject(record: PostRegion, block: Block) -> bool:
+    subject = block.text.removeprefix("Re: ")
+    is_in_title = len(subject) > LABEL_SIZE and subject in (record.page.doc.title or "")
+    return is_in_title or subject != block.text
 
 
 def _is_unlike_a_name(block: Block, name: str) -> bool:

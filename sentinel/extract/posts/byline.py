@@ -44,7 +44,8 @@ class BylineReader:
             is_member = is_profile_link(link.attrs.get("href") or "") and scope.is_above_body(link)
             return read_author(link) if is_member else None
 
-        known = scope.first(read_author, template.author, template.guest, USUAL_AUTHOR)
+        known = scope.first(_read_unless_permalink, template.author)
+        known = known or scope.first(read_author, template.author, template.guest, USUAL_AUTHOR)
         known = known or scope.first(read_member, "a[href]")
         return known or scope.first(read_name_after_label, template.date, "span")
 
@@ -100,6 +101,11 @@ class BylineReader:
         if written.has_zone:
             return "stated"
         return "site_zone" if self.zone else "assumed_utc"
+
+
+def _read_unless_permalink(node: LexborNode) -> str | None:
+    """A selector for links to profiles also matches a thread whose address has the word "user"."""
+    return None if "#" in (node.attrs.get("href") or "")[:-1] else read_author(node)
 
 
 def _is_same_moment(stated: PostTime, shown: PostTime) -> bool:

@@ -190,6 +190,9 @@ class _PostReader:
         signature = signature or "\n".join(prose.signatures)
         text, hidden_text = prose.text, "\n".join(prose.hidden).strip()
         media = self.media.in_post(scope.rows, scope.body, scope)
+        # A box of the sidebar may have an ID too, but nothing that anyone wrote.
+        if template.date and not (time or text or prose.quotes or media):
+            return None
         cut = {
             "text": len(text) == MAX_TEXT,
             "quotes": sum(map(len, prose.quotes)) > MAX_ASIDE,
