@@ -116,6 +116,7 @@ def test_revisions_on_their_own(store):
 
 MEMBERS_PAGE = """<html><head><title>Discs</title><meta name="csrf" content="TOKEN1"></head>
 <body data-user="watcher7"><script>user = {name: "watcher7", token: "TOKEN2"}</script>
+<iframe src="/ad"/>
 <div id="wrap"><ul><li><a href="/u/77">watcher7</a><li><a href="/logout?h=TOKEN3">Log out</a></ul>
 <div class="post"><b>seller</b><!-- TOKEN4 --><p data-token="TOKEN5">Cheap 光盘 for sale</p>
 <a href="/like?p=1&formhash=TOKEN6">Like</a>

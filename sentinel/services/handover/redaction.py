@@ -12,17 +12,18 @@ from html import escape
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 from w3lib.encoding import html_to_unicode
 
 from sentinel.errors import StoreError
 from sentinel.extract.barriers import offers_logout
+from sentinel.extract.html.document import Document
 from sentinel.model.access import Access
 from sentinel.model.evidence import Evidence
 from sentinel.store import Store
 
 REMOVED = "[removed]"
-UNSEEN = "script, style, template, noscript, iframe, object, meta, link, input, textarea, select"
+UNSEEN = "script, style, template, iframe, object, meta, link, input, textarea, select"
 KEPT_ATTRIBUTES = frozenset({"class", "id", "href", "src", "alt", "title", "datetime", "lang"})
 # A parameter that is named as a token is, or whose value looks like one.
 TOKEN = re.compile(
@@ -33,7 +34,7 @@ TOKEN = re.compile(
 # As in "Logout [ ann ]".
 BRACKETED = re.compile(r"[\[(（]\s*(\S[^\])）]{0,60}?)\s*[\])）]")
 SHORTEST_SECRET = 6
-ANCHOR_LENGTH = 24
+ANCHOR_LENGTH, ANCHORS_EACH = 16, 40
 NOTES = (
     "all of the page outside its posts, and the menu with the account's links",
     "scripts, styles, comments, form fields and all attributes but those for layout and links",
@@ -86,7 +87,7 @@ def redact(evidence: Evidence, body: bytes, secrets: Secrets, shown: Iterable[st
     if not (secrets.has_login or offers_logout(html)):
         return None
     secrets.has_login = True
-    page = LexborHTMLParser(html)
+    page = Document(html, evidence.url).tree
     title = page.css_first("title")
     heading = (
         f"<!doctype html><meta charset=utf-8><title>{escape(title.text() if title else '')}</title>"
@@ -107,14 +108,14 @@ def _squeezed(text: str) -> str:
 
 
 def _anchors(body: LexborNode, shown: Iterable[str]) -> list[str]:
-    """The first and last words of each text, if the page has them."""
+    """Pieces from all over each text, as far as the page has them."""
     whole = _squeezed(body.text())
-    ends = (
-        end
-        for text in map(_squeezed, shown)
-        for end in (text[:ANCHOR_LENGTH], text[-ANCHOR_LENGTH:])
-    )
-    return [end for end in dict.fromkeys(ends) if end and end in whole]
+    pieces: list[str] = []
+    for text in map(_squeezed, shown):
+        step = max(ANCHOR_LENGTH, len(text) // ANCHORS_EACH)
+        starts = [*range(0, len(text) - ANCHOR_LENGTH, step), max(len(text) - ANCHOR_LENGTH, 0)]
+        pieces += (text[start : start + ANCHOR_LENGTH] for start in starts)
+    return [piece for piece in dict.fromkeys(pieces) if piece and piece in whole]
 
 
 def _account_menus(
@@ -127,7 +128,12 @@ def _account_menus(
             continue
         secrets.words.update(BRACKETED.findall(link.text()))
         menu = link
-        while (outer := menu.parent) and outer.tag != "body" and not _has_any(outer, anchors):
+        while (
+            anchors
+            and (outer := menu.parent)
+            and outer.tag != "body"
+            and not _has_any(outer, anchors)
+        ):
             menu = outer
         if menu.mem_id not in seen:
             seen.add(menu.mem_id)
