@@ -13,10 +13,12 @@ from typing import Any
 
 from sentinel.errors import InputError
 from sentinel.services.crawl import worker
+from sentinel.services.crawl.reading import preload
 
 MOST_READERS = 4
 # Once every reader has spent so many seconds on its page, another is started for the rest.
 PATIENCE = 1
+SPARE_SECONDS = 60
 
 
 class TooSlow(InputError):
@@ -36,25 +38,27 @@ class Readers:
         self._places = 1
         self._processes: set[Process] = set()
         # When each call that is running began.
-        self._running: list[float] = []
+        self._running: dict[Process | None, float] = {}
+        self._spares_until = 0.0
         # So many are kept. The job's own process needs a core too.
         self._usual = max(1, min(MOST_READERS, (os.process_cpu_count() or 1) - 1))
 
     async def run[*Ts, T](self, work: Callable[[*Ts], T], *args: *Ts) -> T:
         """`work(*args)`, of a function at a module's top level. Raises TooSlow or ReadingError."""
         process = await self._take()
-        self._running.append(began := monotonic())
         try:
             if process is None or process.returncode is not None:
                 await self._end(process)
                 process = await self._start()
+                await self._exchange(process, worker.framed((preload, ())))
+            self._running[process] = monotonic()
             result, error = await self._exchange(process, worker.framed((work, args)))
         except BaseException:
             self._idle.put_nowait(None)
             await self._end(process)
             raise
         finally:
-            self._running.remove(began)
+            self._running.pop(process, None)
         await self._put_back(process)
         if error:
             failure = ReadingError(error)
@@ -67,10 +71,11 @@ class Readers:
 
     async def _take(self) -> Process | None:
         while self._idle.empty():
-            is_held_up = all(monotonic() - began > PATIENCE for began in self._running)
+            is_held_up = all(monotonic() - began > PATIENCE for began in self._running.values())
             most = MOST_READERS if is_held_up else self._usual
             if len(self._running) == self._places < most:
                 self._places += 1
+                self._spares_until = monotonic() + SPARE_SECONDS
                 return None
             with suppress(TimeoutError):
                 async with asyncio.timeout(PATIENCE / 2):
@@ -78,8 +83,8 @@ class Readers:
         return self._idle.get_nowait()
 
     async def _put_back(self, process: Process) -> None:
-        is_needed = any(monotonic() - began > PATIENCE for began in self._running)
-        if self._places <= self._usual or is_needed:
+        is_needed = any(monotonic() - began > PATIENCE for began in self._running.values())
+        if self._places <= self._usual or is_needed or monotonic() < self._spares_until:
             self._idle.put_nowait(process)
         else:
             self._places -= 1

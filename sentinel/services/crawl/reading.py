@@ -10,6 +10,10 @@ from sentinel.model.visit import Visit
 from sentinel.services.parsing.reader import read_visit
 
 
+def preload() -> None:
+    """Calling it imports the parsers, so that their start-up is not counted as a page's time."""
+
+
 def read_page(site: Site, page: Page, fetched: Fetched) -> tuple[Visit, bool]:
     """The visit without its response, which the caller has, and whether it is to keep that."""
     visit = read_visit(site, page, fetched)
