@@ -68,7 +68,8 @@ def scan_stored_posts(store: Store, names: Collection[str], edition: Edition) ->
 
 
 def list_works(store: Store) -> list[dict[str, Any]]:
-    copies = store.count_by(Copy, "work")
+    # With a condition, MongoDB counts in the index.
+    copies = store.count_by(Copy, "work", {"work": {"$gt": ""}})
     fields = ["id", "characters", "added_at", "searched_at"]
     return [
         {"name": name, "copies": copies.get(name, 0)} | dict(zip(fields[1:], rest, strict=True))
