@@ -196,3 +196,17 @@ def test_a_permalink_is_not_the_author_though_the_selector_matches_it():
 
 def test_an_empty_box_without_a_date_is_no_post():
     assert extract_posts(page(post(7, "", when="")), NOW, template=TEMPLATE) == []
+
+
+def test_a_body_that_is_closed_around_each_quote_is_one_post():
+    def rows(number, text):
+        parts = (f'<span class="postbody">{part} {text}</span>' for part in ("So", "And", "Thus"))
+        return (
+            f'<tr><td class="row1"><b class="name">user{number}</b> 02.01.2027 10:00</td></tr>'
+            f'<tr><td class="row2">{"<blockquote>Is it?</blockquote>".join(parts)}</td></tr>'
+        )
+
+    posts = extract_posts(page(f"<table>{''.join(map(rows, 'abc', TEXTS, strict=True))}"), NOW)
+    assert [(found.author, found.text.count("\n")) for found in posts] == [
+        (f"user{letter}", 2) for letter in "abc"
+    ]

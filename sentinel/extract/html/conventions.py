@@ -95,6 +95,8 @@ UNREAD_TAGS = _tags(
     "-comment"
 )
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+# A body of such a kind cannot hold a quote, and so may come in several parts.
+SPLIT_BODIES = frozenset({"span", "font"})
 BLOCK_TAGS = HEADINGS | _tags(
     "address article aside blockquote br caption center dd details div dl dt fieldset "
     "figcaption figure footer form header hr legend li main nav ol p pre section summary table "

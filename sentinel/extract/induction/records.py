@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from heapq import nlargest
 from itertools import groupby, pairwise
 
+from sentinel.extract.html.conventions import SPLIT_BODIES
 from sentinel.extract.html.outline import Block
 from sentinel.extract.induction.bodies import Found, body_kinds, branch
 from sentinel.extract.induction.selectors import row_selectors, selectors, steadiness
@@ -89,8 +90,9 @@ def layout_of(body: str, candidates: Found) -> PostGroup | None:
     options: dict[str, list[PostRegion]] = defaultdict(list)
     for page, members in bodies.items():
         for previous, member in pairwise([None, *members[:SAMPLE]]):
-            is_lone = len(members) == 1
-            records = list(_possible_records(page, member, previous, is_lone)) if member else []
+            if member is None or (previous and _continues(page, previous, member)):
+                continue
+            records = list(_possible_records(page, member, previous, len(members) == 1))
             offered = {
                 selector: record for record in records for selector in selectors(record.post)
             }
@@ -106,6 +108,12 @@ def layout_of(body: str, candidates: Found) -> PostGroup | None:
             _add_rows(layout)
             return layout
     return None
+
+
+def _continues(page: SamplePage, first: Block, second: Block) -> bool:
+    """Some themes close an inline body before each quote, and open it again after."""
+    is_beside = second.tag in SPLIT_BODIES and second.parent is first.parent
+    return is_beside and not any_between(page.dates, first.index, second.end)
 
 
 def _possible_records(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from selectolax.lexbor import LexborNode
 
-from sentinel.extract.html.conventions import Role, roles
+from sentinel.extract.html.conventions import SPLIT_BODIES, Role, roles
 from sentinel.extract.html.text import plain_text
 from sentinel.model.template import Template
 
@@ -56,7 +56,7 @@ class Scope:
     def last_part(self, selector: str) -> LexborNode | None:
         """Where an inline body ends, if the theme closes it before each quote and reopens it."""
         box = self.body.parent
-        if self.body.tag not in ("span", "font") or box is None or self.body is self.post:
+        if self.body.tag not in SPLIT_BODIES or box is None or self.body is self.post:
             return None
         parts = [n for n in self.post.css(selector) if n.parent and n.parent.mem_id == box.mem_id]
         return parts[-1] if len(parts) > 1 else None
