@@ -210,3 +210,9 @@ def test_a_body_that_is_closed_around_each_quote_is_one_post():
     assert [(found.author, found.text.count("\n")) for found in posts] == [
         (f"user{letter}", 2) for letter in "abc"
     ]
+
+
+def test_a_thread_may_be_mostly_links():
+    bodies = [*TEXTS[:2], *(f'<a href="https://files.test/{n}">part {n}</a>' for n in range(5))]
+    html = "".join(post(n, body) for n, body in enumerate(bodies, 11))
+    assert len(extract_posts(page(html.replace('"body"', '"post-body"')), NOW)) == len(bodies)

@@ -44,3 +44,12 @@ def test_a_first_post_may_be_called_the_subject():
     opening = post(10, " ".join(TEXTS * 2)).replace('"body"', '"body" id="subject_msg"')
     opening = opening.replace('class="post"', 'class="card"')
     assert len(read_page(opening + THREAD, URL, NOW).posts) == 4
+
+
+def test_no_further_kind_of_post_may_take_the_bylines_of_the_known_ones():
+    notice = f'<div><a href="/user/9">Al</a> <i>2027-01-01</i><span class="when">{TEXTS[0] * 4}'
+    posts = "".join(post(n, f"{text} {n} " * 9) for n, text in enumerate(TEXTS, 11))
+    page = read_page(f"{notice}</span></div>{posts}", URL, NOW, explain=True)
+    rejections = {group.body: group.rejected for group in page.explanation.candidates}
+    assert "bylines of the known posts" in rejections["span.when"]
+    assert all(found.posted_at for found in page.posts)

@@ -15,6 +15,7 @@ from sentinel.extract.induction.weights import WEIGHTS, Features
 
 FEW_SIGNS = "too few have a date, a name or the markup of a post"
 MOST = 0.5
+SOME = 0.1
 # So many pages with one such post each are evidence too.
 FEWEST_PAGES = 3
 MOSTLY_LINKS = 0.7
@@ -34,7 +35,9 @@ MAX_AROUND = 2_500
 def objection(layout: PostGroup, *, has_replies: bool = False) -> str | None:
     """Why these are not the posts of threads, if they are not."""
     records = layout.records[:SAMPLE]
-    if _share(_has_prose, records) < MOST:
+    # A thread may be all pictures and links, if its markup leaves no doubt.
+    is_plain = not layout.is_one_a_page and _share(_is_plainly_a_post, records) > MOST
+    if _share(_has_prose, records) < (SOME if is_plain else MOST):
         return "most have no prose of their own"
     if _share(_is_notice, records) > MOST:
         return "most are notices, hidden boxes or login forms"
@@ -82,6 +85,10 @@ def _objection_to_lone_posts(layout: PostGroup, has_replies: bool) -> str | None
 
 def _share(test: Callable[[PostRegion], bool], records: Sequence[PostRegion]) -> float:
     return sum(map(test, records)) / len(records)
+
+
+def _is_plainly_a_post(record: PostRegion) -> bool:
+    return _is_called_post_body(record) and _is_dated(record) and _is_signed(record)
 
 
 def _is_dated(record: PostRegion) -> bool:

@@ -111,10 +111,22 @@ def _judged_groups(
         free = {page: first_posts.before_replies(page, blocks) for page, blocks in free.items()}
     for layout in layouts({page: free[page] for page in free if page.dates}):
         opens = first_posts.opens(layout, known)
-        if opens or _encloses(layout, main) or first_posts.follow(layout, known):
+        if _takes_bylines(layout, main):
+            yield layout, "their bodies' selector also matches the bylines of the known posts"
+        elif opens or _encloses(layout, main) or first_posts.follow(layout, known):
             yield layout, objection(layout, has_replies=opens)
         else:
             yield layout, "they neither open, enclose nor follow the posts already found"
+
+
+def _takes_bylines(layout: PostGroup, known: PostGroup) -> bool:
+    """Such matches would be read as posts, and so be lost to the posts that they head."""
+    taken = sum(
+        block.index in page.bylines and page.aside[block.index] == Role.POST
+        for page in {record.page for record in known.records}
+        for block in page.select(layout.body)
+    )
+    return layout.body != known.body and 2 * taken > len(known.records)
 
 
 def _encloses(layout: PostGroup, comments: PostGroup) -> bool:
