@@ -158,7 +158,7 @@ def test_an_operator_can_override_the_pattern_selectors_and_zone(store):
     )
     first = forum.readable()[-1]
     post = next(p for p in crawl.posts() if (p.site, p.text) == ("other.test", first.posts[0].text))
-    assert post.author in {None, first.posts[0].author}
+    assert post.author == forum.members[first.posts[0].author]
     assert (first.posts[0].at - post.posted_at).seconds // 3600 == 8
 
 
