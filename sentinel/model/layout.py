@@ -41,6 +41,8 @@ class ForumStructure:
     """Patterns are addresses with placeholders, such as `/topic/{id}-{slug}/`."""
 
     strategy: Strategy
+    # Of the learner that found it.
+    version: int = 1
     # The scheme and host that the patterns belong to.
     origin: str | None = None
     pattern: str | None = None

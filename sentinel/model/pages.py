@@ -29,6 +29,7 @@ class Page(Record):
         ("site", "series", "number"),
         ("site", "kind", "status"),
         ("site", "content_hash"),
+        ("site", "listed_on"),
     )
 
     site: str

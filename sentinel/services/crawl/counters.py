@@ -43,7 +43,7 @@ def compare_threads(store: Store, site_id: str) -> CountCheck | None:
     """The same for the numbers of threads in boards."""
     where = {"site": site_id, "kind": "listing", "status": "present"}
     first_pages = store.find(Page, where | {"number": 1}, limit=SAMPLED_BOARDS)
-    by_page = store.count_by(Page, "listed_on", {"site": site_id, "kind": "thread"})
+    by_page = store.count_by(Page, "listed_on", {"site": site_id, "listed_on": {"$gt": ""}})
     listed: Counter[str] = Counter()
     for key, series in store.values(Page, ["id", "series"], where):
         listed[series] += by_page.get(key, 0)

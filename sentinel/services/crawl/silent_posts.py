@@ -1,6 +1,6 @@
 """Forums whose listings do not show every new post, such as a comment on an answer."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 from sentinel.model.audit import Survey
@@ -46,7 +46,7 @@ def _slack(announced: datetime, now: datetime) -> timedelta:
 
 def _latest_posts(store: Store, site_id: str) -> dict[str, datetime]:
     """The time of the last post in each of the threads that were active most lately."""
-    where = {"site": site_id, "posted_at": {"$ne": None}}
+    where = {"site": site_id, "posted_at": {"$gt": datetime(1970, 1, 1, tzinfo=UTC)}}
     fields = ["thread_id", "posted_at"]
     latest: dict[str, datetime] = {}
     for key, at in store.values(Post, fields, where, order=["-posted_at"], limit=LATEST_POSTS):

@@ -24,7 +24,7 @@ CLOSED_THREADS = 0.2
 LOST_LATER_PAGES = 0.25
 # Deleted members have no name, and an odd post has no date.
 BARE_POSTS = 0.1
-SAMPLED_POSTS = 2000
+SAMPLED_POSTS = 300
 MISREAD_EXAMPLES = 4
 FEWEST_MISREAD = 2
 RESURVEY_AFTER = timedelta(hours=1)
@@ -114,7 +114,9 @@ def _lost_later_pages(store: Store, site: Site) -> Iterator[str]:
         second: dict[str, object] = {"site": site.id, "kind": kind, "number": 2}
         never_read = {"status": {"$in": ["missing", "forbidden"]}, "changed_at": None}
         lost = store.count(Page, second | never_read)
-        if lost and lost >= LOST_LATER_PAGES * store.count(Page, second | {"visits": {"$gt": 0}}):
+        if lost and lost >= LOST_LATER_PAGES * (
+            lost + store.count(Page, second | {"status": "present"})
+        ):
             page = store.find(Page, second | never_read, limit=1)[0]
             yield (
                 f"the second page of {lost} {kind}s cannot be had: {page.url}: {page.detail}. "

@@ -9,6 +9,7 @@ from sentinel.model.layout import ForumStructure
 from sentinel.model.pages import Page
 from sentinel.model.record import digest
 from sentinel.model.sites import Site
+from sentinel.services.discovery.learner import LEARNER_VERSION
 from sentinel.services.sites.access import has_login
 from sentinel.store import Store
 from sentinel.strategy.pattern import url_pattern
@@ -22,6 +23,7 @@ def needs_learning(store: Store, site: Site) -> bool:
     unknown = (
         layout is None
         or bool(layout.misread)
+        or layout.version < LEARNER_VERSION
         or (layout.pattern is None and site.options.strategy != "bfs")
     )
     return site.kind == "forum" and (unknown or site.progress.learnt_with != _terms(store, site))
@@ -29,6 +31,9 @@ def needs_learning(store: Store, site: Site) -> bool:
 
 def adopt_layout(store: Store, site: Site, layout: ForumStructure) -> None:
     old = site.layout
+    if old and old.pattern and old.version < layout.version and not layout.pattern:
+        # It was learnt again only for being old, and may still be right.
+        layout = replace(old, version=layout.version)
     if old and old.pattern and not layout.pattern and site.options.strategy != "bfs":
         raise SiteTrouble(
             "redesign", f"no threads are at {old.pattern}, and none were found elsewhere"
@@ -44,7 +49,9 @@ def adopt_layout(store: Store, site: Site, layout: ForumStructure) -> None:
     store.delete(Lead, {"site": site.id})
     site.layout = layout
     site.progress.learnt_with = _terms(store, site)
-    site.progress.relearnt |= old is not None and replace(old, misread=[]) != layout
+    site.progress.relearnt |= (
+        old is not None and replace(old, misread=[], version=layout.version) != layout
+    )
     if old is None or old.pattern == layout.pattern:
         return
     site.progress.moved = True

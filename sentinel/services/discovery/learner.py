@@ -17,6 +17,8 @@ from sentinel.strategy.candidates import CandidatePattern, may_be_content
 from sentinel.strategy.pattern import UrlPattern
 from sentinel.strategy.urls import local_part
 
+# Raise it when learning improves so much that stored forums should be learnt again.
+LEARNER_VERSION = 2
 LONE_LINKS = 8
 FORUM_WORDS = re.compile(
     r"forum|board|bbs|communit|discuss|topics|论坛|論壇|社区|掲示板", re.IGNORECASE
@@ -50,6 +52,7 @@ class StructureLearner:
                 self.threads.check_for_wall()
             else:
                 self.layout = (yield from self._layout(candidate)) or self.layout
+        self.layout.version = LEARNER_VERSION
         if self.layout.strategy == "bfs":
             if self.site.options.strategy in {"ids", "links"}:
                 raise SiteTrouble(
