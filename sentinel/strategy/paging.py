@@ -98,7 +98,9 @@ def older_page(url: str, anchors: Iterable[Anchor]) -> NextPage | None:
 
 def paging_between(url: str, number: int, following: str) -> Paging | None:
     """How the address of the page after page `number` counts, if it does."""
-    return _paging(_numbers(following) - _numbers(url), number, None)
+    added = _numbers(following) - _numbers(url)
+    # Two more numbers may be a year and a month.
+    return _paging(added, number, None) if added.total() == 1 else None
 
 
 def is_pager_link(anchor: Anchor) -> bool:

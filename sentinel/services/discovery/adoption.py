@@ -49,9 +49,7 @@ def adopt_layout(store: Store, site: Site, layout: ForumStructure) -> None:
     store.delete(Lead, {"site": site.id})
     site.layout = layout
     site.progress.learnt_with = _terms(store, site)
-    site.progress.relearnt |= (
-        old is not None and replace(old, misread=[], version=layout.version) != layout
-    )
+    site.progress.relearnt |= old is not None and _finds_posts(old) != _finds_posts(layout)
     if old is None or old.pattern == layout.pattern:
         return
     site.progress.moved = True
@@ -76,3 +74,9 @@ def _terms(store: Store, site: Site) -> str:
     options = site.options
     terms = options.strategy, options.pattern, options.selectors, has_login(store, site.id)
     return digest(repr(terms))
+
+
+def _finds_posts(layout: ForumStructure) -> tuple[object, ...]:
+    """What decides which posts a page has, and what their texts are."""
+    template = layout.template
+    return layout.pattern, layout.paging, template and (template.post, template.body)
