@@ -122,7 +122,8 @@ def _judged_groups(
 def _takes_bylines(layout: PostGroup, known: PostGroup) -> bool:
     """Such matches would be read as posts, and so be lost to the posts that they head."""
     taken = sum(
-        block.index in page.bylines and page.aside[block.index] == Role.POST
+        page.aside[block.index] == Role.POST
+        and not page.bylines.isdisjoint(range(block.index, block.end))
         for page in {record.page for record in known.records}
         for block in page.select(layout.body)
     )

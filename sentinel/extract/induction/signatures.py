@@ -13,7 +13,8 @@ MAX_LINES = 8
 MAX_POSTS = 200
 # Anything shorter is a greeting or a name, typed by hand.
 SHORTEST = 16
-FEWEST_SIGNERS = 2
+# One repeat may be chance.
+FEWEST_REPEATS = 2
 
 
 def closing_of(text: str, others: Iterable[str]) -> str | None:
@@ -31,19 +32,19 @@ def closing_of(text: str, others: Iterable[str]) -> str | None:
 
 
 def appends_signatures(records: Sequence[PostRegion], template: Template) -> bool:
-    """Whether several authors of the sample each close all their posts in a way of their own."""
+    """Whether the sample has authors who close all their posts in the same way."""
     if template.signature or not template.author:
         return False
     by_author = defaultdict(list)
     for record in records[:MAX_POSTS]:
         if (node := record.post.node.css_first(template.author)) and (name := read_author(node)):
             by_author[name].append(record)
-    closings = set()
+    repeats = 0
     for posts in (posts for posts in by_author.values() if len(posts) > 1):
         first, *others = (_text(record, template) for record in posts)
         if (closing := closing_of(first, others)) and all(t.endswith(closing) for t in others):
-            closings.add(closing)
-    return len(closings) >= FEWEST_SIGNERS
+            repeats += len(others)
+    return repeats >= FEWEST_REPEATS
 
 
 def _text(record: PostRegion, template: Template) -> str:

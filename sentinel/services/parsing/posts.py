@@ -19,6 +19,7 @@ from sentinel.strategy.urls import clean_url
 # Raise it when extraction comes to read a page differently: stored posts are then corrected.
 EXTRACTOR_VERSION = 6
 LONGEST_STUB = 30
+_text_rules = attrgetter("post", "body", "signature", "appends_signatures", "omit", "noise")
 EXTRACTED = tuple({f.name for f in fields(ExtractedPost)} & {f.name for f in fields(Post)})
 # Where a post stands is left out, so that a page and its aliases have one hash.
 _summary = attrgetter(
@@ -27,9 +28,11 @@ _summary = attrgetter(
 
 
 def reading_digest(site: Site) -> str:
-    """Names all that decides how a page is read."""
+    """Names all that decides how a page is read; after the colon, what decides its texts."""
     template = site.layout.template if site.layout else None
-    return f"{EXTRACTOR_VERSION}:{digest(repr(template), site.options.timezone or '')}"
+    kinds = [template, *template.variants] if template else []
+    whole = digest(repr(template), site.options.timezone or "")
+    return f"{EXTRACTOR_VERSION}.{whole}:{digest(*(repr(_text_rules(kind)) for kind in kinds))}"
 
 
 def thread_posts(
