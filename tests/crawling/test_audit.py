@@ -61,6 +61,14 @@ def test_folded_posts_are_fetched_and_stay_unchanged(any_store):
     assert len(crawl.site.layout.folds) == 1
 
 
+def test_folds_are_found_where_the_boards_pattern_fits_threads_too(store):
+    forum = TinyForum()
+    boards = (forum.threads(12, "/{}/ask", folded(forum)) for _ in range(3))
+    rows = map(forum.board, ("/beans", "/leeks", "/peas"), boards, strict=True)
+    forum.page("/", "Boards", table(list(rows)))
+    crawl_whole(store, forum)
+
+
 def test_a_post_that_slides_into_a_fold_is_not_deleted(store):
     forum = TinyForum()
     crawl = crawl_whole(store, forum.with_boards(folded(forum)))

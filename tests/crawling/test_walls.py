@@ -65,3 +65,10 @@ def test_a_site_s_own_way_of_saying_gone_is_learnt(store, answer):
     del site.pages["/note-3"]
     assert [post.url[-7:] for post in crawl.run(revisit=True).posts(deleted=True)] == ["/note-3"]
     assert [revision.change for revision in store.find(Revision)] == ["deleted"]
+
+
+def test_the_last_page_of_a_crawl_can_be_found_deleted(store):
+    site = Notebook()
+    crawl = Offline(store, site, kind="site").run().run(revisit=True)
+    del site.pages[crawl.targets[-1]]
+    assert len(crawl.run(revisit=True).posts(deleted=True)) == 1

@@ -100,7 +100,12 @@ class Counting:
         if (queued := frontier.add(pages)) < len(pages):
             past = (page.id for page in pages if int(page.series) > self._known_up_to)
             for page in frontier.store.get_many(Page, past).values():
-                if page.status == "missing" and not frontier.is_fresh(page):
+                # A first crawl that is resumed has only just tried them.
+                if (
+                    page.status == "missing"
+                    and self.site.crawled_at
+                    and not frontier.is_fresh(page)
+                ):
                     frontier.requeue([page], int(page.series))
                     queued += 1
         return queued

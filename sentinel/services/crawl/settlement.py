@@ -63,7 +63,10 @@ class Settlement:
         unproven = [
             at for at in stripped if not watchdog.replies_read or watchdog.replies_read < at
         ]
-        if watchdog.suspects or unproven or (vanished and not watchdog.last_read):
+        # A post is gone only if the site has shown other content since.
+        last_read = watchdog.last_read
+        awaits_proof = any(not last_read or last_read < (p.missing_since or now) for p in vanished)
+        if watchdog.suspects or unproven or awaits_proof:
             if watchdog.check() or watchdog.trouble:
                 return watchdog.trouble is None
             if len(unproven) >= CONTROLS:

@@ -90,7 +90,7 @@ class BoardFinder:
 
     def _unexplained(self) -> Iterator[Anchor]:
         """The links of the start page and the listings that no known pattern fits."""
-        known = [self.thread_pattern, *self.patterns]
+        known = [self.thread_pattern, *self.patterns, *self.sample.post_patterns]
         for url in self.sample.consulted:
             if url == self.start or self._lists_threads(url) or self._adds_boards(url):
                 links = self.sample.links(url)
@@ -108,9 +108,7 @@ class BoardFinder:
     def _lists_threads(self, url: str) -> bool:
         doc = self.sample.document(url)
         is_thread = doc is not None and self.thread_pattern.match(doc.url) is not None
-        listed = self._listed(url) - self._everywhere
-        # One post on a page of its own names its thread, and no other.
-        return not is_thread and len(listed) > (url in self.sample.parts_of_threads)
+        return not is_thread and bool(self._listed(url) - self._everywhere)
 
     def _adds_boards(self, url: str) -> bool:
         return not self._boards(url) <= self._boards(self.start)

@@ -15,7 +15,7 @@ from sentinel.services.parsing.outcomes import visible_lines
 from sentinel.strategy.candidates import CandidatePattern
 from sentinel.strategy.induction import count_patterns
 from sentinel.strategy.pattern import UrlPattern
-from sentinel.strategy.urls import names_id
+from sentinel.strategy.urls import clean_url, names_id
 
 # Counting pays while at least this share of IDs are threads.
 LOWEST_DENSITY = 0.25
@@ -82,7 +82,11 @@ def choose_strategy(
         }
         pages = yield from sample.fetch(address(counted, {"id": str(n)}) for n in spread)
         # Where replies share the sequence, a reply's ID may redirect to its thread.
-        own = [doc for url, doc in pages.items() if names_id(doc.url, counted.id_in(url) or "")]
+        own = [
+            doc
+            for url, doc in pages.items()
+            if names_id(clean_url(doc.url), counted.id_in(url) or "")
+        ]
         dense = sum(bool(texts(doc)) for doc in own) >= LOWEST_DENSITY * len(spread)
     layout.strategy = "ids" if dense else "links"
 

@@ -10,6 +10,7 @@ from sentinel.model.record import utc_now
 from sentinel.model.sites import Site
 from sentinel.model.visit import Anchor
 from sentinel.services.parsing.listings import site_links
+from sentinel.strategy.pattern import UrlPattern
 from sentinel.strategy.urls import base_path, local_part
 
 # A step of learning yields the addresses that it wants, and goes on once they are in the sample.
@@ -27,8 +28,8 @@ class Sample:
         self.responses: dict[str, Fetched | None] = {}
         # The pages whose links are evidence: those that turned out not to be threads.
         self.consulted = [site.url]
-        # Pages that show one post of a thread.
-        self.parts_of_threads: set[str] = set()
+        # Those of pages that show one post of a thread.
+        self.post_patterns: list[UrlPattern] = []
         self._documents: dict[str, Document | None] = {}
         self._links: dict[str, list[Anchor]] = {}
 

@@ -81,7 +81,8 @@ class ThreadFinder(ThreadSample):
             return None
         previews = [url for url, found in texts.items() if len(found) > 1]
         self.sample.consult(previews)
-        self.sample.parts_of_threads |= texts.keys() - previews
+        if pattern and not previews:
+            self.sample.post_patterns.append(pattern)
         whole = rate(fuller, self.sample.evidence(), exact=False)
         found = yield from self._fetch(self._addresses(whole)[:FULL_SAMPLE])
         if (template := self.learn_template(found.values())) is None:

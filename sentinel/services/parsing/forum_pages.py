@@ -67,7 +67,7 @@ def read_thread(
         # Of each shape the last, since "next" follows "back".
         leads = thread_leads(site, visit, {s: a for s, a in rare if s not in layout.folds})
         # A board may have the thread's number.
-        boards = list(map(url_pattern, layout.listing_patterns))
+        boards = [board for board in map(url_pattern, layout.listing_patterns) if board.numeric]
         visit.leads = [lead for lead in leads if not any(b.match(lead.url) for b in boards)]
     return True
 
