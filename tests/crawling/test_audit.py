@@ -232,3 +232,13 @@ def test_links_to_latest_posts_do_not_pass_for_the_threads_addresses(store):
         forum[f"{url}post-{number + 7}"] = forum[url]
         forum["/"] += f'<p><a href="{url}post-{number + 7}">{forum.title()}</a>'
     assert crawl_whole(store, forum).site.layout.pattern == "/talk/topic.{id}/"
+
+
+@pytest.mark.parametrize("strategy", ["auto", "bfs"])
+def test_rows_that_look_like_posts_are_not_stored(store, strategy):
+    forum = TinyForum().with_boards()
+    for board in ("/boards/1", "/boards/2", "/boards/3"):
+        titles = re.findall(r'<a href="/talk.*?</a>', forum[board])
+        forum.page(board, "Plot", "".join(forum.posts(1, title)[0] for title in titles))
+    crawl = Offline(store, forum).run(strategy=strategy)
+    assert {post.url.split("/")[3] for post in crawl.posts()} == {"talk"}

@@ -47,6 +47,7 @@ def read(body, **parts):
         ("<p>Ann Lee wrote:</p><blockquote>Is it?</blockquote>", "Ann Lee wrote:\nIs it?"),
         ('<div class="bbcode_quote">Is it?<blockquote>It is</blockquote></div>', "Is it?\nIt is"),
         ("<div><div>Quote:</div><table><td>Is it?</td></table></div>", "Quote:\nIs it?"),
+        ('<div class="inset"><b>Ann wrote:</b><br>Is it?</div>', "Ann wrote:\nIs it?"),
     ],
 )
 def test_quotes_are_kept_apart(quote, kept):

@@ -296,12 +296,14 @@ def _without_date(line: str) -> str:
 
 
 def _is_labelled_quote(node: LexborNode) -> bool:
-    """Older themes mark a quote only by a box that opens with a block saying "Quote:"."""
+    """Older themes mark a quote only by a box that opens with a label such as "Quote:"."""
     label: LexborNode | None = node
     for _ in range(3):
         children = label.iter(include_text=True, skip_empty=True) if label else iter(())
         label, following = next(children, None), next(children, None)
         if label is not None and following is not None:
+            if label.tag in ("b", "strong") and following.tag == "br":
+                return "class" in node.attrs and is_attribution(_short_text(label) or "")
             is_box = label.tag in ("div", "tr", "legend") and following.tag in BLOCK_TAGS
             return is_box and _is_short_label(label)
     return False

@@ -5,25 +5,19 @@ page of its own. In both, a link leads to a page with some of the same posts, an
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 
 from sentinel.extract.html.document import Document
-from sentinel.extract.listing import read_links
-from sentinel.extract.posts.apply_template import matches
-from sentinel.model.template import Template
 from sentinel.model.visit import Anchor
 from sentinel.services.discovery.sample import Sample, Step
-from sentinel.strategy.candidates import NAVIGATION_WIDTH, may_be_content, width
 from sentinel.strategy.induction import induce
 from sentinel.strategy.pattern import UrlPattern
 from sentinel.strategy.shapes import is_safe_to_try, link_shape
-from sentinel.strategy.urls import host_of, names_id
+from sentinel.strategy.urls import names_id
 
 MOST_SHAPES = 3
 MOST_EXAMPLES = 200
 TRIES = 3
-# The share of "posts" with a title of their own, from which on they are a listing's rows.
-TITLED_ROWS = 0.8
 
 # Gives the texts of the posts on each of some pages, by a template learnt from them.
 type ReadTexts = Callable[[Mapping[str, Document]], dict[str, set[str]]]
@@ -46,35 +40,6 @@ def find_fuller_view(
             if is_part and (found - shown or len(found) < len(shown) / 2):
                 return fuller
     return None
-
-
-def are_listing_rows(doc: Document, template: Template, authors: Collection[str]) -> bool:
-    """Whether each "post" has a titled link of its own, as only a listing's rows do."""
-    rows = {found.post.mem_id for found in matches(doc.tree, template)}
-    titles: dict[str, dict[int, Anchor]] = defaultdict(dict)
-    for anchor, node in read_links(doc).items():
-        is_title = width(anchor.text) > NAVIGATION_WIDTH and anchor.text not in authors
-        if is_title and not anchor.has_fragment and host_of(anchor.url) == host_of(doc.url):
-            row = node
-            while row.mem_id not in rows and row.parent:
-                row = row.parent
-            if row.mem_id in rows and may_be_content(anchor):
-                titles[link_shape(anchor)].setdefault(row.mem_id, anchor)
-    subject = doc.title or ""
-    distinct = (
-        {
-            a.text
-            for a in links.values()
-            if a.text[len(a.text) // 3 :] not in subject and _is_worded(a.text)
-        }
-        for links in titles.values()
-    )
-    return len(rows) >= TRIES and max(map(len, distinct), default=0) >= TITLED_ROWS * len(rows)
-
-
-def _is_worded(text: str) -> bool:
-    """A date may be a post's permalink."""
-    return 8 * sum(map(str.isdigit, text)) < len(text) and not text[0].isdigit()
 
 
 def _shapes(

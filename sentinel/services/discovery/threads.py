@@ -10,9 +10,10 @@ from sentinel.errors import SiteTrouble
 from sentinel.extract.html.document import Document
 from sentinel.model.extracted import ExtractedPost
 from sentinel.model.template import Template
-from sentinel.services.discovery.previews import are_listing_rows, find_fuller_view
+from sentinel.services.discovery.previews import find_fuller_view
 from sentinel.services.discovery.sample import Sample, Step
 from sentinel.services.discovery.thread_sample import FIRST_SAMPLE, FULL_SAMPLE, ThreadSample
+from sentinel.services.parsing.listing_rows import are_listing_rows
 from sentinel.services.parsing.listings import listed_threads
 from sentinel.services.parsing.outcomes import refusal, walled, whole_answer
 from sentinel.strategy.candidates import (

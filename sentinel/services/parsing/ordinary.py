@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 
 from sentinel.extract.article import extract_article
 from sentinel.extract.barriers import barrier
 from sentinel.extract.html.document import Document
 from sentinel.extract.html.media import file_name
+from sentinel.extract.induction.learn import learn_template
 from sentinel.extract.listing import MAX_LINKS, feed_links, has_unread_links
-from sentinel.extract.posts.read import extract_posts, thread_title
+from sentinel.extract.posts.read import declared_posts, extract_posts, thread_title
 from sentinel.model.answers import Answer
 from sentinel.model.extracted import Article
 from sentinel.model.fetched import Fetched
@@ -20,6 +21,7 @@ from sentinel.model.sites import Site
 from sentinel.model.visit import Visit
 from sentinel.services.parsing.answers import LONGEST_WALL, fingerprint
 from sentinel.services.parsing.feeds import feed_entries, page_entry, reads_documents
+from sentinel.services.parsing.listing_rows import are_listing_rows
 from sentinel.services.parsing.listings import site_links
 from sentinel.services.parsing.outcomes import NOT_FOUND, Outcome, missing, refusal, whole_answer
 from sentinel.services.parsing.posts import page_hash, thread_posts
@@ -116,8 +118,14 @@ def _read_html(site: Site, visit: Visit, doc: Document, now: datetime) -> None:
         ]
         return
     visit.title = PAGE_NUMBER.sub(" ", thread_title(doc) or "").strip() or None
-    template = site.layout.template if site.layout else None
-    extracted = extract_posts(doc, now, site.options.zone, template)
+    template = (site.layout.template if site.layout else None) or learn_template([doc], now)
+    zone = site.options.zone
+    if template is None:
+        extracted = declared_posts(doc, now, zone or UTC)
+    else:
+        extracted = extract_posts(doc, now, zone, template)
+        if are_listing_rows(doc, template, {post.author or "" for post in extracted}):
+            extracted = []
     # Without a pattern, only the title ties a thread's pages and aliases together.
     visit.posts = thread_posts(site, visit, digest(visit.title or visit.url), extracted)
 
