@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from hmac import compare_digest
+from time import monotonic
 from typing import Any, Literal
 
 from flask import Flask, abort, current_app, g, redirect, request, url_for
@@ -10,9 +11,17 @@ from werkzeug import Response
 from sentinel.console.pages import link_here, show, wants_json
 from sentinel.console.stores import current_store
 from sentinel.model.accounts import Person, Role
-from sentinel.services.accounts.credentials import SESSION_LIFE, holder_of
+from sentinel.services.accounts.credentials import (
+    GUESS_MINUTES,
+    MOST_GUESSES,
+    SESSION_LIFE,
+    holder_of,
+)
 from sentinel.services.accounts.people import has_accounts
 from sentinel.services.history.log import ACTOR, actor
+
+# A start secret that is shorter than a generated one was chosen by a person.
+UNGUESSABLE = 40
 
 
 def allow[View: Callable[..., Any]](role: Role | Literal["anyone"]) -> Callable[[View], View]:
@@ -27,7 +36,7 @@ def allow[View: Callable[..., Any]](role: Role | Literal["anyone"]) -> Callable[
 
 def install(app: Flask, start_secret: str) -> None:
     """`start_secret` admits its holder as an administrator, until there is an account."""
-    app.config["START_SECRET"] = start_secret
+    app.config |= {"START_SECRET": start_secret, "WRONG_SECRETS": {}}
     app.before_request(_admit)
     app.teardown_request(_forget_actor)
     app.jinja_env.globals |= {"may": may, "signed_in": signed_in}
@@ -49,7 +58,10 @@ def may(role: Role) -> bool:
 def is_start_secret(secret: str) -> bool:
     expected = current_app.config["START_SECRET"].encode(errors="replace")
     given = secret.encode(errors="replace")
-    return compare_digest(given, expected) and not has_accounts(current_store())
+    is_right = compare_digest(given, expected)
+    if secret and len(expected) < UNGUESSABLE and not has_accounts(current_store()):
+        _limit_guesses(None if is_right else secret)
+    return is_right and not has_accounts(current_store())
 
 
 def session_secret() -> str:
@@ -68,6 +80,18 @@ def with_session(response: Response, secret: str) -> Response:
         samesite="Lax",
     )
     return response
+
+
+def _limit_guesses(wrong: str | None) -> None:
+    """A stale cookie comes with every request, so only different secrets count."""
+    guesses: dict[int, float] = current_app.config["WRONG_SECRETS"]
+    for key, at in list(guesses.items()):
+        if monotonic() - at > 60 * GUESS_MINUTES:
+            guesses.pop(key, None)
+    if len(guesses) >= MOST_GUESSES:
+        abort(429, f"Too many wrong passwords. Wait {GUESS_MINUTES} minutes.")
+    if wrong:
+        guesses.setdefault(hash(wrong), monotonic())
 
 
 def _admit() -> Response | None:

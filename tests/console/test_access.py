@@ -73,6 +73,21 @@ def test_guesses_are_limited_alike_for_real_and_unknown_names(any_store, console
     assert sign_in(client, " Ａ ").status_code == 303
 
 
+def test_guesses_at_a_chosen_start_password_are_limited_in_headers_too(store, console):
+    client = stranger(console())
+
+    def ask(secret):
+        return client.get(
+            "/", headers={"Authorization": f"Bearer {secret}", "Sec-Fetch-Mode": "cors"}
+        ).status_code
+
+    assert [ask("stale") for _ in range(MOST_GUESSES)] + [ask(START_SECRET)] == [
+        401
+    ] * MOST_GUESSES + [200]
+    assert [ask(f"guess {number}") for number in range(MOST_GUESSES)][-2:] == [401, 429]
+    assert ask(START_SECRET) == 429
+
+
 @pytest.mark.parametrize("wanted", ["//other.example", "/\\other.example", "/\t/x", "http://x/"])
 def test_signing_in_leads_to_no_other_site(store, console, wanted):
     enrol(store, "a")

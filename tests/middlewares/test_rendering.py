@@ -91,6 +91,7 @@ def run(start_server):
         {
             "auto": visitor(servers["auto"], "/1", "/2", meta=validators),
             "lone": visitor(servers["lone"], "/ordinary", "/map"),
+            "guessed": visitor(start_server(application), "/7", "/8", "/9", meta={"guessed": True}),
             "never": visitor(servers["never"], "/1", render="never"),
             "always": visitor(servers["always"], "/ordinary", render="always"),
             "statuses": visitor(servers["statuses"], "/gone", "/busy", meta={"dont_retry": True}),
@@ -125,6 +126,10 @@ def test_one_application_among_ordinary_pages_is_rendered_alone(run):
     ordinary, lone = run.outcomes["lone"]
     assert ordinary.text == ORDINARY and "/api/map" in lone.text
     assert not lone.site_rendered
+
+
+def test_scripts_at_guessed_addresses_do_not_mark_their_site(run):
+    assert [page.site_rendered for page in run.outcomes["guessed"]] == [False] * 3
 
 
 def test_the_operator_can_decide(run):

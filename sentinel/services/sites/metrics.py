@@ -25,7 +25,7 @@ PATIENCE = 3
 SITE_GAUGES: dict[str, tuple[str, Callable[[SiteStatus], float | datetime | None]]] = {
     "wrong": ("1 while `sentinel status` reports a problem.", lambda site: site.is_wrong),
     "watched": ("1 if the monitor is to serve the site.", lambda site: site.watch == "on"),
-    "coverage_ratio": ("Share of known pages that were fetched.", lambda site: site.coverage),
+    "coverage_ratio": ("Estimated share of posts that are stored.", lambda site: site.coverage),
     "pages": ("Pages that were present when last fetched.", lambda site: site.pages),
     "queued_pages": ("Pages that wait to be fetched.", lambda site: site.queued),
     "failed_pages": ("Pages whose last fetch failed.", lambda site: site.failed),
