@@ -33,7 +33,7 @@ ADVERTS = [
 EXAMPLE_ADDRESS = r"https?://(?:forum\.example|example\.(?:org|net)|localhost:\d+)"
 # These set up a machine or run until stopped; other tests run them.
 ELSEWHERE = re.compile(
-    r"sentinel (?:serve|demo|store copy)|^(?!sentinel|SENTINEL|printf|echo '|cd )"
+    r"sentinel (?:serve|demo|store copy)|\.onion|^(?!sentinel|SENTINEL|printf|echo '|cd )"
 )
 
 

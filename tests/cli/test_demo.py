@@ -20,7 +20,7 @@ def test_the_demo_flags_the_offers_and_not_the_warnings(store_path):
     result = sentinel("demo", env={"http_proxy": f"http://127.0.0.1:{free_port()}"})
     offers = {text for author, text in POSTS if "seller" in author or "卖家" in author}
     assert {row["text"] for row in result.rows if row["flagged"] and not row["file"]} == offers
-    [pictured] = [row for row in result.rows if row["file"]]
+    [pictured] = [row for row in result.rows if row["file"] and row["topic"] == "fraud"]
     assert pictured["flagged"] and "Fake passports" in pictured["text"]
     rejected = {row["author"] for row in result.rows if not row["flagged"]}
     assert rejected == {"demo_kettle", "示例灯笼"}

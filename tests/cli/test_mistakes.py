@@ -33,9 +33,9 @@ def test_an_export_never_replaces_the_store(store, store_path, part):
         assert reopened.count(Post) == 1
 
 
-def test_an_export_does_not_pass_for_a_workbook():
-    assert "posts.csv" in invoke("export", "posts", "-o", "posts.xlsx", status=1).stderr
-    assert not Path("posts.xlsx").exists()
+def test_an_export_does_not_pass_for_an_older_kind_of_workbook(store):
+    assert "posts.xlsx" in invoke("export", "posts", "-o", "posts.xls", status=1).stderr
+    assert not Path("posts.xls").exists()
 
 
 def test_a_curve_replaces_only_a_curve():

@@ -111,9 +111,9 @@ def test_known_copies_are_rechecked_and_alert_when_back(store, serve, engine, si
     site.handler["/deleted"] = pages["/deleted"]
     crawl("copies", queries=0, settings=LOOPBACK)
     assert states(store) == {"deleted": "back", "emptied": "removed", **unchanged}
-    assert [b"is back" in hit.body for hit in hook.hits if b"copy of" in hit.body] == [
-        False
-    ] * 4 + [True]
+    # The four copies are one campaign, which alerts once.
+    alerts = [b"is back" in hit.body for hit in hook.hits if b"copy of" in hit.body]
+    assert alerts == [False, True]
 
 
 def test_a_crawled_copy_is_found_by_the_pipeline_and_not_stored_twice(store, engine, site, publish):

@@ -116,7 +116,8 @@ def _summary(visit: Visit, now: datetime) -> str:
         repr((replace(row, active_at=None), now - row.active_at))
         if row.relative and row.active_at
         else repr(row)
-        for row in visit.entries
+        # The mark stands for the counters that matter, which those of views do not.
+        for row in (replace(entry, counts=[]) for entry in visit.entries)
     )
     return digest(repr((visit.content_hash, visit.title, visit.next_url)), *rows)
 

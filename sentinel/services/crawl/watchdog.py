@@ -112,6 +112,9 @@ class Watchdog:
             return False
         # Not the same ones in every crawl, or three really changed pages would stop them all.
         Random(self.frontier.round_start.timestamp()).shuffle(choices)
+        if self.frontier.site.crawled_at is None:
+            # Pages that were first read a moment ago may be the wall's already.
+            choices.sort(key=lambda page: page.changed_at or self.frontier.round_start)
         # A wall may spare the start page, and the opening posts of threads.
         control = max(choices, key=lambda page: (page.depth > 0, page.posts > 1, not page.doubts))
         self._controls.add(control.id)
