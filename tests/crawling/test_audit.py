@@ -5,7 +5,9 @@ import re
 import pytest
 
 from sentinel.model.audit import Lead
+from sentinel.model.pages import Page
 from sentinel.model.posts import Revision
+from sentinel.services.crawl.frontier import Frontier
 from sentinel.services.sites.status import site_status
 from tests.support.offline import Offline
 from tests.support.tiny_forum import TinyForum, table
@@ -77,6 +79,16 @@ def test_a_post_that_slides_into_a_fold_is_not_deleted(store):
     forum[address] = forum[address].replace(last, "")
     crawl.run(revisit=True)
     assert not store.count(Revision)
+
+
+def test_a_page_in_flight_that_is_to_be_compared_again_forgets_its_hash(store):
+    crawl = crawl_whole(store, TinyForum().with_boards())
+    frontier = Frontier(store, crawl.site, crawl.now)
+    [page] = store.find(Page, {"kind": "thread", "status": "present"}, limit=1)
+    frontier.take([page])
+    frontier.requeue([page], 7, recheck=True)
+    frontier.finish(page, None)
+    assert store.values(Page, ["content_hash", "priority"], {"id": page.id}) == [(None, 7)]
 
 
 def test_a_listing_is_paged_by_a_link_in_unknown_words(store):

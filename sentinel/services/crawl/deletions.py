@@ -36,7 +36,8 @@ def note_vanished(frontier: Frontier, visit: Visit) -> None:
 
 
 def _may_hold_them(frontier: Frontier, other: Page, page: Page) -> bool:
-    if other.id == page.id or not frontier.is_fresh(other):
+    # A fold leaves a post to the page that has it, until that page has lost it.
+    if other.id == page.id or other.is_fold or not frontier.is_fresh(other):
         return other.id != page.id
     # A neighbour that has just lost posts of its own was read a moment ago.
     is_neighbour = abs(other.number - page.number) == 1 and other.status == "present"

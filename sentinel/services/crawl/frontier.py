@@ -36,6 +36,7 @@ class Frontier:
         self.overflowed = False
         self._room = site.options.max_size - store.count(Page, {"site": site.id})
         self._wanted_again: dict[str, int] = {}
+        self._to_recheck: set[str] = set()
 
     def page(self, kind: PageKind, series: str, url: str, number: int = 1, **fields: Any) -> Page:
         key = page_id(self.site.id, kind, series, number)
@@ -59,6 +60,7 @@ class Frontier:
         for page in pages:
             if page.id in self.in_flight:
                 self._wanted_again[page.id] = priority
+                self._to_recheck |= {page.id} if recheck else set()
             if recheck or page.priority is None or page.priority < priority:
                 keys.append(page.id)
         if keys:
@@ -91,6 +93,9 @@ class Frontier:
         # A page that was fetched for learning opens the round.
         self.round_start = min(self.round_start, page.fetched_at or self.round_start)
         page.priority = self._wanted_again.pop(page.id, priority)
+        if page.id in self._to_recheck:
+            self._to_recheck.remove(page.id)
+            page.content_hash = None
         page.fence = self.site.fence
         result = {name: getattr(page, name) for name in RESULT_FIELDS}
         self.store.update(Page, {"id": page.id, "fence": {"$lte": page.fence}}, result)

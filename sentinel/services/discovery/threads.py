@@ -119,11 +119,11 @@ class ThreadFinder(ThreadSample):
             return best
         if not any(len(self.posts(doc)) > 1 for doc in self.pages.values()):
             return None
-        if best.is_convincing and len(best.links) >= MANY_TITLES:
-            return best
-        # Its links were a few odd ones among titles, whose own pattern may fit boards too.
+        # Its links may be a few odd ones among titles, whose own pattern fits boards too.
         loose = induce(sorted(titles)[:MAX_GROUP]) if len(titles) >= FULL_SAMPLE else None
-        return self._rate(loose) if loose and all(map(loose.match, self.pages)) else None
+        if len(best.links) < MANY_TITLES and loose and all(map(loose.match, self.pages)):
+            return self._rate(loose)
+        return best if len(best.links) >= FULL_SAMPLE else None
 
     def check_for_wall(self) -> None:
         """A forum that shows its boards but none of its threads is not one without a pattern."""
