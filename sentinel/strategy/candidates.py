@@ -19,6 +19,7 @@ from sentinel.strategy.urls import (
     is_rearranged,
     split_url,
 )
+from sentinel.text.width import text_size
 
 MAX_CANDIDATES = 40
 MAX_GROUP = 200
@@ -27,7 +28,6 @@ NAVIGATION_WIDTH = 9
 TITLE_WIDTH = 40
 # That of about five long titles, or fifteen short ones.
 CONVINCING_SCORE = 5
-WIDE = re.compile(r"[\u2e80-\ud7ff]")
 
 
 @dataclass(slots=True)
@@ -65,11 +65,6 @@ def rank_candidates(anchors: Iterable[Anchor]) -> list[CandidatePattern]:
     patterns = {found.text: found for urls in groups if (found := induce(urls[:MAX_GROUP]))}
     candidates = [rate(pattern, usable) for pattern in list(patterns.values())[:MAX_CANDIDATES]]
     return sorted((c for c in candidates if c.links), key=lambda c: c.score, reverse=True)
-
-
-def width(text: str) -> int:
-    """The length in letters; a Chinese, Japanese or Korean character says about as much as two."""
-    return len(text) + len(WIDE.findall(text))
 
 
 def may_be_content(anchor: Anchor) -> bool:
@@ -117,5 +112,5 @@ def rate(pattern: UrlPattern, anchors: Sequence[Anchor], *, exact: bool = True) 
 
 def _likeness(text: str) -> float:
     """From slightly below 0 for navigation to 1 for a title. Dates and counters are not words."""
-    letters = width(re.sub(r"[\d:/-]+", "", text))
+    letters = text_size(re.sub(r"[\d:/-]+", "", text))
     return (min(letters, TITLE_WIDTH) - NAVIGATION_WIDTH) / (TITLE_WIDTH - NAVIGATION_WIDTH) + 0.1

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from sentinel.analysis.meaning.cues import Cue
 from sentinel.analysis.meaning.passage import TermContext
+from sentinel.text.width import text_size
 
 _OFFER_WEIGHTS = {"contact": 5, "call": 3, "sale": 2, "price": 2, "listing": 2, "perk": 2}
 _TALK_WEIGHT, _ASIDE_WEIGHT = 4, 2
@@ -29,7 +30,7 @@ _QUOTED = re.compile(
 _BEFORE_A_TAG = re.compile(r"(?:[\n\t|:–—]| -) *\Z")
 _AFTER_A_TAG = re.compile(r"[^\w\n]*(?:\n|\Z)")
 # Shorter quotation marks hold a name or lend emphasis.
-_MIN_QUOTE_BYTES = 20
+_MIN_QUOTE_SIZE = 20
 
 
 class Stance(Struct):
@@ -86,7 +87,7 @@ def read_stance(passage: TermContext, *, wants_offer: bool) -> Stance:
 def _plain_talk(passage: TermContext) -> list[Cue]:
     talk = passage.find("warning", "report", "speech", "negation", "denial")
     for quote in _QUOTED.finditer(passage.folded):
-        if _size(quote[0]) >= _MIN_QUOTE_BYTES and len(quote[0]) < len(passage.text.strip()):
+        if text_size(quote[0]) >= _MIN_QUOTE_SIZE and len(quote[0]) < len(passage.text.strip()):
             talk.append(Cue("quote", *quote.span()))
     return talk
 
@@ -152,8 +153,3 @@ def _count(cues: Sequence[Cue]) -> int:
     return bool(cues) + sum(
         a.end <= b.start for a, b in pairwise(sorted(cues, key=lambda c: c.start))
     )
-
-
-def _size(text: str) -> int:
-    """In bytes, which are a fair measure of content across scripts."""
-    return len(text.encode(errors="replace"))

@@ -8,9 +8,10 @@ from sentinel.extract.listing import read_links
 from sentinel.extract.posts.apply_template import matches
 from sentinel.model.template import Template
 from sentinel.model.visit import Anchor
-from sentinel.strategy.candidates import NAVIGATION_WIDTH, may_be_content, width
+from sentinel.strategy.candidates import NAVIGATION_WIDTH, may_be_content
 from sentinel.strategy.shapes import link_shape
 from sentinel.strategy.urls import host_of
+from sentinel.text.width import text_size
 
 FEWEST_ROWS = 3
 # The share of "posts" with a title of their own, from which on they are a listing's rows.
@@ -22,7 +23,7 @@ def are_listing_rows(doc: Document, template: Template, authors: Collection[str]
     rows = {found.post.mem_id for found in matches(doc.tree, template)}
     titles: dict[str, dict[int, Anchor]] = defaultdict(dict)
     for anchor, node in read_links(doc).items():
-        is_title = width(anchor.text) > NAVIGATION_WIDTH and anchor.text not in authors
+        is_title = text_size(anchor.text) > NAVIGATION_WIDTH and anchor.text not in authors
         if is_title and not anchor.has_fragment and host_of(anchor.url) == host_of(doc.url):
             row = node
             while row.mem_id not in rows and row.parent:

@@ -15,11 +15,12 @@ from sentinel.model.layout import ForumStructure
 from sentinel.model.pages import Page, PageKind, thread_number
 from sentinel.model.record import digest, utc_now
 from sentinel.model.visit import Anchor, Outlink
-from sentinel.strategy.candidates import CandidatePattern, rank_candidates, width
+from sentinel.strategy.candidates import CandidatePattern, rank_candidates
 from sentinel.strategy.paging import is_pager_link
 from sentinel.strategy.pattern import UrlPattern, url_pattern
 from sentinel.strategy.shapes import is_safe_to_try, link_shape
 from sentinel.strategy.urls import MAX_URL_LENGTH, clean_url, host_of, is_action, is_alias
+from sentinel.text.width import text_size
 
 Links = Mapping[Anchor, LexborNode]
 # Gives the series and the address to fetch, for a link of the wanted kind.
@@ -163,7 +164,7 @@ def entries(
 
 
 def _prominence(anchor: Anchor) -> tuple[bool, int]:
-    letters = width(re.sub(r"[\W\d]", "", anchor.text))
+    letters = text_size(re.sub(r"[\W\d]", "", anchor.text))
     return bool(letters) and not (is_action(anchor.url) or is_alias(anchor.url)), letters
 
 
