@@ -57,7 +57,8 @@ def test_a_members_only_forum_whose_session_expires(serve, login_file):
 
 def test_a_redirect_to_the_login_that_outlasts_a_new_login_is_repeated(serve, login_file):
     forum = Forum(threads=30, login=True)
-    late = f"/viewtopic.php?id={forum.threads[11].id}"
+    # A listed thread, since counting comes last and leaves too few requests after it.
+    late = f"/viewtopic.php?id={forum.readable(unlisted=False)[15].id}"
     expired = []
 
     def handler(hit):

@@ -123,7 +123,8 @@ class ThreadFinder(ThreadSample):
         loose = induce(sorted(titles)[:MAX_GROUP]) if len(titles) >= FULL_SAMPLE else None
         if len(best.links) < MANY_TITLES and loose and all(map(loose.match, self.pages)):
             return self._rate(loose)
-        return best if len(best.links) >= FULL_SAMPLE else None
+        fewest = FULL_SAMPLE if best.pattern.numeric else MANY_TITLES
+        return best if len(best.links) >= fewest else None
 
     def check_for_wall(self) -> None:
         """A forum that shows its boards but none of its threads is not one without a pattern."""
