@@ -43,7 +43,6 @@ class Audit:
         # For each shape, its leads' addresses with their weights; a tried one keeps its place.
         self._slots: dict[str, dict[str, float]] = defaultdict(dict)
         self._threads_with: dict[str, set[str]] = defaultdict(set)
-        self._has_work = True
         self._load(frontier.round_start)
 
     def note(self, visit: Visit) -> None:

@@ -13,7 +13,7 @@ from sentinel.model.visit import Visit
 from sentinel.services.crawl.counters import CountCheck, compare_posts, compare_threads
 from sentinel.services.crawl.silent_posts import has_silent_posts
 from sentinel.services.parsing.outcomes import UNFIT
-from sentinel.store import Store, Where
+from sentinel.store import Store
 
 # Fewer are a moderator's work, or a counter that has drifted.
 FEWEST_CASES = 3
@@ -134,9 +134,8 @@ def _unread_threads(store: Store, site: Site, survey: Survey) -> Iterator[str]:
     threads = {"site": site.id, "kind": "thread"}
     present = store.count(Page, threads | {"status": "present"})
     failed = threads | {"status": "failed"}
-    survey.misread += [
-        url for (url,) in _urls(store, failed | {"detail": UNFIT, "listed_on": {"$ne": None}})
-    ]
+    unfit = failed | {"detail": UNFIT, "listed_on": {"$ne": None}}
+    survey.misread += [url for (url,) in store.values(Page, ["url"], unfit, limit=MISREAD_EXAMPLES)]
     if (count := store.count(Page, failed)) >= max(FEWEST_CASES, FAILED_PAGES * present):
         page = store.find(Page, failed, limit=1)[0]
         yield (
@@ -172,7 +171,3 @@ def _bare_posts(store: Store, site: Site, survey: Survey) -> Iterator[str]:
 def _is_subject(author: str, title: str | None) -> bool:
     """A thread's title is sometimes taken for a name, with or without "Re:"."""
     return bool(title and " " in title and author.endswith(title))
-
-
-def _urls(store: Store, where: Where) -> list[tuple[str, ...]]:
-    return store.values(Page, ["url"], where, limit=MISREAD_EXAMPLES)
