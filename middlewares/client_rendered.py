@@ -4,8 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
-from sentinel.text.width import text_size
-
+# Text is counted in bytes of UTF-8, which is fair to Chinese and Japanese.
 HARDLY_ANY_TEXT = 30
 MOST_TEXT_AROUND_MOUNT = 1000
 LINKS_OF_A_FULL_PAGE = 40
@@ -25,22 +24,22 @@ def is_client_rendered(body: bytes) -> bool:
     tree = LexborHTMLParser(body)
     if tree.css_first(SCRIPTS) is None:
         return False
-    size = _visible_size(tree)
+    size = _visible_bytes(tree)
     if size <= HARDLY_ANY_TEXT:
         return True
-    mounts = (text_size(mount.text(strip=True)) for mount in tree.css(MOUNTS))
+    mounts = (len(mount.text(strip=True).encode()) for mount in tree.css(MOUNTS))
     return size <= MOST_TEXT_AROUND_MOUNT and min(mounts, default=size) <= len("Loading ...")
 
 
-def visible_size(body: bytes) -> int:
-    return _visible_size(LexborHTMLParser(body))
+def visible_bytes(body: bytes) -> int:
+    return _visible_bytes(LexborHTMLParser(body))
 
 
-def _visible_size(tree: LexborHTMLParser) -> int:
+def _visible_bytes(tree: LexborHTMLParser) -> int:
     tree.strip_tags(["script", "style", "template"])
     # Some applications put their content in <noscript>; the others only ask for JavaScript there.
     for notice in reversed(tree.css("noscript")):
         text = notice.text(strip=True)
         if len(text) < MOST_TEXT_AROUND_MOUNT and "javascript" in text.lower():
             notice.decompose()
-    return text_size("".join(tree.body.text().split())) if tree.body else 0
+    return len("".join(tree.body.text().split()).encode()) if tree.body else 0

@@ -15,7 +15,7 @@ from scrapy.http import HtmlResponse, Response
 from sentinel.extract.barriers import PASSWORD_FIELD
 from sentinel.job.meta import BROWSER_LOGIN, SITE
 from sentinel.job.responses import RENDERED, FetchError
-from sentinel.middlewares.client_rendered import is_client_rendered, visible_size
+from sentinel.middlewares.client_rendered import is_client_rendered, visible_bytes
 from sentinel.middlewares.session import Session
 from sentinel.middlewares.subresources import Answer, ScriptCache, Subresources
 from sentinel.model.access import Cookie, Login
@@ -86,7 +86,7 @@ class PageRender:
         statuses = self.subresources.statuses or [200]
         if overloaded := [status for status in statuses if status == 429 or status >= 500]:
             return overloaded[0]
-        refused = min(statuses) >= 400 and visible_size(html) < ERROR_NOTICE_SIZE
+        refused = min(statuses) >= 400 and visible_bytes(html) < ERROR_NOTICE_SIZE
         return statuses[-1] if refused else 200
 
     async def _settle(self, page: Page) -> bytes:

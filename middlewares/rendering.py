@@ -15,7 +15,7 @@ from sentinel.extract.barriers import barrier
 from sentinel.job.meta import BROWSER_LOGIN, DONT_RENDER, GUESSED, SITE, START
 from sentinel.job.responses import SITE_NEEDS_BROWSER, to_fetched
 from sentinel.middlewares.base import Middleware
-from sentinel.middlewares.client_rendered import is_client_rendered, visible_size
+from sentinel.middlewares.client_rendered import is_client_rendered, visible_bytes
 from sentinel.model.sites import SiteConfig
 from sentinel.services.admin.chromium import BROWSER_SETTING, INSTALL_HINT, find_browser
 
@@ -82,7 +82,7 @@ class RenderingMiddleware(Middleware):
         page = await self._render(request, served)
         if page.status != 200:
             return page
-        if await asyncio.to_thread(visible_size, page.body) <= visible_size(served.body):
+        if await asyncio.to_thread(visible_bytes, page.body) <= visible_bytes(served.body):
             self._rendered_in_vain[site.id] += 1
             return served
         self._rendered_in_vain[site.id] = 0

@@ -193,3 +193,8 @@ def test_without_a_browser_the_message_says_what_to_install(serve, program):
 )
 def test_shells_are_told_from_pages(html, expected):
     assert is_client_rendered(html.encode()) is expected
+
+
+def test_a_short_chinese_notice_needs_no_browser():
+    notice = "<a href='/'>首页</a><p>主题不存在，或已被删除</p><script src='/app.js'></script>"
+    assert not is_client_rendered(notice.encode())
